@@ -1,0 +1,50 @@
+namespace Kiln.Tests.Harness;
+
+/// <summary>Judges a program on a device by what the same program does on the CLR.</summary>
+public static class DeviceAssertions
+{
+    /// <summary>The key in <see cref="Exception.Data"/> under which a launch reports the failing item.</summary>
+    public const string IndexKey = "Kiln.Index";
+
+    /// <summary>
+    /// The program, which makes its own inputs and returns its outputs, gives the CLR's bits: when its kernels are
+    /// compiled, and again when they are reused with new captures.
+    /// </summary>
+    public static void MatchesClr(this Device device, Func<Launcher, object> program)
+    {
+        // The device goes first, so that it meets static constructors that have not run yet.
+        object first = program(new DeviceLauncher(device)), second = program(new DeviceLauncher(device));
+
+        var clr = new ClrLauncher();
+        object expected = program(clr);
+        Assert.Empty(clr.Faults);
+        Difference.AssertNone(expected, first);
+        Difference.AssertNone(expected, second, "second result");
+    }
+
+    /// <summary>The launch throws what the reported item throws on the CLR, and no harm is done.</summary>
+    public static TException ThrowsLikeClr<TException>(this Device device, Action<Launcher> program)
+        where TException : Exception
+    {
+        TException actual = Assert.Throws<TException>(() => program(new DeviceLauncher(device)));
+
+        var clr = new ClrLauncher();
+        program(clr);
+        object? index = actual.Data[IndexKey];
+        Assert.NotNull(index);
+        Assert.True(clr.Faults.ContainsKey(index), $"Item {index} does not throw on the CLR.");
+        TException expected = Assert.IsType<TException>(clr.Faults[index]);
+        Assert.Equal(expected.Message, actual.Message);
+        Assert.Equal((expected as ArgumentException)?.ParamName, (actual as ArgumentException)?.ParamName);
+        device.IsUsable();
+        return actual;
+    }
+
+    /// <summary>A plain kernel still runs.</summary>
+    public static void IsUsable(this Device device)
+    {
+        var squares = new int[5];
+        device.For(squares.Length, i => squares[i] = i * i);
+        Assert.Equal([0, 1, 4, 9, 16], squares);
+    }
+}
