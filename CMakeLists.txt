@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(Kiln LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-Wall -Wextra -Werror -ffunction-sections -fdata-sections)
+add_link_options(-fuse-ld=lld-22 -Wl,--gc-sections)
+
+set(KILN_CUDA_TOOLKIT "" CACHE PATH "The prefix that holds libdevice, cuda.h, nvcc and ptxas")
+
+include(cmake/llvm.cmake)
+include(cmake/components.cmake)
+enable_testing()
+find_package(GTest REQUIRED)
+
+# Each of these folders may be built alone, as the target that its CMakeLists.txt names.
+file(GLOB folders CONFIGURE_DEPENDS
+    src/*/CMakeLists.txt src/backends/*/CMakeLists.txt tools/*/CMakeLists.txt tests/*/CMakeLists.txt)
+foreach(folder IN LISTS folders)
+    cmake_path(GET folder PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+namespace kiln {
+
+/// The user's KernelOptions.
+struct Options {
+    /// With this the importer sets fast-math flags, and back ends may use less accurate math functions.
+    bool fastMath = false;
+    bool boundsChecks = true;
+    /// The bytes that one item may take with stackalloc.
+    uint32_t stackLimit = 32 * 1024;
+    /// The items per SIMD step on the CPU: a power of two up to 64, or 0 to let the compiler choose.
+    uint32_t vectorWidth = 0;
+};
+
+} // namespace kiln

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <optional>
+#include <string>
+
+namespace kiln {
+
+/// A digest of `parts` and of Kiln's own build, in hexadecimal.
+std::string cacheKey(llvm::ArrayRef<llvm::StringRef> parts);
+
+/// Compiled kernels by key, in memory and in the folder KILN_CACHE. A failure of the disk costs only time.
+std::optional<std::string> findInCache(const std::string& key);
+void storeInCache(const std::string& key, const std::string& contents);
+
+} // namespace kiln

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "kiln/kiln.h"
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+namespace kiln {
+
+class Program;
+
+/// Memory that a device handed out. Queued work shares ownership, so that it is never freed under a kernel.
+class Buffer : public std::enable_shared_from_this<Buffer> {
+public:
+    virtual ~Buffer() = default;
+    virtual void* address() const = 0;
+    virtual uint64_t size() const = 0;
+    /// Whether the address is one of the host's.
+    virtual bool onHost() const = 0;
+};
+
+inline Buffer* bufferOf(const kiln_region& region) {
+    return reinterpret_cast<Buffer*>(region.buffer);
+}
+
+/// A point in a stream's work.
+class Event {
+public:
+    virtual ~Event() = default;
+    virtual void synchronize() = 0;
+    /// Waits for both events.
+    virtual double secondsSince(Event& start) = 0;
+};
+
+/// The first fault among a stream's launches.
+struct QueuedFault {
+    /// What the launch was queued with.
+    uint64_t tag;
+    kiln_fault fault;
+};
+
+/// An ordered queue of work. Its calls are made by one thread at a time.
+class Stream {
+public:
+    virtual ~Stream() = default;
+    /// Queues a launch, keeping the program, the buffers and a copy of the arguments. Every region is in a buffer.
+    virtual void launch(const std::shared_ptr<Program>& program, const kiln_launch& launch, uint64_t tag) = 0;
+    /// Queues a copy between equally long parts of buffers.
+    virtual void copy(const kiln_region& destination, const kiln_region& source) = 0;
+    virtual std::shared_ptr<Event> record() = 0;
+    virtual void wait(const std::shared_ptr<Event>& event) = 0;
+    /// Waits for all queued work and takes its first fault. Launches queued behind a failed one may or may not run.
+    virtual std::optional<QueuedFault> synchronize() = 0;
+    /// The driver's own handle, or null.
+    virtual void* handle() = 0;
+};
+
+/// The memory and streams of one device.
+class MemorySystem {
+public:
+    virtual ~MemorySystem() = default;
+    /// Zeroed device memory, aligned to at least 64 bytes. Throws a DeviceError if there is not enough.
+    virtual std::shared_ptr<Buffer> allocate(uint64_t bytes) = 0;
+    /// Zeroed host memory that the device can copy from and to while the host goes on.
+    virtual std::shared_ptr<Buffer> allocateHost(uint64_t bytes) = 0;
+    /// Copies between equally long regions, which may overlap, and returns when that is done.
+    virtual void copy(const kiln_region& destination, const kiln_region& source) = 0;
+    virtual std::unique_ptr<Stream> createStream() = 0;
+};
+
+} // namespace kiln

@@ -1,0 +1,36 @@
+#include "support/dump.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <cstdlib>
+#include <fstream>
+
+namespace kiln {
+
+Dump::Dump(llvm::StringRef kernelName) {
+    const char* folder = std::getenv("KILN_DUMP");
+    if (!folder || !*folder || llvm::sys::fs::create_directories(folder))
+        return;
+    std::string name = kernelName.take_back(150).str();
+    std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c) && c != '-'; }, '_');
+    prefix_ = std::string(folder) + "/" + name;
+}
+
+void Dump::afterPass(llvm::StringRef pass, const llvm::Module& module) {
+    if (!enabled())
+        return;
+    std::string ir;
+    llvm::raw_string_ostream(ir) << module;
+    if (ir == lastIr_)
+        return;
+    file(pass.str() + ".ll", ir);
+    lastIr_ = std::move(ir);
+}
+
+void Dump::file(llvm::StringRef name, llvm::StringRef contents) {
+    if (enabled())
+        std::ofstream(llvm::formatv("{0}.{1,0+2}-{2}", prefix_, count_++, name).str()) << std::string_view(contents);
+}
+
+} // namespace kiln
