@@ -19,6 +19,9 @@ find_package(GTest REQUIRED)
 # Each of these folders may be built alone, as the target that its CMakeLists.txt names.
 file(GLOB folders CONFIGURE_DEPENDS
     src/*/CMakeLists.txt src/backends/*/CMakeLists.txt tools/*/CMakeLists.txt tests/*/CMakeLists.txt)
+# The folder that makes the precompiled header goes first.
+list(PREPEND folders ${PROJECT_SOURCE_DIR}/src/support/CMakeLists.txt)
+list(REMOVE_DUPLICATES folders)
 foreach(folder IN LISTS folders)
     cmake_path(GET folder PARENT_PATH folder)
     add_subdirectory(${folder})
