@@ -23,7 +23,8 @@ struct CUevent_st;
     X(jitErrorLogBytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                         \
     X(hostAllocPortable, CU_MEMHOSTALLOC_PORTABLE, 1)                                                                  \
     X(hostAllocMapped, CU_MEMHOSTALLOC_DEVICEMAP, 2)                                                                   \
-    X(streamDefault, CU_STREAM_DEFAULT, 0)                                                                             \
+    X(hostRegisterPortable, CU_MEMHOSTREGISTER_PORTABLE, 1)                                                            \
+    X(streamNonBlocking, CU_STREAM_NON_BLOCKING, 1)                                                                    \
     X(eventDefault, CU_EVENT_DEFAULT, 0)                                                                               \
     X(eventWithoutTiming, CU_EVENT_DISABLE_TIMING, 2)
 
@@ -54,8 +55,10 @@ struct CUevent_st;
     X(memFree, cuMemFree_v2, (Address address))                                                                        \
     X(memHostAlloc, cuMemHostAlloc, (void** address, size_t bytes, unsigned flags))                                    \
     X(memFreeHost, cuMemFreeHost, (void* address))                                                                     \
+    X(memHostRegister, cuMemHostRegister_v2, (void* address, size_t bytes, unsigned flags))                            \
+    X(memHostUnregister, cuMemHostUnregister, (void* address))                                                         \
     X(memsetAsync, cuMemsetD8Async, (Address address, unsigned char value, size_t bytes, CUstream_st* stream))         \
-    X(memcpyAsync, cuMemcpyAsync, (Address destination, Address source, size_t bytes, CUstream_st * stream))           \
+    X(memcpyAsync, cuMemcpyAsync, (Address destination, Address source, size_t bytes, CUstream_st* stream))            \
     X(streamCreate, cuStreamCreate, (CUstream_st * *stream, unsigned flags))                                           \
     X(streamDestroy, cuStreamDestroy_v2, (CUstream_st * stream))                                                       \
     X(streamSynchronize, cuStreamSynchronize, (CUstream_st * stream))                                                  \
