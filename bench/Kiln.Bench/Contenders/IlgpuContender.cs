@@ -1,0 +1,90 @@
+using System.Runtime.InteropServices;
+using ILGPU;
+using ILGPU.Backends.EntryPoints;
+using ILGPU.Backends.PTX;
+using ILGPU.Runtime;
+using ILGPU.Runtime.Cuda;
+using Kiln.Bench.Workloads;
+
+namespace Kiln.Bench.Contenders;
+
+/// <summary>The C# kernels under ILGPU: highest optimisation level, automatic grouping, no bounds checks.</summary>
+internal sealed class IlgpuContender : ManagedContender
+{
+    private readonly CudaAccelerator accelerator;
+    private readonly CudaStream stream;
+
+    static IlgpuContender()
+    {
+        IlgpuReplacements.Register();
+
+        // ILGPU asks for libcuda.so, which only development packages install.
+        NativeLibrary.SetDllImportResolver(typeof(Context).Assembly,
+            (name, _, _) => name == "cuda" ? NativeLibrary.Load(CudaGpu.Library) : 0);
+    }
+
+    public IlgpuContender(int ordinal) : base("ILGPU")
+    {
+        accelerator = NewContext().Cuda().ToContext().CreateCudaAccelerator(ordinal);
+        stream = (CudaStream)accelerator.CreateStream();
+    }
+
+    /// <summary>ILGPU fuses multiplies and adds, which moves the edges of Mandelbrot and RayTracer.</summary>
+    public override double Tolerance => 0.05;
+
+    /// <summary>The launch's PTX for sm_90. Needs no GPU.</summary>
+    public static string Compile(Launch launch)
+    {
+        using Context context = NewContext().ToContext();
+        using var backend = new PTXBackend(context, CudaArchitecture.SM_90, CudaInstructionSet.ISA_80, nvvmAPI: null!);
+        Type kernel = launch.Instantiate(launch.Resolve(array => EmptyView((dynamic)array))).GetType();
+        var entry = typeof(Entries).GetMethod(launch.Height is null ? nameof(Entries.Run1D) : nameof(Entries.Run2D))!;
+        var description = EntryPointDescription.FromImplicitlyGroupedKernel(entry.MakeGenericMethod(kernel));
+        return ((PTXCompiledKernel)backend.Compile(description, KernelSpecialization.Empty)).PTXAssembly;
+    }
+
+    public override Placement Place<T>(T[] array)
+    {
+        var buffer = accelerator.Allocate1D(array);
+        accelerator.Synchronize();
+        return new(new View<T>(buffer.View), buffer.GetAsArray1D, buffer);
+    }
+
+    public override void Enter() => CudaGpu.MakeCurrent(accelerator.NativePtr);
+
+    public override void Finish() => stream.Synchronize();
+
+    public override TimeSpan Time(Action work) => CudaGpu.TimeWithEvents(stream.StreamPtr, work);
+
+    protected override Action Bind<TKernel>(TKernel kernel, int count)
+    {
+        var launch = accelerator.LoadAutoGroupedKernel<Index1D, TKernel>(Entries.Run1D);
+        return () => launch(stream, count, kernel);
+    }
+
+    protected override Action Bind<TKernel>(TKernel kernel, int width, int height)
+    {
+        var launch = accelerator.LoadAutoGroupedKernel<Index2D, TKernel>(Entries.Run2D);
+        return () => launch(stream, new Index2D(width, height), kernel);
+    }
+
+    private static Context.Builder NewContext() =>
+        Context.Create().EnableAlgorithms().Optimize(OptimizationLevel.O2).Inlining(InliningMode.Aggressive);
+
+    private static View<T> EmptyView<T>(T[] _) where T : unmanaged => default;
+
+    internal readonly struct View<T>(ArrayView<T> items) : IArray<T> where T : unmanaged
+    {
+        public int Length => items.IntLength;
+
+        public ref T this[int index] => ref items[index];
+    }
+
+    internal static class Entries
+    {
+        public static void Run1D<TKernel>(Index1D i, TKernel kernel) where TKernel : struct, IKernel1D => kernel.Run(i);
+
+        public static void Run2D<TKernel>(Index2D at, TKernel kernel) where TKernel : struct, IKernel2D =>
+            kernel.Run(at.X, at.Y);
+    }
+}

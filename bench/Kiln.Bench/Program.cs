@@ -1,0 +1,128 @@
+using Kiln;
+using Kiln.Bench;
+using Kiln.Bench.Contenders;
+using Kiln.Bench.Instructions;
+using Kiln.Bench.Reports;
+using Kiln.Bench.Workloads;
+
+const string Usage = """
+    usage: Kiln.Bench cpu|gpu|instructions|devices [OPTION...] [WORKLOAD...]
+
+      cpu            Kiln beside Parallel.For and ISPC
+      gpu            Kiln beside nvcc and ILGPU on every GPU; with no WORKLOAD, also launch latency and transfers
+      instructions   machine instructions, registers and spills for sm_90; runs in the simulator
+      devices        lists the devices
+
+      --small        tiny inputs, run once: checks the results, but the times mean nothing
+      --no-ilgpu     leaves ILGPU out of the GPU benchmark
+      --ispc=FOLDER  the shared libraries built from bench/ispc, one for each gang width
+    """;
+
+string? ispc = null;
+bool ilgpu = true;
+var size = Size.Full;
+List<string> chosen = [];
+foreach (string argument in args.Skip(1))
+{
+    if (argument == "--small")
+        size = Size.Small;
+    else if (argument == "--no-ilgpu")
+        ilgpu = false;
+    else if (argument.Split('=', 2) is ["--ispc", var folder])
+        ispc = folder;
+    else if (Workload.All.ContainsKey(argument))
+        chosen.Add(argument);
+    else
+        return Refuse($"'{argument}' is no option and none of {string.Join(", ", Workload.All.Keys)}.\n\n{Usage}");
+}
+string[] workloads = chosen.Count > 0 ? [.. chosen] : [.. Workload.All.Keys];
+
+switch (args.FirstOrDefault())
+{
+    case "cpu":
+        return BenchmarkCpu() ? 0 : 1;
+    case "gpu":
+        Device[] gpus = [.. Device.All.Where(device => device.Id.StartsWith("cuda:", StringComparison.Ordinal))];
+        if (gpus.Length == 0)
+            return Refuse("This machine has no CUDA device.");
+        return gpus.Count(BenchmarkGpu) == gpus.Length ? 0 : 1;
+    case "instructions":
+        InstructionTable.Print(workloads);
+        return 0;
+    case "devices":
+        ListDevices();
+        return 0;
+    default:
+        return Refuse(Usage);
+}
+
+static void ListDevices()
+{
+    foreach (Device device in Device.All)
+        Console.WriteLine($"- {device.Id}: {device.Name}");
+    try
+    {
+        Device.Get("cuda");
+    }
+    catch (DeviceException absence)
+    {
+        Console.WriteLine($"- {absence.Message}");
+    }
+}
+
+bool BenchmarkCpu()
+{
+    Console.WriteLine($"{Device.Cpu.Name}, {Environment.ProcessorCount} threads, .NET {Environment.Version}");
+    List<Contender> contenders = [new KilnContender(Device.Cpu), new ParallelContender()];
+    if (ispc is null)
+        Console.WriteLine("Skipped ISPC: its ports are not built.");
+    else
+        contenders.AddRange(Directory.GetFiles(ispc, "*.so").Select(path => new IspcContender(path)));
+    return KernelTimes.Print(contenders, workloads, size);
+}
+
+bool BenchmarkGpu(Device device)
+{
+    var gpu = new CudaGpu(int.Parse(device.Id["cuda:".Length..]));
+    Console.WriteLine($"{device.Id}: {device.Name}, sm_{gpu.Architecture}");
+    using DeviceStream stream = device.CreateStream();
+    List<Contender> contenders = [new ResidentKilnContender(device, stream, gpu)];
+    bool right = true;
+
+    if (Tool.Exists("nvcc"))
+        Enlist("nvcc", () => NvccContender.Variants(gpu));
+    else
+        Console.WriteLine("Skipped CUDA C: nvcc is not on the PATH.");
+    if (ilgpu)
+        Enlist("ILGPU", () => [new IlgpuContender(gpu.Ordinal)]);
+    else
+        Console.WriteLine("Skipped ILGPU, as asked.");
+
+    right &= KernelTimes.Print(contenders, workloads, size);
+    if (chosen.Count == 0)
+    {
+        LaunchLatency.Print(device, contenders, size);
+        TransferRates.Print(device, gpu, size);
+    }
+    return right;
+
+    // A rival that cannot start fails the run, but must not cost the other figures.
+    void Enlist(string name, Func<Contender[]> create)
+    {
+        try
+        {
+            contenders.AddRange(create());
+        }
+        catch (Exception failure)
+        {
+            Console.WriteLine($"FAILED: {name} does not start: {failure.GetBaseException().Message}");
+            right = false;
+        }
+    }
+}
+
+static int Refuse(string message)
+{
+    Console.Error.WriteLine(message);
+    return 2;
+}

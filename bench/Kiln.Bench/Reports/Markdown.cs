@@ -1,0 +1,23 @@
+namespace Kiln.Bench.Reports;
+
+/// <summary>Prints tables row by row, so that a run which is cut short keeps what it measured.</summary>
+internal static class Markdown
+{
+    private const int LabelWidth = 16, CellWidth = 12;
+
+    public static void Header(string label, params string[] columns)
+    {
+        Console.WriteLine();
+        Row(label, columns);
+        Row(new string('-', LabelWidth), [.. columns.Select(_ => new string('-', CellWidth - 1) + ':')]);
+    }
+
+    public static void Row(string label, params string[] cells) =>
+        Console.WriteLine($"| {label,-LabelWidth} |{string.Concat(cells.Select(cell => $" {cell,CellWidth} |"))}");
+
+    /// <summary>Three significant digits or more; a dash for what was not measured.</summary>
+    public static string Number(double value) =>
+        double.IsFinite(value) && value > 0 ? value.ToString($"F{Math.Max(0, 2 - (int)Math.Floor(Math.Log10(value)))}") : "-";
+
+    public static double GeometricMean(IEnumerable<double> values) => Math.Exp(values.Average(Math.Log));
+}

@@ -1,0 +1,25 @@
+namespace Kiln.Bench.Workloads;
+
+/// <summary>Naive square matrix product, one output element per item.</summary>
+internal static class MatMul
+{
+    public static Workload Create(Size size)
+    {
+        int n = size == Size.Full ? 600 : 35;
+        var random = new Random(8);
+        float[] a = random.Floats(n * n, -1, 1), b = random.Floats(n * n, -1, 1), product = new float[n * n];
+        return new(new Launch(typeof(Kernel<>), n, n, new { size = n, a, b, product }), product);
+    }
+
+    internal struct Kernel<TFloats>(int size, TFloats a, TFloats b, TFloats product) : IKernel2D
+        where TFloats : struct, IArray<float>
+    {
+        public void Run(int column, int row)
+        {
+            float sum = 0;
+            for (int k = 0; k < size; k++)
+                sum += a[row * size + k] * b[k * size + column];
+            product[row * size + column] = sum;
+        }
+    }
+}

@@ -1,0 +1,19 @@
+namespace Kiln.Bench.Workloads;
+
+/// <summary>a * x + y over arrays far larger than the caches; bound by memory bandwidth.</summary>
+internal static class Saxpy
+{
+    public static Workload Create(Size size)
+    {
+        int count = size == Size.Full ? 48_000_000 : 1000;
+        var random = new Random(1);
+        float[] x = random.Floats(count, -1, 1), y = random.Floats(count, -1, 1), result = new float[count];
+        return new(new Launch(typeof(Kernel<>), count, new { count, a = 2.5f, x, y, result }), result);
+    }
+
+    internal struct Kernel<TFloats>(float a, TFloats x, TFloats y, TFloats result) : IKernel1D
+        where TFloats : struct, IArray<float>
+    {
+        public void Run(int i) => result[i] = a * x[i] + y[i];
+    }
+}

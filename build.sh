@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# The one entry point for building Kiln. Each command is a script in scripts/, and installs what it lacks.
+set -euo pipefail
+
+case ${1:-} in
+    demo | test | package | bench | lint | simulate | gpu-bundle)
+        exec "$(dirname "$0")/scripts/$1.sh" "${@:2}"
+        ;;
+esac
+
+cat >&2 <<'USAGE'
+usage: ./build.sh COMMAND
+
+  demo [WIDTH HEIGHT]     draw the Mandelbrot set, timed beside Parallel.For
+  test [STEP...]          run every test, or only: native cpu cuda fuzz package demo bench bundle
+  package                 write build/packages/Kiln.Compute.VERSION.nupkg
+  bench [cpu|gpu|instructions] [--small] [WORKLOAD...]
+                          time the workloads beside other compilers, or count their GPU instructions
+  lint                    check formatting and run the static analysers
+  simulate COMMAND...     run a command with the PTX simulator in place of NVIDIA's driver
+  gpu-bundle              write build/kiln-gpu-bundle.tar.xz, which tests and times a GPU on a bare machine
+USAGE
+exit 2

@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# Paths and build steps that the commands share.
+set -euo pipefail
+shopt -s inherit_errexit
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+simulator=$build/native/simulator
+export DOTNET_NOLOGO=1 DOTNET_CLI_TELEMETRY_OPTOUT=1
+
+say() { echo "== $*" >&2; }
+
+die() {
+    echo "build.sh: $*" >&2
+    exit 1
+}
+
+# shellcheck source=setup.sh
+source "$root/scripts/setup.sh"
+
+# quietly COMMAND...: shows the command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        echo "$output" >&2
+        return 1
+    }
+}
+
+configure_native() {
+    require_native_tools
+    (cd "$root" && quietly cmake --preset release)
+}
+
+# build_native [TARGET...]
+build_native() {
+    configure_native
+    cmake --build "$build/native" --parallel "$(nproc)" --target "${@:-all}" -- --quiet >&2
+}
+
+# build_dotnet PROJECT [CONFIGURATION]
+build_dotnet() {
+    require_dotnet
+    say "Building $1 (${2:-Release})"
+    quietly dotnet build "$root/$1" --configuration "${2:-Release}"
+}
+
+# output_of PROJECT_NAME [release|debug]: the folder that build_dotnet fills.
+output_of() { echo "$build/dotnet/bin/$1/${2:-release}"; }
+
+# copy_stripped_libraries FOLDER: the native files as they are shipped.
+copy_stripped_libraries() {
+    cp "$build"/native/lib/*.so* "$1"
+    llvm-strip-22 "$1/libkiln.so"
+}
+
+# copy_licenses FOLDER: Kiln's, and those of all that the native files contain.
+copy_licenses() {
+    mkdir -p "$1"
+    cp "$root/LICENSE" "$1/Kiln.txt"
+    cp /usr/share/doc/llvm-22-dev/copyright "$1/LLVM.txt"
+    cp /usr/share/doc/libsleef-dev/copyright "$1/SLEEF.txt"
+    cp /usr/share/doc/zlib1g-dev/copyright "$1/zlib.txt"
+    cp /usr/share/doc/libzstd-dev/copyright "$1/Zstandard.txt"
+    # Debian's notices refer to this text rather than quote it.
+    cp /usr/share/common-licenses/Apache-2.0 "$1/Apache-2.0.txt"
+    if have_cuda_tools; then
+        cp "$tools/cuda/LICENSE" "$1/NVIDIA-CUDA.txt"
+    fi
+}
+
+# simulated COMMAND...
+simulated() { LD_LIBRARY_PATH=$simulator${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "$@"; }

@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Checks formatting and runs the static analysers. Reports all findings before it fails.
+# shellcheck source=common.sh
+source "$(dirname "$0")/common.sh"
+
+# sources PATTERN...: file names, each ended by a null byte.
+sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+lint_shell() { sources '*.sh' .ci/run | xargs -0 shellcheck; }
+
+lint_cpp_format() { sources '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror; }
+
+lint_cpp() {
+    # The compile commands name the precompiled header, so it has to exist.
+    build_native kiln_support || return
+    sources '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$build/native"
+}
+
+lint_csharp() { dotnet format Kiln.slnx --verify-no-changes; }
+
+cd "$root"
+require_packages git shellcheck clang-format-22 clang-tidy-22
+require_dotnet
+
+failed=()
+for linter in shell cpp_format cpp csharp; do
+    say "Linting: $linter"
+    "lint_$linter" || failed+=("$linter")
+done
+((${#failed[@]} == 0)) || die "lint failed: ${failed[*]}"
+say "Lint is clean"

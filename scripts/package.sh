@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Writes the NuGet package, which needs nothing on its user's machine but .NET.
+# shellcheck source=common.sh
+source "$(dirname "$0")/common.sh"
+
+layout=$build/package-layout
+build_native kiln
+require_dotnet
+
+say "Packing"
+rm -rf "$layout" "$build"/packages/Kiln.Compute.*.nupkg
+mkdir -p "$layout/native"
+copy_stripped_libraries "$layout/native"
+copy_licenses "$layout/licenses"
+# Precompiled code spares every process the JIT's work before its first launch.
+quietly dotnet publish "$root/dotnet/Kiln" --use-current-runtime --no-self-contained -p:PublishReadyToRun=true \
+    --output "$layout/ready-to-run"
+quietly dotnet pack "$root/dotnet/Kiln" -p:PackageLayout="$layout"
+ls "$build"/packages/Kiln.Compute.*.nupkg

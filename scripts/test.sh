@@ -1,0 +1,127 @@
+#!/usr/bin/env bash
+# Runs every test, or the steps that are named. Logs go to build/test-logs.
+# shellcheck source=common.sh
+source "$(dirname "$0")/common.sh"
+
+logs=$build/test-logs
+passed=0 failed=0 skipped=0
+
+# check NAME COMMAND...: counts as one test, or as many as the command's test runner reports.
+check() {
+    local name=$1 log=$logs/$1.log start=$SECONDS status=0 total=1 failures=0 skips=0
+    # In the background, because a command whose status is tested would run without errexit.
+    "${@:2}" >"$log" 2>&1 &
+    wait $! || status=$?
+
+    local summary
+    summary=$(tail -n 40 "$log")
+    if [[ $summary =~ Total:\ ([0-9]+),\ Errors:\ [0-9]+,\ Failed:\ ([0-9]+),\ Skipped:\ ([0-9]+) ]]; then
+        total=${BASH_REMATCH[1]} failures=${BASH_REMATCH[2]} skips=${BASH_REMATCH[3]}
+    elif [[ $summary =~ ([0-9]+)\ tests\ failed\ out\ of\ ([0-9]+) ]]; then
+        total=${BASH_REMATCH[2]} failures=${BASH_REMATCH[1]} skips=$(grep -c '\*\*\*Skipped' "$log" || true)
+    fi
+    local passes=$((total - failures - skips))
+    if ((failures == 0 && (status != 0 || total == 0))); then
+        failures=1 passes=$((total > 1 ? passes : 0))
+    fi
+    ((failures == 0)) || tail -n 200 "$log"
+    ((skips == 0)) || grep -E '\[SKIP\]|\*\*\*Skipped' "$log" || true
+    printf '%-14s %5d ok %4d bad %4d skipped %5d s\n' "$name" "$passes" "$failures" "$skips" $((SECONDS - start))
+    passed=$((passed + passes)) failed=$((failed + failures)) skipped=$((skipped + skips))
+}
+
+# Succeeds if Kiln was built with its CUDA back end, and otherwise reports the named tests as skipped.
+with_cuda() {
+    have_cuda_tools && return
+    echo "Skipped for lack of the CUDA tools: $*"
+    skipped=$((skipped + 1))
+    return 1
+}
+
+# suite DEVICE release|debug
+suite() { KILN_TEST_DEVICES=$1 dotnet "$(output_of Kiln.Tests "$2")/Kiln.Tests.dll" -noLogo -noColor; }
+
+suite_dumping_ptx() { KILN_CACHE=off KILN_DUMP=$scratch/dump simulated suite cuda "$1"; }
+
+assemble_dumped_ptx() {
+    local architecture distinct=$scratch/distinct-ptx
+    find "$scratch/dump" -name '*.ptx' -exec sha256sum {} + | sort -u -k 1,1 | cut -d ' ' -f 3 >"$distinct"
+    [[ -s $distinct ]]
+    for architecture in sm_75 sm_90 sm_120; do
+        echo "Assembling $(wc -l <"$distinct") kernels for $architecture"
+        xargs -a "$distinct" -n 1 -P "$(nproc)" "$tools/cuda/bin/ptxas" -arch=$architecture -o /dev/null
+    done
+}
+
+fuzz() { dotnet "$(output_of Kiln.Fuzz)/Kiln.Fuzz.dll" --seed 1 "$@"; }
+
+run_bundle() {
+    "$root/scripts/gpu-bundle.sh"
+    tar -xf "$build/kiln-gpu-bundle.tar.xz" -C "$scratch"
+    # As bare as this machine gets: no variable leads to its .NET or to its CUDA tools.
+    env -i PATH=/usr/bin:/bin LD_LIBRARY_PATH="$simulator" \
+        "$scratch/kiln-gpu-bundle/run.sh" --out "$scratch/report" --small --no-ilgpu --tests '*Stream*'
+    grep -q 'Geometric mean' "$scratch/report/report.md"
+}
+
+step_native() { check native ctest --test-dir "$build/native" --parallel "$(nproc)" --output-on-failure; }
+
+step_cpu() {
+    check cpu suite cpu release
+    check cpu-debug-il suite cpu debug
+}
+
+step_cuda() {
+    with_cuda "the suite in the simulator, and assembling its kernels with ptxas" || return 0
+    check cuda suite_dumping_ptx release
+    check cuda-debug-il simulated suite cuda debug
+    check ptxas assemble_dumped_ptx
+}
+
+step_fuzz() {
+    check fuzz-cpu fuzz --count 60 --device cpu
+    with_cuda "the fuzzer in the simulator" || return 0
+    check fuzz-cuda simulated fuzz --count 60 --device cuda
+}
+
+step_package() {
+    check pack "$root/scripts/package.sh"
+    check package "$root/tests/package/run.sh" "$build"/packages/Kiln.Compute.*.nupkg
+}
+
+step_demo() { check demo dotnet "$(output_of Mandelbrot)/Mandelbrot.dll" "$scratch/mandelbrot.png" 203 150; }
+
+step_bench() {
+    local bench=(dotnet "$(output_of Kiln.Bench)/Kiln.Bench.dll")
+    check bench-cpu "${bench[@]}" cpu --small
+    with_cuda "the GPU benchmark in the simulator" || return 0
+    use_cuda_tools
+    check bench-gpu simulated "${bench[@]}" gpu --small --no-ilgpu
+    check instructions "$root/scripts/bench.sh" instructions Saxpy MatMul
+}
+
+step_bundle() {
+    with_cuda "the GPU bundle" || return 0
+    check bundle run_bundle
+}
+
+(($#)) || set -- native cpu cuda fuzz package demo bench bundle
+for step; do
+    declare -F "step_$step" >/dev/null || die "there is no test step named '$step'."
+done
+
+say "Building the native code"
+build_native
+build_dotnet Kiln.slnx
+build_dotnet tests/Kiln.Tests Debug
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export KILN_CACHE=$scratch/cache
+mkdir -p "$logs"
+for step; do
+    "step_$step"
+done
+
+echo "$passed passed, $failed failed$( ((skipped == 0)) || echo ", $skipped skipped")"
+((failed == 0))

@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Installs a Kiln.Compute package into a new project outside the checkout, as a user would, and runs it.
+set -euo pipefail
+
+package=$(realpath "$1")
+version=$(basename "$package" .nupkg)
+project=$(mktemp -d)
+trap 'rm -rf "$project"' EXIT
+cp "$(dirname "$0")"/{Consumer.csproj,Program.cs} "$project"
+cd "$project"
+mkdir feed
+cp "$package" feed
+dotnet build --configuration Release --output out --verbosity quiet -p:KilnVersion="${version#Kiln.Compute.}"
+
+# expect TEXT: runs the program, which must print exactly that.
+expect() {
+    local output
+    output=$(env -u LD_LIBRARY_PATH KILN_CACHE=off dotnet out/Consumer.dll)
+    [[ $output == "$1" ]] || {
+        printf 'Expected:\n%s\nGot:\n%s\n' "$1" "$output"
+        exit 1
+    }
+}
+
+echo "The native files need only each other and the C and C++ runtimes"
+native=$(dirname out/runtimes/*/native/libkiln.so)
+for needed in $(readelf --dynamic "$native"/* | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'); do
+    [[ -f $native/$needed || $needed =~ ^(libc|libm|libstdc\+\+|libgcc_s)\.so|^ld-linux ]] || {
+        echo "$needed is not in the package."
+        exit 1
+    }
+done
+
+echo "A kernel runs on the package's own libraries"
+expect "results are right
+precompiled: True
+from the system: "
+
+echo "A platform without a library is told so"
+rm -r "$native"
+expect PlatformNotSupportedException
