@@ -32,10 +32,10 @@ configure_native() {
     (cd "$root" && quietly cmake --preset release)
 }
 
-# build_native [TARGET...]
+# build_native TARGET...
 build_native() {
     configure_native
-    cmake --build "$build/native" --parallel "$(nproc)" --target "${@:-all}" -- --quiet >&2
+    cmake --build "$build/native" --parallel "$(nproc)" --target "$@" -- --quiet >&2
 }
 
 # build_dotnet PROJECT [CONFIGURATION]

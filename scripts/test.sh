@@ -111,7 +111,7 @@ for step; do
 done
 
 say "Building the native code"
-build_native
+build_native all
 build_dotnet Kiln.slnx
 build_dotnet tests/Kiln.Tests Debug
 
