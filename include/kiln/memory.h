@@ -1,0 +1,55 @@
+/* Kiln's C interface: resident memory, streams and events. All functions are thread-safe, and none throws. */
+#ifndef KILN_MEMORY_H
+#define KILN_MEMORY_H
+
+#include "kiln/kiln.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The caller's share in a buffer. Queued work has shares of its own. */
+typedef struct kiln_memory kiln_memory;
+typedef struct kiln_stream kiln_stream;
+typedef struct kiln_event kiln_event;
+
+/* Zeroed device memory. Before it fails for lack of room, it waits for queued work that may hold released memory. */
+KILN_API kiln_status kiln_memory_allocate(kiln_device* device, uint64_t bytes, kiln_memory** memory);
+/* Page-locks whole pages of the caller's. `done(context)` is called once, on any thread, when Kiln no longer uses them,
+   even if this call fails. */
+KILN_API kiln_status kiln_memory_lock(kiln_device* device, void* address, uint64_t bytes, void (*done)(void* context),
+                                      void* context, kiln_memory** memory);
+KILN_API void kiln_memory_region(kiln_memory* memory, kiln_region* region);
+KILN_API void kiln_memory_release(kiln_memory* memory);
+
+/* Waits for all queued work that uses the region's buffer. */
+KILN_API kiln_status kiln_memory_wait(const kiln_region* region);
+/* Copies between equally long regions, which may overlap, after the queued work that it would race with. */
+KILN_API kiln_status kiln_memory_copy(kiln_device* device, const kiln_region* destination, const kiln_region* source);
+
+KILN_API kiln_status kiln_stream_create(kiln_device* device, kiln_stream** stream);
+/* Waits for the remaining work and drops its fault. */
+KILN_API void kiln_stream_release(kiln_stream* stream);
+/* The driver's own handle, or null. */
+KILN_API void* kiln_stream_handle(kiln_stream* stream);
+
+/* Queued calls read regions of host memory before they return, and cannot write them. */
+KILN_API kiln_status kiln_stream_launch(kiln_stream* stream, kiln_kernel* kernel, const kiln_launch* launch,
+                                        uint64_t tag);
+KILN_API kiln_status kiln_stream_copy(kiln_stream* stream, const kiln_region* destination, const kiln_region* source);
+KILN_API kiln_status kiln_stream_record(kiln_stream* stream, kiln_event** event);
+/* The event must be of the stream's device. */
+KILN_API kiln_status kiln_stream_wait(kiln_stream* stream, kiln_event* event);
+/* Waits for the work queued so far. KILN_FAULTED takes the first fault, with the tag of its launch. */
+KILN_API kiln_status kiln_stream_synchronize(kiln_stream* stream, uint64_t* tag, kiln_fault* fault);
+
+KILN_API kiln_status kiln_event_synchronize(kiln_event* event);
+/* Waits for both events, which must be of one device. */
+KILN_API kiln_status kiln_event_seconds(kiln_event* start, kiln_event* end, double* seconds);
+KILN_API void kiln_event_release(kiln_event* event);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,199 @@
+#include "backends/cpu/cpu_stream.h"
+
+#include "runtime/device.h"
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/Support/thread.h>
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstring>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace kiln {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Waking a sleeping worker costs the queueing thread several times what a launch does, so the worker lingers.
+constexpr auto lingerTime = std::chrono::microseconds(50);
+/// The worker runs items itself, so it needs as much stack as a main thread, whatever the process's default.
+constexpr unsigned workerStackBytes = 8 << 20;
+
+class CpuEvent : public Event {
+public:
+    void reach() {
+        time_ = Clock::now();
+        reached_ = true;
+        reached_.notify_all();
+    }
+
+    void synchronize() override { reached_.wait(false); }
+
+    double secondsSince(Event& start) override {
+        start.synchronize();
+        synchronize();
+        return std::chrono::duration<double>(time_ - static_cast<CpuEvent&>(start).time_).count();
+    }
+
+private:
+    Clock::time_point time_;
+    std::atomic<bool> reached_ = false;
+};
+
+struct QueuedLaunch {
+    std::shared_ptr<Program> program;
+    Launch launch;
+    uint64_t tag;
+    llvm::SmallVector<uint64_t, 16> arguments;
+    llvm::SmallVector<kiln_region, 4> regions;
+    llvm::SmallVector<std::shared_ptr<Buffer>, 4> buffers;
+};
+
+struct QueuedCopy {
+    kiln_region destination, source;
+    std::shared_ptr<Buffer> destinationBuffer, sourceBuffer;
+};
+
+struct QueuedRecord {
+    std::shared_ptr<CpuEvent> event;
+};
+
+struct QueuedWait {
+    std::shared_ptr<Event> event;
+};
+
+using Work = std::variant<std::monostate, QueuedLaunch, QueuedCopy, QueuedRecord, QueuedWait>;
+
+class CpuStream : public Stream {
+public:
+    ~CpuStream() override {
+        {
+            std::lock_guard lock(mutex_);
+            closing_ = true;
+        }
+        wake_.notify_one();
+        worker_.join();
+    }
+
+    void launch(const std::shared_ptr<Program>& program, const Signature& signature, const Launch& launch,
+                uint64_t tag) override {
+        QueuedLaunch work{program, launch, tag, {}, {}, {}};
+        work.arguments.assign(launch.arguments, launch.arguments + signature.slotCount);
+        work.regions.assign(launch.regions, launch.regions + signature.regions.size());
+        for (const kiln_region& region : work.regions)
+            if (region.buffer)
+                work.buffers.push_back(bufferOf(region)->shared_from_this());
+        push(std::move(work));
+    }
+
+    void copy(const kiln_region& destination, const kiln_region& source) override {
+        push(QueuedCopy{destination, source, bufferOf(destination)->shared_from_this(),
+                        bufferOf(source)->shared_from_this()});
+    }
+
+    std::shared_ptr<Event> record() override {
+        auto event = std::make_shared<CpuEvent>();
+        push(QueuedRecord{event});
+        return event;
+    }
+
+    void wait(const std::shared_ptr<Event>& event) override { push(QueuedWait{event}); }
+
+    std::optional<QueuedFault> synchronize() override {
+        if (unfinished_ > 0)
+            record()->synchronize();
+        failed_ = false;
+        if (error_)
+            std::rethrow_exception(std::exchange(error_, nullptr));
+        return std::exchange(fault_, std::nullopt);
+    }
+
+    bool mayHaveFaulted() override { return failed_; }
+
+    void* handle() override { return nullptr; }
+
+private:
+    template <typename Kind>
+    void push(Kind work) {
+        {
+            std::lock_guard lock(mutex_);
+            queued_.emplace_back(std::move(work));
+            unfinished_++;
+        }
+        wake_.notify_one();
+    }
+
+    void serve() {
+        std::vector<Work> batch;
+        while (take(batch)) {
+            for (Work& work : batch) {
+                std::visit([this](auto& kind) { this->perform(kind); }, work);
+                work = std::monostate();
+                unfinished_--;
+            }
+            batch.clear();
+        }
+    }
+
+    /// Swaps the empty `batch` for all queued work. Returns false once there will be no more.
+    bool take(std::vector<Work>& batch) {
+        for (auto end = Clock::now() + lingerTime; unfinished_ == 0 && Clock::now() < end;)
+            std::this_thread::yield();
+        std::unique_lock lock(mutex_);
+        wake_.wait(lock, [this] { return closing_ || !queued_.empty(); });
+        batch.swap(queued_);
+        return !batch.empty();
+    }
+
+    void perform(QueuedLaunch& work) {
+        work.launch.arguments = work.arguments.data();
+        work.launch.regions = work.regions.data();
+        try {
+            Fault fault;
+            if (!work.program->run(work.launch, fault) && !failed_) {
+                fault_ = QueuedFault{work.tag, fault};
+                failed_ = true;
+            }
+        } catch (...) {
+            if (!failed_) {
+                error_ = std::current_exception();
+                failed_ = true;
+            }
+        }
+    }
+
+    static void perform(QueuedCopy& work) {
+        std::memcpy(work.destination.address, work.source.address, work.source.bytes);
+    }
+    static void perform(QueuedRecord& work) { work.event->reach(); }
+    static void perform(QueuedWait& work) { work.event->synchronize(); }
+    static void perform(std::monostate) {}
+
+    std::mutex mutex_;
+    std::condition_variable wake_;
+    std::vector<Work> queued_;
+    bool closing_ = false;
+    std::atomic<size_t> unfinished_ = 0;
+
+    /// The worker writes these during launches, and synchronize reads them when none is left.
+    std::optional<QueuedFault> fault_;
+    std::exception_ptr error_;
+    std::atomic<bool> failed_ = false;
+
+    llvm::thread worker_{std::optional(workerStackBytes), [this] { serve(); }};
+};
+
+} // namespace
+
+std::unique_ptr<Stream> createCpuStream() {
+    return std::make_unique<CpuStream>();
+}
+
+} // namespace kiln

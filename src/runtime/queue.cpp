@@ -1,0 +1,221 @@
+#include "runtime/queue.h"
+
+#include "ir/item.h"
+#include "support/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include <utility>
+
+namespace kiln {
+namespace {
+
+/// A queue holds at most two batches: a call that fills one waits for the one before.
+constexpr unsigned callsPerBatch = 1024;
+constexpr uint64_t snapshotBytesPerBatch = 64 << 20;
+
+struct OpenQueues {
+    std::mutex mutex;
+    std::vector<std::shared_ptr<Queue>> all;
+};
+
+OpenQueues& openQueues() {
+    // Never destroyed, so that the end of the process does not wait for queued work.
+    static auto& queues = *new OpenQueues;
+    return queues;
+}
+
+Access accessOf(const RegionUse& use) {
+    return use.writes() ? Access::Write : Access::Read;
+}
+
+bool needsSnapshot(const kiln_region& region) {
+    return !region.buffer && region.bytes > 0;
+}
+
+bool overlap(const kiln_region& first, const kiln_region& second) {
+    auto start = [](const kiln_region& region) { return reinterpret_cast<uintptr_t>(region.address); };
+    return first.buffer == second.buffer && start(first) < start(second) + second.bytes &&
+           start(second) < start(first) + first.bytes;
+}
+
+/// A launch whose regions of host memory are replaced by snapshots.
+class DetachedLaunch {
+public:
+    DetachedLaunch(const Signature& signature, const kiln_launch& original, Snapshots& snapshots)
+        : arguments_(original.arguments, original.arguments + signature.slotCount),
+          regions_(original.regions, original.regions + signature.regions.size()), launch_(original) {
+        launch_.arguments = arguments_.data();
+        launch_.regions = regions_.data();
+        for (auto [use, region] : llvm::zip_equal(signature.regions, regions_)) {
+            if (!needsSnapshot(region))
+                continue;
+            if (use.writes())
+                throw ArgumentError("A queued launch cannot write memory of the host.");
+            region = snapshotOf(region, snapshots);
+            arguments_[use.slot] = reinterpret_cast<uintptr_t>(region.address);
+        }
+    }
+
+    const kiln_launch& launch() const { return launch_; }
+
+private:
+    struct Taken {
+        kiln_region source;
+        std::shared_ptr<Buffer> buffer;
+    };
+
+    /// An array that is captured twice stays one array.
+    kiln_region snapshotOf(const kiln_region& region, Snapshots& snapshots) {
+        for (const Taken& taken : taken_)
+            if (taken.source.address == region.address && taken.source.bytes == region.bytes)
+                return wholeOf(*taken.buffer);
+        taken_.push_back({region, snapshots.take(region)});
+        return wholeOf(*taken_.back().buffer);
+    }
+
+    llvm::SmallVector<uint64_t, 32> arguments_;
+    llvm::SmallVector<kiln_region, 8> regions_;
+    llvm::SmallVector<Taken, 4> taken_;
+    kiln_launch launch_;
+};
+
+} // namespace
+
+Queue::Queue(MemorySystem& memory)
+    : memory_(memory), stream_(memory.createStream()), handle_(stream_->handle()), snapshots_(memory) {}
+
+std::shared_ptr<Queue> Queue::open(MemorySystem& memory) {
+    std::shared_ptr<Queue> queue(new Queue(memory));
+    std::lock_guard lock(openQueues().mutex);
+    return openQueues().all.emplace_back(queue);
+}
+
+void Queue::close() {
+    std::shared_ptr<Queue> self = shared_from_this();
+    {
+        std::lock_guard lock(openQueues().mutex);
+        std::erase(openQueues().all, self);
+    }
+    Lock lock(mutex_);
+    stream_.reset();
+    snapshots_.reset();
+    lastBatch_ = {};
+    finished_ = issued_;
+}
+
+void Queue::drainAll(MemorySystem& memory) {
+    Lock lock(openQueues().mutex);
+    std::vector<std::shared_ptr<Queue>> queues = openQueues().all;
+    lock.unlock();
+    for (const std::shared_ptr<Queue>& queue : queues)
+        if (&queue->memory_ == &memory)
+            queue->drain();
+}
+
+void Queue::drain() {
+    Lock lock(mutex_);
+    if (!stream_)
+        return;
+    Mark end = mark();
+    reach(end, lock);
+    // Synchronizing makes the back end let go of finished work, but must not take a fault from the stream's owner.
+    if (stream_ && end.ticket == issued_ && !stream_->mayHaveFaulted())
+        stream_->synchronize();
+}
+
+void Queue::launch(const std::shared_ptr<Program>& program, const Signature& signature, const kiln_launch& launch,
+                   uint64_t tag) {
+    Lock lock(mutex_);
+    stream_->launch(program, signature, DetachedLaunch(signature, launch, *snapshots_).launch(), tag);
+    issued_++;
+    for (auto [index, use] : llvm::enumerate(signature.regions))
+        noteUse(launch.regions[index], accessOf(use));
+    limitBacklog(lock);
+}
+
+void Queue::copy(const kiln_region& destination, const kiln_region& source) {
+    if (source.bytes == 0)
+        return;
+    Lock lock(mutex_);
+    if (needsSnapshot(source)) {
+        stream_->copy(destination, wholeOf(*snapshots_->take(source)));
+    } else if (overlap(destination, source)) {
+        std::shared_ptr<Buffer> detour = snapshots_->scratch(source.bytes);
+        stream_->copy(wholeOf(*detour), source);
+        stream_->copy(destination, wholeOf(*detour));
+    } else {
+        stream_->copy(destination, source);
+    }
+    issued_++;
+    noteUse(source, Access::Read);
+    noteUse(destination, Access::Write);
+    limitBacklog(lock);
+}
+
+std::shared_ptr<Event> Queue::record() {
+    Lock lock(mutex_);
+    std::shared_ptr<Event> event = stream_->record();
+    limitBacklog(lock);
+    return event;
+}
+
+void Queue::wait(const std::shared_ptr<Event>& event) {
+    Lock lock(mutex_);
+    stream_->wait(event);
+    limitBacklog(lock);
+}
+
+std::optional<QueuedFault> Queue::synchronize() {
+    Lock lock(mutex_);
+    Mark end = mark();
+    reach(end, lock);
+    if (end.ticket == issued_)
+        callsInBatch_ = 0;
+    else if (!stream_->mayHaveFaulted())
+        return std::nullopt;
+    return stream_->synchronize();
+}
+
+void Queue::waitFor(uint64_t ticket) {
+    if (hasFinished(ticket))
+        return;
+    Lock lock(mutex_);
+    if (!hasFinished(ticket))
+        reach(ticket <= lastBatch_.ticket ? Mark(lastBatch_) : mark(), lock);
+}
+
+void Queue::noteUse(const kiln_region& region, Access access) {
+    if (region.buffer)
+        bufferOf(region)->queuedUses().add(*this, issued_, access);
+}
+
+void Queue::limitBacklog(Lock& lock) {
+    if (++callsInBatch_ < callsPerBatch && snapshots_->bytesTaken() - bytesBeforeBatch_ < snapshotBytesPerBatch)
+        return;
+    callsInBatch_ = 0;
+    bytesBeforeBatch_ = snapshots_->bytesTaken();
+    Mark before = std::exchange(lastBatch_, mark());
+    if (before.event)
+        reach(before, lock);
+}
+
+void Queue::reach(const Mark& mark, Lock& lock) {
+    lock.unlock();
+    mark.event->synchronize();
+    lock.lock();
+    finished_ = std::max(finished_.load(), mark.ticket);
+}
+
+void waitForQueuedWork(const kiln_region& region, Access access) {
+    if (region.buffer)
+        bufferOf(region)->queuedUses().waitBefore(access);
+}
+
+void waitForQueuedWork(const Signature& signature, const kiln_launch& launch) {
+    for (auto [index, use] : llvm::enumerate(signature.regions))
+        waitForQueuedWork(launch.regions[index], accessOf(use));
+}
+
+} // namespace kiln

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "runtime/memory.h"
+#include "runtime/snapshots.h"
+
+#include <atomic>
+#include <mutex>
+
+namespace kiln {
+
+/// A stream as users see it: a back end's Stream, plus what is the same on every device. Any thread may call it, host
+/// memory is read when work is queued, the backlog is bounded, and buffers know which work uses them.
+///
+/// Each launch or copy gets a ticket, counted from 1. No call holds the lock while it waits for later work than its
+/// own.
+class Queue : public std::enable_shared_from_this<Queue> {
+public:
+    /// The queue lives until it is closed.
+    static std::shared_ptr<Queue> open(MemorySystem& memory);
+
+    /// Waits for every queue of `memory`, so that buffers which only queued work kept are freed.
+    static void drainAll(MemorySystem& memory);
+
+    /// The kernel must not write a region of host memory.
+    void launch(const std::shared_ptr<Program>& program, const Signature& signature, const kiln_launch& launch,
+                uint64_t tag);
+    /// The destination must be in a buffer. The regions may overlap.
+    void copy(const kiln_region& destination, const kiln_region& source);
+    std::shared_ptr<Event> record();
+    void wait(const std::shared_ptr<Event>& event);
+
+    /// Waits for the work queued so far and takes the first fault.
+    std::optional<QueuedFault> synchronize();
+    bool hasFinished(uint64_t ticket) const { return ticket <= finished_; }
+    /// Leaves a fault for synchronize to take.
+    void waitFor(uint64_t ticket);
+
+    void* handle() const { return handle_; }
+
+    /// Waits for the remaining work. Afterwards only hasFinished and waitFor may be called.
+    void close();
+
+private:
+    using Lock = std::unique_lock<std::mutex>;
+
+    /// An event that follows the work with this ticket.
+    struct Mark {
+        std::shared_ptr<Event> event;
+        uint64_t ticket = 0;
+    };
+
+    explicit Queue(MemorySystem& memory);
+
+    void noteUse(const kiln_region& region, Access access);
+    void limitBacklog(Lock& lock);
+    Mark mark() { return {stream_->record(), issued_}; }
+    void reach(const Mark& mark, Lock& lock);
+    void drain();
+
+    MemorySystem& memory_;
+    std::mutex mutex_;
+    std::unique_ptr<Stream> stream_;
+    void* handle_;
+    std::optional<Snapshots> snapshots_;
+    uint64_t issued_ = 0;
+    std::atomic<uint64_t> finished_ = 0;
+
+    /// The backlog is counted in batches: the mark behind the last full one, and what the present one holds.
+    Mark lastBatch_;
+    unsigned callsInBatch_ = 0;
+    uint64_t bytesBeforeBatch_ = 0;
+};
+
+/// Waits for the queued work that a blocking access to `region` would race with.
+void waitForQueuedWork(const kiln_region& region, Access access);
+void waitForQueuedWork(const Signature& signature, const kiln_launch& launch);
+
+} // namespace kiln
