@@ -16,6 +16,7 @@ struct CUevent_st;
 #define KILN_CUDA_CONSTANTS(X)                                                                                         \
     X(success, CUDA_SUCCESS, 0)                                                                                        \
     X(outOfMemory, CUDA_ERROR_OUT_OF_MEMORY, 2)                                                                        \
+    X(notReady, CUDA_ERROR_NOT_READY, 600)                                                                             \
     X(multiprocessorCount, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                               \
     X(computeCapabilityMajor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                        \
     X(computeCapabilityMinor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                        \
@@ -66,6 +67,7 @@ struct CUevent_st;
     X(eventCreate, cuEventCreate, (CUevent_st * *event, unsigned flags))                                               \
     X(eventDestroy, cuEventDestroy_v2, (CUevent_st * event))                                                           \
     X(eventRecord, cuEventRecord, (CUevent_st * event, CUstream_st * stream))                                          \
+    X(eventQuery, cuEventQuery, (CUevent_st * event))                                                                  \
     X(eventSynchronize, cuEventSynchronize, (CUevent_st * event))                                                      \
     X(eventElapsedTime, cuEventElapsedTime, (float* milliseconds, CUevent_st* start, CUevent_st* end))
 
