@@ -40,8 +40,8 @@ KILN_API kiln_status kiln_stream_copy(kiln_stream* stream, const kiln_region* de
 KILN_API kiln_status kiln_stream_record(kiln_stream* stream, kiln_event** event);
 /* The event must be of the stream's device. */
 KILN_API kiln_status kiln_stream_wait(kiln_stream* stream, kiln_event* event);
-/* Waits for the work queued so far. KILN_FAULTED takes the first fault, with the tag of its launch. */
-KILN_API kiln_status kiln_stream_synchronize(kiln_stream* stream, uint64_t* tag, kiln_fault* fault);
+/* Waits for an event of this stream. KILN_FAULTED takes the first fault, with the tag of its launch. */
+KILN_API kiln_status kiln_stream_synchronize(kiln_stream* stream, kiln_event* end, uint64_t* tag, kiln_fault* fault);
 
 KILN_API kiln_status kiln_event_synchronize(kiln_event* event);
 /* Waits for both events, which must be of one device. */

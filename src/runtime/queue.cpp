@@ -154,26 +154,23 @@ void Queue::copy(const kiln_region& destination, const kiln_region& source) {
     limitBacklog(lock);
 }
 
-std::shared_ptr<Event> Queue::record() {
+Queue::Mark Queue::record() {
     Lock lock(mutex_);
-    std::shared_ptr<Event> event = stream_->record();
-    limitBacklog(lock);
-    return event;
+    return mark();
 }
 
 void Queue::wait(const std::shared_ptr<Event>& event) {
     Lock lock(mutex_);
     stream_->wait(event);
+    issued_++;
     limitBacklog(lock);
 }
 
-std::optional<QueuedFault> Queue::synchronize() {
+std::optional<QueuedFault> Queue::synchronize(const Mark& end) {
     Lock lock(mutex_);
-    Mark end = mark();
     reach(end, lock);
-    if (end.ticket == issued_)
-        callsInBatch_ = 0;
-    else if (!stream_->mayHaveFaulted())
+    // The back end would wait for later work too, and with the lock held.
+    if (end.ticket != issued_ && !stream_->mayHaveFaulted())
         return std::nullopt;
     return stream_->synchronize();
 }

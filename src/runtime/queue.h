@@ -11,10 +11,15 @@ namespace kiln {
 /// A stream as users see it: a back end's Stream, plus what is the same on every device. Any thread may call it, host
 /// memory is read when work is queued, the backlog is bounded, and buffers know which work uses them.
 ///
-/// Each launch or copy gets a ticket, counted from 1. No call holds the lock while it waits for later work than its
-/// own.
+/// Each launch, copy or wait gets a ticket, counted from 1.
 class Queue : public std::enable_shared_from_this<Queue> {
 public:
+    /// An event that follows the work with this ticket.
+    struct Mark {
+        std::shared_ptr<Event> event;
+        uint64_t ticket = 0;
+    };
+
     /// The queue lives until it is closed.
     static std::shared_ptr<Queue> open(MemorySystem& memory);
 
@@ -26,11 +31,12 @@ public:
                 uint64_t tag);
     /// The destination must be in a buffer. The regions may overlap.
     void copy(const kiln_region& destination, const kiln_region& source);
-    std::shared_ptr<Event> record();
+    /// Never waits for the backlog, so that an await can start with it.
+    Mark record();
     void wait(const std::shared_ptr<Event>& event);
 
-    /// Waits for the work queued so far and takes the first fault.
-    std::optional<QueuedFault> synchronize();
+    /// Waits for the work up to `end`, and takes the first fault, which may be of later work.
+    std::optional<QueuedFault> synchronize(const Mark& end);
     bool hasFinished(uint64_t ticket) const { return ticket <= finished_; }
     /// Leaves a fault for synchronize to take.
     void waitFor(uint64_t ticket);
@@ -42,12 +48,6 @@ public:
 
 private:
     using Lock = std::unique_lock<std::mutex>;
-
-    /// An event that follows the work with this ticket.
-    struct Mark {
-        std::shared_ptr<Event> event;
-        uint64_t ticket = 0;
-    };
 
     explicit Queue(MemorySystem& memory);
 

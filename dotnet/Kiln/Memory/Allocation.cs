@@ -1,0 +1,103 @@
+using System.Runtime.InteropServices;
+using Kiln.Interop;
+
+namespace Kiln;
+
+/// <summary>This process's share in a native buffer, which an array and all its views have in common.</summary>
+internal sealed unsafe class Allocation : SafeHandle
+{
+    private long pressure;
+
+    public Allocation() : base(0, ownsHandle: true)
+    {
+    }
+
+    public override bool IsInvalid => handle == 0;
+
+    /// <summary>Set by Dispose, although the handle stays open while a launch on another thread holds it.</summary>
+    public bool IsDisposed { get; private set; }
+
+    public bool IsOnHost { get; private set; }
+
+    public NativeRegion Region
+    {
+        get
+        {
+            Native.GetRegion(this, out NativeRegion region);
+            return region;
+        }
+    }
+
+    public static Allocation OnDevice(Device device, Int128 bytes)
+    {
+        if (bytes > long.MaxValue)
+            throw new DeviceException($"Out of memory on {device.Id}: {bytes:N0} bytes were asked for.");
+
+        Status status = Native.AllocateMemory(device.MemoryHandle, (ulong)bytes, out Allocation allocation);
+        if (status == Status.DeviceError)
+        {
+            // Arrays that nobody disposed may hold the memory.
+            GC.Collect();
+            GC.WaitForPendingFinalizers();
+            status = Native.AllocateMemory(device.MemoryHandle, (ulong)bytes, out allocation);
+        }
+        Native.Check(status);
+        if (bytes > 0)
+            GC.AddMemoryPressure(allocation.pressure = (long)bytes);
+        return allocation;
+    }
+
+    /// <summary>
+    /// Page-locked memory inside a pinned managed array. A span over it keeps the array alive, so that no use of the
+    /// span is unsafe, even after Dispose.
+    /// </summary>
+    public static Allocation OnHost(Device device, long bytes)
+    {
+        long pageSize = Environment.SystemPageSize;
+        long RoundUp(long value) => (value + pageSize - 1) & -pageSize;
+
+        long locked = RoundUp(Math.Max(bytes, 1));
+        var pin = new PinnedGCHandle<Block[]>(AllocateBlocks(locked + pageSize));
+        nint address = (nint)RoundUp((nint)pin.GetAddressOfArrayData());
+        nint context = PinnedGCHandle<Block[]>.ToIntPtr(pin);
+        Native.Check(
+            Native.LockMemory(device.MemoryHandle, address, (ulong)locked, &Unpin, context, out Allocation allocation));
+        allocation.IsOnHost = true;
+        return allocation;
+    }
+
+    protected override void Dispose(bool disposing)
+    {
+        IsDisposed = true;
+        base.Dispose(disposing);
+    }
+
+    protected override bool ReleaseHandle()
+    {
+        Native.ReleaseMemory(handle);
+        if (pressure > 0)
+            GC.RemoveMemoryPressure(pressure);
+        return true;
+    }
+
+    private static Block[] AllocateBlocks(long bytes)
+    {
+        try
+        {
+            // Linux may grant more than it has, and then kill the process.
+            if (bytes <= GC.GetGCMemoryInfo().TotalAvailableMemoryBytes)
+                return GC.AllocateArray<Block>((int)(bytes / sizeof(Block)), pinned: true);
+        }
+        catch (OutOfMemoryException)
+        {
+        }
+        throw new DeviceException($"Out of memory on the host: {bytes:N0} page-locked bytes were asked for.");
+    }
+
+    [UnmanagedCallersOnly]
+    private static void Unpin(nint pin) => PinnedGCHandle<Block[]>.FromIntPtr(pin).Dispose();
+
+    /// <summary>Divides every page size, and lets one array hold more than 2^31 bytes.</summary>
+    [StructLayout(LayoutKind.Sequential, Size = 4096)]
+    private struct Block;
+}
