@@ -1,3 +1,6 @@
+using System.Runtime.CompilerServices;
+using System.Text.RegularExpressions;
+
 namespace Kiln.Tests.Harness;
 
 /// <summary>Judges a program on a device by what the same program does on the CLR.</summary>
@@ -39,6 +42,27 @@ public static class DeviceAssertions
         device.IsUsable();
         return actual;
     }
+
+    /// <summary>The body is refused, also on a second attempt, and the message names the line of this call.</summary>
+    public static string Refuses(
+        this Device device, Action<int> body, [CallerFilePath] string path = "", [CallerLineNumber] int line = 0) =>
+        device.Refuses(Source.Here(0, path, line), body);
+
+    /// <summary>The body is refused, also on a second attempt, and the message names the given line.</summary>
+    public static string Refuses(this Device device, Source cause, Action<int> body)
+    {
+        string Attempt() => Assert.Throws<KernelCompileException>(() => device.For(N, body)).Message;
+
+        string message = Attempt();
+        Assert.True(Regex.IsMatch(message, cause.Pattern), $"{cause} is not named in: {message}");
+        Assert.Equal(message, Attempt());
+        device.IsUsable();
+        return message;
+    }
+
+    /// <summary>Skips a test that has too many items for an interpreter.</summary>
+    public static void RequireHardware(this Device device) => Assert.SkipWhen(
+        device.Name.Contains("simulat", StringComparison.OrdinalIgnoreCase), "Too many items for the simulator.");
 
     /// <summary>A plain kernel still runs.</summary>
     public static void IsUsable(this Device device)

@@ -33,7 +33,7 @@ public static class Inputs
 
     /// <summary>Every ordered pair of the values, as two columns.</summary>
     public static (T[] Left, T[] Right) Pairs<T>(T[] values) =>
-        ([.. from left in values from _ in values select left], [.. from _ in values from right in values select right]);
+        ([.. values.SelectMany(left => values.Select(_ => left))], [.. values.SelectMany(_ => values)]);
 
     public static ulong[] Bits(int count, int seed) =>
         Draw(count, seed, random => (ulong)random.NextInt64(long.MinValue, long.MaxValue));

@@ -1,0 +1,46 @@
+using System.CodeDom.Compiler;
+
+namespace Kiln.Fuzz.Generation;
+
+/// <summary>A line of code and the block that follows it, if any.</summary>
+internal sealed record Clause(string Head, Statement[]? Body = null);
+
+/// <summary>Clauses that stand or fall together, such as an if and its else.</summary>
+internal sealed record Statement(params Clause[] Clauses)
+{
+    public static implicit operator Statement(string line) => new(new Clause(line));
+
+    public static Statement Block(string head, params Statement[] body) => new(new Clause(head, body));
+
+    public void Write(IndentedTextWriter writer)
+    {
+        foreach ((string head, Statement[]? body) in Clauses)
+        {
+            writer.WriteLine(body is null ? head : head + " {");
+            if (body is null)
+                continue;
+            writer.Indent++;
+            foreach (Statement statement in body)
+                statement.Write(writer);
+            writer.Indent--;
+            writer.WriteLine("}");
+        }
+    }
+
+    public override string ToString()
+    {
+        using var text = new StringWriter();
+        Write(new IndentedTextWriter(text));
+        return text.ToString();
+    }
+}
+
+/// <summary>The source of a <see cref="KernelProgram"/>.</summary>
+internal sealed record KernelSource(int Seed, Statement[] Body)
+{
+    public const string ClassPrefix = "Kernel";
+
+    public override string ToString() => Statement.Block(
+        $"public static class {ClassPrefix}{Seed}",
+        Statement.Block("public static void Run(Launcher run, Workspace data)", Body)).ToString();
+}

@@ -1,0 +1,133 @@
+namespace Kiln.Fuzz.Generation;
+
+/// <summary>Random statements. Loop counters are read-only and jumps spend fuel, so every item ends.</summary>
+internal sealed class StatementGenerator(Choices choose, ExpressionGenerator expressions)
+{
+    private const int MaxDepth = 4;
+
+    private static readonly string[] CaughtTypes =
+    [
+        "IndexOutOfRangeException", "DivideByZeroException", "OverflowException", "ArgumentException",
+        "ArithmeticException", "Exception",
+    ];
+
+    // Kernels that lack a feature keep the optimisations that it would prevent.
+    private readonly int _tryWeight = choose.OneOf(0, 0, 3), _gotoChance = choose.OneOf(0, 0, 0, 40);
+    private int _names, _budget;
+
+    /// <summary>The statements of a function: about <paramref name="size"/> of them, nested ones included.</summary>
+    public Statement[] Body(Scope scope, int size)
+    {
+        _budget = size;
+        return Block(scope, Math.Max(2, size / 4));
+    }
+
+    private Statement[] Block(Scope scope) => Block(scope with { Depth = scope.Depth + 1 }, choose.Between(1, 3));
+
+    private Statement[] Block(Scope scope, int length)
+    {
+        string[] labels = choose.Chance(_gotoChance) ? [$"L{_names++}", $"L{_names++}"] : [];
+        scope = scope with { Labels = [.. scope.Labels, .. labels] };
+        List<Statement> block = [.. Enumerable.Range(0, length).Select(_ => Any(scope))];
+        foreach (string label in labels)
+            block.Insert(choose.Between(0, block.Count), $"{label}: ;");
+        return [.. block];
+    }
+
+    private Statement Any(Scope scope)
+    {
+        int nested = --_budget > 0 && scope.Depth < MaxDepth ? 1 : 0;
+        return choose.Weighted<Statement>(
+            (8, () => Assignment(scope)),
+            (2, () => Effect(scope)),
+            (scope.Depth == 0 ? 1 : 3, () => $"if ({expressions.Condition(scope)}) {Jump(scope)}"),
+            (5 * nested, () => If(scope)),
+            (scope.Counters.Length < 3 ? 6 * nested : 0, () => Loop(scope)),
+            (nested, () => Switch(scope)),
+            (_tryWeight * nested, () => Try(scope)));
+    }
+
+    private string Assignment(Scope scope)
+    {
+        Numeric type = expressions.CommonType();
+        string operation = choose.OneOf("=", "=", "+=", "+=", "-=", type.IsInteger ? "^=" : "*=");
+        string value = expressions.Operand(scope, type, depth: choose.Between(0, 3));
+        return $"{expressions.Place(scope, type)} {operation} {value};";
+    }
+
+    private string Effect(Scope scope)
+    {
+        string IntPlace() => expressions.Place(scope, Numeric.Int);
+
+        return choose.Weighted(
+            (3, () => $"{expressions.CellPlace()} = {expressions.CellValue(scope)};"),
+            (1, () => $"{IntPlace()} += {expressions.CellPlace()}.Advance({IntPlace()}++);"),
+            (2, () => $"alias = ref {expressions.Condition(scope)} ? ref {IntPlace()} : ref {IntPlace()};"),
+            (2, () => Swap(expressions.Local(scope, Numeric.Int), IntPlace())),
+            (1, () => $"Interlocked.Add(ref totals[{expressions.TripCount(scope)}], {IntPlace()});"));
+    }
+
+    private static string Swap(string a, string b) => $"({a}, {b}) = ({b}, {a});";
+
+    private string Jump(Scope scope) => choose.Weighted(
+        (1, () => Assignment(scope)),
+        (scope.MayBreak ? 8 : 0, () => choose.OneOf("break;", "continue;")),
+        (scope.MayReturn ? 2 : 0, () =>
+            scope.Result is { } type ? $"return {expressions.Value(scope, type)};" : "return;"),
+        (4 * scope.Labels.Length, () => $"if (fuel++ < 6) goto {choose.OneOf(scope.Labels)};"),
+        (scope.MayRethrow ? 4 : 0, () => "throw;"),
+        (scope.MayThrow ? 1 : 0, () =>
+            $"throw new ArgumentException($\"{{i}}: {{{expressions.Local(scope, Numeric.Int)}}}\");"));
+
+    private Statement If(Scope scope)
+    {
+        var taken = new Clause($"if ({expressions.Condition(scope)})", Block(scope));
+        return choose.Chance(50) ? new(taken) : new(taken, new Clause("else", Block(scope)));
+    }
+
+    private Statement Loop(Scope scope)
+    {
+        string k = $"k{_names++}", trips = expressions.TripCount(scope);
+        Scope inner = scope with { Counters = scope.Counters.Add(k), MayBreak = true };
+        return choose.Weighted(
+            (5, () => Statement.Block($"for (int {k} = 0; {k} < {trips}; {k}++)", Block(inner))),
+            (1, () => Statement.Block($"for (int {k} = {trips}; {k} >= 0; {k}--)", Block(inner))),
+            (1, () => Statement.Block($"for (int {k} = {trips}; {k} <= 7; {k} += 2)", Block(inner))),
+            (1, () => Statement.Block(
+                $"for (int {k} = 0; {k} < 5 && {expressions.Condition(inner)}; {k}++)", Block(inner))),
+            (1, () => new Statement(
+                new Clause("do", Block(scope with { MayBreak = true })),
+                new Clause($"while (fuel++ < 9 && {expressions.Condition(scope)});"))));
+    }
+
+    private Statement Switch(Scope scope)
+    {
+        int cases = choose.Between(2, 4), spacing = choose.OneOf(1, 1, 3);
+        Statement Section(int index) => new(
+            new Clause(index < cases ? $"case {index * spacing}:" : "default:", Block(scope with { MayBreak = false })),
+            new Clause(index < cases && choose.Chance(20) ? "goto default;" : "break;"));
+
+        string selector = choose.OneOf(expressions.TripCount(scope), expressions.Value(scope, Numeric.Int, 1));
+        return Statement.Block($"switch ({selector})", [.. Enumerable.Range(0, cases + 1).Select(Section)]);
+    }
+
+    private Statement Try(Scope scope)
+    {
+        bool hasFinally = choose.Chance(40), catches = !hasFinally || choose.Chance(50);
+        List<Clause> clauses = [new("try", Block(scope with { MayThrow = scope.MayThrow || catches }))];
+        if (catches)
+        {
+            // Where nothing may be thrown, the last handler must catch everything.
+            IEnumerable<string> types =
+                CaughtTypes.Where(type => choose.Chance(25) || type == "Exception" && !scope.MayThrow);
+            foreach (string type in types.DefaultIfEmpty("SystemException").ToArray())
+                clauses.Add(new($"catch ({type})", Block(scope with { MayRethrow = scope.MayThrow })));
+        }
+        if (hasFinally)
+        {
+            Scope confined = scope with { MayBreak = false, MayReturn = false, MayRethrow = false, Labels = [] };
+            clauses.Add(new("finally", Block(confined)));
+        }
+        return new([.. clauses]);
+    }
+}

@@ -1,0 +1,86 @@
+using System.Numerics;
+
+namespace Kiln.Fuzz;
+
+/// <summary>The struct that generated kernels use. Its fields are of mixed sizes, with padding between them.</summary>
+public struct Cell(byte tag, float weight, short rank, long id)
+{
+    public byte Tag = tag;
+    public float Weight = weight;
+    public short Rank = rank;
+    public long Id = id;
+
+    public readonly Cell Flipped() => new((byte)Rank, -Weight, Tag, ~Id);
+
+    public int Advance(int step) => Rank += (short)step;
+}
+
+/// <summary>The sizes of one launch. Arrays have four elements for each item, and the slack.</summary>
+public readonly record struct Shape(int Width, int Height, int Slack);
+
+/// <summary>The captured values of one run of a generated kernel. Equal seeds and shapes give equal values.</summary>
+public sealed class Workspace(int seed, Shape shape)
+{
+    private readonly Dictionary<string, Array> _outputs = [];
+
+    public Shape Shape => shape;
+
+    /// <summary>The arrays that the kernel may write, by name.</summary>
+    public IReadOnlyDictionary<string, Array> Outputs => _outputs;
+
+    private int Length => 4 * shape.Width * shape.Height + shape.Slack;
+
+    /// <summary>Folds a value into a running hash.</summary>
+    public static void Mix(ref long hash, long value) => hash = (hash ^ value) * 0x100000001B3 + (hash >> 29);
+
+    /// <summary>Folds a value into a running hash.</summary>
+    public static void Mix(ref long hash, ulong value) => Mix(ref hash, (long)value);
+
+    /// <summary>Folds a value into a running hash. The bits of a NaN are unspecified, so all count as one.</summary>
+    public static void Mix(ref long hash, double value) =>
+        Mix(ref hash, value is double.NaN ? 1 : BitConverter.DoubleToInt64Bits(value));
+
+    /// <summary>A number below <paramref name="limit"/>.</summary>
+    public int Small(string name, int limit) => RandomFor(name).Next(limit);
+
+    /// <summary>Mostly small numbers, so that comparisons go both ways, and some at the limits of the type.</summary>
+    public T[] Input<T>(string name) where T : INumber<T>
+    {
+        Random random = RandomFor(name);
+        (long[] integers, double[] reals) = (Inputs.EdgeLongs, Inputs.EdgeDoubles);
+        return Inputs.Make(Length, _ => random.Next(16) switch
+        {
+            0 => T.CreateTruncating(integers[random.Next(integers.Length)]),
+            1 => T.CreateSaturating(reals[random.Next(reals.Length)]),
+            2 or 3 => T.CreateTruncating(random.NextInt64()),
+            < 8 => T.CreateSaturating(random.NextDouble() * 200 - 50),
+            _ => T.CreateTruncating(random.Next(-4, 12)),
+        });
+    }
+
+    public T[] Output<T>(string name) where T : INumber<T> => Record(name, Input<T>(name));
+
+    public Cell[] Cells(string name) => Record(name, Array.ConvertAll(Input<long>(name), value =>
+        new Cell((byte)value, value * 0.25f, (short)(value >> 1), value)));
+
+    /// <summary>Valid indices of the other arrays.</summary>
+    public int[] Indices(string name) => Inputs.Ints(Length, RandomFor(name).Next(), 0, Length);
+
+    /// <summary>A row of four for each item.</summary>
+    public int[,] Grid(string name)
+    {
+        var grid = new int[shape.Width * shape.Height, 4];
+        Buffer.BlockCopy(Input<int>(name), 0, grid, 0, Buffer.ByteLength(grid));
+        _outputs[name] = grid;
+        return grid;
+    }
+
+    private T[] Record<T>(string name, T[] array)
+    {
+        _outputs[name] = array;
+        return array;
+    }
+
+    // By name, so that the values stay the same when the shrinker removes other declarations.
+    private Random RandomFor(string name) => new(name.Aggregate(seed * 31 + shape.Width, (hash, c) => hash * 131 + c));
+}
