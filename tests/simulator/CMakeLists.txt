@@ -1,7 +1,9 @@
 # A stand-in for NVIDIA's driver library that interprets PTX. It serves tests only and is never shipped.
 file(GLOB cuda_header ${KILN_CUDA_TOOLKIT}/targets/*/include/cuda.h)
 if(NOT cuda_header)
-    message(STATUS "Skipping the PTX simulator: KILN_CUDA_TOOLKIT holds no cuda.h")
+    set(skipped "Skipping the PTX simulator: KILN_CUDA_TOOLKIT holds no cuda.h")
+    message(STATUS ${skipped})
+    add_custom_target(kiln_simulator COMMAND ${CMAKE_COMMAND} -E echo ${skipped})
     return()
 endif()
 list(GET cuda_header 0 cuda_header)

@@ -17,7 +17,7 @@ void update(Warp& warp, const Instruction& instruction, LaneMask lanes) {
     forEachLane(lanes, [&](unsigned lane) {
         const T first = fromRegister<T>(warp.read(instruction.operands[1])[lane]);
         const T second = fromRegister<T>(warp.read(instruction.operands[2])[lane]);
-        const std::atomic_ref<T> target(*std::bit_cast<T*>(pointers[lane]));
+        const std::atomic_ref<T> target(*reinterpret_cast<T*>(pointers[lane]));
         T old = target.load();
         while (!target.compare_exchange_weak(old, static_cast<T>(Operation{}(old, first, second)))) {
         }

@@ -22,10 +22,23 @@ void decodeWith(Statement& statement, const FloatMode& mode, Operation /*without
     });
 }
 
+/// In a form such as add.f32.f16, every input but the last has the second type.
+void widenMixedInputs(Statement& statement) {
+    const std::optional<unsigned> format = statement.takeOneOf({"f16", "bf16"});
+    for (std::size_t i = 1; format && i + 1 < statement.arguments.size(); ++i) {
+        const Operand wide =
+            FloatMode(*format == 0 ? halfType : brainFloatType).input(statement, statement.arguments[i]);
+        statement.arguments[i] =
+            Argument::ofRegister(emitStep(statement, lanewise([](double a) { return static_cast<float>(a); }), wide));
+    }
+}
+
 template <std::size_t Inputs, class Operation>
 void decodeRounded(Statement& statement) {
     FloatMode mode = FloatMode::take(statement);
     mode.takeResultModifiers(statement);
+    if (mode.type == typeOf<float>)
+        widenMixedInputs(statement);
     decodeWith<Inputs>(statement, mode, Operation{});
 }
 

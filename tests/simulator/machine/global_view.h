@@ -39,8 +39,8 @@ public:
     static void record(const Window& window, std::uint64_t address, unsigned size, Access access) {
         const std::uint64_t word = (address / bytesPerWord) - (window.allocation->address / bytesPerWord);
         const auto bits = static_cast<std::uint32_t>(((std::uint64_t{1} << size) - 1) << (address % bytesPerWord));
-        std::uint32_t& nonCoherent = std::bit_cast<std::uint32_t*>(window.shadow->nonCoherent.data())[word];
-        std::uint32_t& written = std::bit_cast<std::uint32_t*>(window.shadow->written.data())[word];
+        std::uint32_t& nonCoherent = reinterpret_cast<std::uint32_t*>(window.shadow->nonCoherent.data())[word];
+        std::uint32_t& written = reinterpret_cast<std::uint32_t*>(window.shadow->written.data())[word];
         (access == Access::Write ? written : nonCoherent) |= bits;
         if ((written & nonCoherent) != 0)
             reportStaleRead(address);

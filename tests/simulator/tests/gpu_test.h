@@ -48,7 +48,7 @@ protected:
     }
 
     static CUresult launch(CUfunction function, Shape shape, auto... arguments) {
-        void* pointers[] = {&arguments...};
+        void* pointers[] = {static_cast<void*>(&arguments)...};
         return cuLaunchKernel(function, shape.blocks, 1, 1, shape.threads, 1, 1, shape.sharedBytes, shape.stream,
                               pointers, nullptr);
     }

@@ -106,8 +106,10 @@ PORTABLE_CALL Mixed descend(Mixed value, Bits x, Bits* calls) {
         return value;
     value.parts[x % 3] = static_cast<std::int16_t>(value.parts[x % 3] - value.tag++);
     Mixed result = descend(value, x / 3, calls);
-    if (x % 4 == 0)
-        result.weight += descend(result, x / 50, calls).parts[1];
+    if (x % 4 == 0) {
+        const Mixed other = descend(result, x / 50, calls);
+        result.weight += other.parts[1];
+    }
     return result;
 }
 
