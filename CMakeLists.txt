@@ -7,7 +7,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-Wall -Wextra -Werror -ffunction-sections -fdata-sections)
-add_link_options(-fuse-ld=lld-22 -Wl,--gc-sections)
+add_link_options(-fuse-ld=lld-22 -Wl,--gc-sections -Wl,--build-id)
 
 set(KILN_CUDA_TOOLKIT "" CACHE PATH "The prefix that holds libdevice, cuda.h, nvcc and ptxas")
 

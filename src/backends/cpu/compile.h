@@ -1,0 +1,15 @@
+#pragma once
+
+#include "backends/cpu/cpu_code.h"
+#include "backends/cpu/host.h"
+#include "ir/item.h"
+#include "ir/options.h"
+#include "support/dump.h"
+
+namespace kiln {
+
+/// The CPU's pipeline, from the module of ir/item.h to an object file. `processor` is of the host's architecture.
+CpuCode compileForCpu(llvm::Module& module, const Signature& signature, const Options& options,
+                      const Processor& processor, Dump& dump);
+
+} // namespace kiln

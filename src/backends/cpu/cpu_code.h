@@ -1,0 +1,47 @@
+#pragma once
+
+#include "kiln/kiln.h"
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace kiln {
+
+/// The items from `first` to `last`, inclusive, on each of three axes.
+struct Box {
+    std::array<int64_t, 3> first;
+    std::array<int64_t, 3> last;
+};
+
+/// Runs the items from `begin` up to `end` of one row, at least one, or fills `fault` and returns false.
+using RowFunction = bool(const uint64_t* arguments, int64_t begin, int64_t end, int64_t y, int64_t z, kiln_fault* fault,
+                         void* scratch);
+using GuardFunction = bool(const uint64_t* arguments, const Box* box);
+
+/// A RowFunction for any items.
+inline constexpr const char* generalRowName = "kiln_general_row";
+/// A faster RowFunction for whole gangs within a box that the guard accepts.
+inline constexpr const char* interiorRowName = "kiln_interior_row";
+inline constexpr const char* guardName = "kiln_guard";
+
+/// What a launch must know about a kernel's code.
+struct CodeTraits {
+    uint64_t scratchBytes = 0;
+    /// The number of items that the interior runs side by side.
+    uint32_t gangSize = 1;
+    /// An estimate of one item's cost, or 0 where loops make that depend on the data.
+    uint32_t picosecondsPerItem = 0;
+};
+
+/// A compiled kernel: an object file that defines the three functions above.
+struct CpuCode {
+    CodeTraits traits;
+    std::string object;
+
+    std::string serialize() const;
+    static CpuCode parse(std::string_view bytes);
+};
+
+} // namespace kiln

@@ -1,0 +1,47 @@
+#include "backends/cpu/cpu_device.h"
+
+#include "backends/cpu/compile.h"
+#include "backends/cpu/cpu_memory.h"
+#include "backends/cpu/cpu_program.h"
+#include "backends/cpu/host.h"
+
+namespace kiln {
+namespace {
+
+class CpuDevice final : public Device {
+public:
+    const kiln_device_info& info() const override { return info_; }
+
+    std::string target() const override { return processor_.name + ' ' + processor_.features; }
+
+    std::string compile(llvm::Module& module, const Signature& signature, const Options& options, Dump& dump) override {
+        return compileForCpu(module, signature, options, processor_, dump).serialize();
+    }
+
+    std::shared_ptr<Program> load(std::string_view code, const Signature& /*signature*/) override {
+        return loadCpuProgram(CpuCode::parse(code), pool_);
+    }
+
+    MemorySystem& memory() override { return cpuMemory(); }
+
+private:
+    Processor processor_ = Processor::host();
+    ThreadPool pool_{usableCores()};
+    std::string name_ = "CPU (" + processor_.name + ')';
+    kiln_device_info info_ = {.id = "cpu",
+                              .name = name_.c_str(),
+                              .memory_bytes = physicalMemoryBytes(),
+                              .compute_units = static_cast<int32_t>(pool_.size()),
+                              .lanes = static_cast<int32_t>(processor_.vectorBits() / 32),
+                              .is_hardware_gpu = 0};
+};
+
+} // namespace
+
+Device& cpuDevice() {
+    // Never destroyed, because other threads may still be launching while the process exits.
+    static auto* device = new CpuDevice;
+    return *device;
+}
+
+} // namespace kiln

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "runtime/device.h"
+
+namespace kiln {
+
+/// The processor that Kiln runs on, with all its cores and SIMD lanes.
+Device& cpuDevice();
+
+} // namespace kiln

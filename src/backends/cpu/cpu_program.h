@@ -1,0 +1,12 @@
+#pragma once
+
+#include "backends/cpu/cpu_code.h"
+#include "backends/cpu/thread_pool.h"
+#include "runtime/device.h"
+
+namespace kiln {
+
+/// A program that runs small launches on the caller, and shares the others with `pool`.
+std::shared_ptr<Program> loadCpuProgram(const CpuCode& code, ThreadPool& pool);
+
+} // namespace kiln

@@ -1,0 +1,110 @@
+#include "backends/cpu/entry_points.h"
+
+#include "backends/cpu/cpu_code.h"
+#include "support/error.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+/// Starts a function that returns a C++ bool.
+Function* startEntryPoint(IRBuilder<>& builder, Module& module, StringRef name, ArrayRef<Type*> parameters) {
+    auto* type = FunctionType::get(builder.getInt1Ty(), parameters, false);
+    Function* function = Function::Create(type, GlobalValue::ExternalLinkage, name, module);
+    function->addRetAttr(Attribute::ZExt);
+    function->setDoesNotThrow();
+    builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "entry", function));
+    return function;
+}
+
+Value* loadWord(IRBuilder<>& builder, Type* type, Value* words, size_t index) {
+    return builder.CreateLoad(type, builder.CreateConstInBoundsGEP1_64(builder.getInt64Ty(), words, index));
+}
+
+void appendSlots(IRBuilder<>& builder, Value* words, ArrayRef<Type*> types, SmallVectorImpl<Value*>& arguments) {
+    for (auto [slot, type] : enumerate(types))
+        arguments.push_back(loadWord(builder, type, words, slot));
+}
+
+void inlineAndDeleteCallee(CallInst& call) {
+    Function* callee = call.getCalledFunction();
+    InlineFunctionInfo info;
+    const InlineResult result =
+        InlineFunction(call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
+    if (!result.isSuccess())
+        throw InternalError(std::string("cannot inline a kernel: ") + result.getFailureReason());
+    callee->eraseFromParent();
+}
+
+} // namespace
+
+void addRowFunction(StringRef name, Function& gang, const Function& item, unsigned rank, unsigned width, Lanes lanes) {
+    enum Parameter { Arguments, Begin, End, Y, Z, Fault, Scratch };
+    LLVMContext& context = gang.getContext();
+    IRBuilder<> builder(context);
+    Type *pointer = builder.getPtrTy(), *word = builder.getInt64Ty();
+    Function* row =
+        startEntryPoint(builder, *gang.getParent(), name, {pointer, word, word, word, word, pointer, pointer});
+    row->addParamAttr(Fault, Attribute::NoAlias);
+    row->addParamAttr(Scratch, Attribute::NoAlias);
+
+    Type* indexType = item.getArg(0)->getType();
+    const ConstantRange indices(APInt(64, 0), APInt::getOneBitSet(64, indexType->getIntegerBitWidth() - 1));
+    auto index = [&](unsigned parameter) {
+        row->addParamAttr(parameter, Attribute::get(context, Attribute::Range, indices));
+        return builder.CreateTrunc(row->getArg(parameter), indexType);
+    };
+    Value *begin = index(Begin), *end = index(End);
+    SmallVector<Value*> arguments = {begin, index(Y), index(Z)};
+    arguments.truncate(rank);
+    appendSlots(builder, row->getArg(Arguments), item.getFunctionType()->params().drop_front(rank), arguments);
+    arguments.append({row->getArg(Fault), row->getArg(Scratch)});
+
+    BasicBlock* entry = builder.GetInsertBlock();
+    BasicBlock* step = BasicBlock::Create(context, "gang", row);
+    BasicBlock* next = BasicBlock::Create(context, "next", row);
+    BasicBlock* done = BasicBlock::Create(context, "done", row);
+    builder.CreateBr(step);
+
+    builder.SetInsertPoint(step);
+    PHINode* x = builder.CreatePHI(indexType, 2, "x");
+    arguments[0] = x;
+    Value* count = ConstantInt::get(indexType, width);
+    if (lanes == Lanes::Counted) {
+        if (width > 1)
+            count = builder.CreateBinaryIntrinsic(Intrinsic::umin, builder.CreateNUWSub(end, x), count);
+        arguments.push_back(builder.CreateTrunc(count, builder.getInt32Ty()));
+    }
+    CallInst* passed = builder.CreateCall(&gang, arguments);
+    builder.CreateCondBr(passed, next, done);
+
+    builder.SetInsertPoint(next);
+    Value* following = builder.CreateAdd(x, count, "", /*HasNUW=*/true, /*HasNSW=*/true);
+    builder.CreateCondBr(builder.CreateICmpULT(following, end), step, done);
+    x->addIncoming(begin, entry);
+    x->addIncoming(following, next);
+
+    builder.SetInsertPoint(done);
+    builder.CreateRet(passed);
+    inlineAndDeleteCallee(*passed);
+}
+
+void addGuardFunction(Function& guard, unsigned rank) {
+    IRBuilder<> builder(guard.getContext());
+    Function* entry = startEntryPoint(builder, *guard.getParent(), guardName, {builder.getPtrTy(), builder.getPtrTy()});
+    SmallVector<Value*> arguments;
+    for (unsigned axis = 0; axis < rank; axis++)
+        for (const size_t corner : {offsetof(Box, first), offsetof(Box, last)})
+            arguments.push_back(
+                loadWord(builder, guard.getArg(0)->getType(), entry->getArg(1), corner / sizeof(int64_t) + axis));
+    appendSlots(builder, entry->getArg(0), guard.getFunctionType()->params().drop_front(2 * rank), arguments);
+    CallInst* holds = builder.CreateCall(&guard, arguments);
+    builder.CreateRet(holds);
+    inlineAndDeleteCallee(*holds);
+}
+
+} // namespace kiln

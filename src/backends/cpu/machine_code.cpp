@@ -1,0 +1,66 @@
+#include "backends/cpu/machine_code.h"
+
+#include "support/error.h"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include <mutex>
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+std::string emit(Module& module, TargetMachine& target, CodeGenFileType type) {
+    SmallString<0> bytes;
+    raw_svector_ostream stream(bytes);
+    legacy::PassManager passes;
+    if (target.addPassesToEmitFile(passes, stream, nullptr, type))
+        throw InternalError("LLVM cannot generate code for this processor");
+    passes.run(module);
+    return std::string(bytes);
+}
+
+} // namespace
+
+std::unique_ptr<TargetMachine> createTargetMachine(const Processor& processor) {
+    static std::once_flag registered;
+    std::call_once(registered, [] {
+        InitializeNativeTarget();
+        InitializeNativeTargetAsmPrinter();
+    });
+    const Triple triple(sys::getProcessTriple());
+    std::string problem;
+    const Target* target = TargetRegistry::lookupTarget(triple, problem);
+    if (!target)
+        throw InternalError(problem);
+    TargetOptions options;
+    options.AllowFPOpFusion = FPOpFusion::Strict;
+    return std::unique_ptr<TargetMachine>(target->createTargetMachine(
+        triple, processor.name, processor.features, options, Reloc::PIC_, CodeModel::Small, CodeGenOptLevel::Default));
+}
+
+void retarget(Module& module, const TargetMachine& target) {
+    module.setTargetTriple(target.getTargetTriple());
+    module.setDataLayout(target.createDataLayout());
+    for (Function& function : module) {
+        if (function.isDeclaration())
+            continue;
+        // LLVM would keep to half of each AVX-512 register on Intel's processors.
+        function.addFnAttr("prefer-vector-width", "512");
+        // A large frame must not step over the guard page of the thread's stack.
+        function.addFnAttr("probe-stack", "inline-asm");
+    }
+}
+
+std::string emitObject(Module& module, TargetMachine& target, Dump& dump) {
+    if (dump.enabled())
+        dump.file("code.s", emit(*CloneModule(module), target, CodeGenFileType::AssemblyFile));
+    return emit(module, target, CodeGenFileType::ObjectFile);
+}
+
+} // namespace kiln
