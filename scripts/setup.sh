@@ -50,9 +50,10 @@ have_cuda_tools() { [[ -x $tools/cuda/bin/ptxas ]]; }
 require_native_tools() {
     require_packages cmake ninja-build g++ clang-22 lld-22 llvm-22-dev llvm-22-tools libzstd-dev zlib1g-dev \
         libsleef-dev libgtest-dev libgmock-dev
+    # cuda-cuobjdump is the package that installs the text of NVIDIA's licence.
     have_cuda_tools ||
         conda_install cuda cuda-version=13.0 cuda-nvcc-tools cuda-nvcc-impl cuda-nvvm-tools cuda-nvdisasm \
-            cuda-cudart-dev cuda-driver-dev ||
+            cuda-cuobjdump cuda-cudart-dev cuda-driver-dev ||
         say "Without them Kiln is built for the CPU only."
 }
 
