@@ -8,9 +8,16 @@
 
 namespace kiln {
 
+constexpr const char* variable = "KILN_DUMP";
+
+bool Dump::isRequested() {
+    const char* folder = std::getenv(variable);
+    return folder && *folder;
+}
+
 Dump::Dump(llvm::StringRef kernelName) {
-    const char* folder = std::getenv("KILN_DUMP");
-    if (!folder || !*folder || llvm::sys::fs::create_directories(folder))
+    const char* folder = std::getenv(variable);
+    if (!isRequested() || llvm::sys::fs::create_directories(folder))
         return;
     std::string name = kernelName.take_back(150).str();
     std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c) && c != '-'; }, '_');

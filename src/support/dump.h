@@ -13,6 +13,7 @@ public:
     Dump() = default;
     explicit Dump(llvm::StringRef kernelName);
 
+    static bool isRequested();
     bool enabled() const { return !prefix_.empty(); }
 
     /// Writes the IR if it changed since the last call.
