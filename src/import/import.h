@@ -1,0 +1,42 @@
+#pragma once
+
+#include "clr/clr.h"
+#include "import/refusals.h"
+#include "ir/options.h"
+
+#include <llvm/IR/Module.h>
+
+namespace kiln {
+
+/// Which exception a failed check stands for.
+enum class SiteKind : int32_t {
+    Null,
+    Index,
+    /// A null array has length 0, so one check serves for both. Word 0 is the array.
+    ArrayIndex,
+    DivideByZero,
+    Overflow,
+    /// Word 0 is the size asked for.
+    StackLimit,
+    /// The host runs the rest of a throw statement.
+    HostThrow,
+};
+
+struct Site {
+    SiteKind kind;
+    /// For a HostThrow, what import/host_throw.h makes.
+    std::string program;
+};
+
+struct Imported {
+    /// An item function that has only its indices, with everything that it calls. It holds the markers of
+    /// ir/markers.h; checks and Site markers name entries of `sites`, and Refusal markers entries of `refusals`.
+    std::unique_ptr<llvm::Module> module;
+    std::vector<Site> sites;
+    std::vector<Refusal> refusals;
+};
+
+/// Translates the launch's body from CIL. The result depends on nothing but the arguments and the CLR's answers.
+Imported importKernel(llvm::LLVMContext& context, clr::Clr& clr, const Options& options, uint32_t rank, bool longIndex);
+
+} // namespace kiln

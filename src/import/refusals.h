@@ -1,0 +1,66 @@
+#pragma once
+
+#include "clr/clr.h"
+#include "ir/frames.h"
+
+#include <optional>
+
+namespace kiln {
+
+/// Why something cannot run. refusals.cpp has the words for each.
+enum class Reason {
+    InputOutput,
+    Lock,
+    Threading,
+    Reflection,
+    Environment,
+    SharedRandom,
+    NativeCode,
+    HardwareIntrinsic,
+    InsideRuntime,
+    NoCode,
+    Allocation,
+    NewArray,
+    Boxing,
+    Text,
+    VirtualCall,
+    DelegateCall,
+    Recursion,
+    Cast,
+    ArrayOfReferences,
+    ArrayOfUnknownRank,
+    ThreadStatic,
+    OverlappingField,
+    ExceptionFilter,
+    ExceptionObject,
+    ThrowWithEffects,
+    ThrowOfUnknownType,
+    ThrowReadsKernelMemory,
+    ThrowWithManyValues,
+    RareInstruction,
+    TooDeep,
+    TooLarge,
+    Race,
+    StoresReference,
+    ObjectGraph,
+    TooManyCaptures,
+};
+
+struct Refusal {
+    Reason reason;
+    /// The type, field or method that the message names.
+    clr::Handle subject;
+};
+
+struct PlacedRefusal {
+    Refusal refusal;
+    std::vector<Frame> frames;
+};
+
+/// Why a library method is refused without a look at its IL, if it is.
+std::optional<Reason> forbiddenBecause(const clr::Method& method);
+
+/// Throws a CompileError with one cause for each line of the user's code, unless there are none.
+void refuseIfAny(clr::Clr& clr, std::string_view device, const std::vector<PlacedRefusal>& refusals);
+
+} // namespace kiln
