@@ -72,7 +72,8 @@ KILN_API kiln_status kiln_kernel_compile(kiln_device* device, const kiln_request
 KILN_API void kiln_kernel_release(kiln_kernel* kernel);
 /* What a launch must read from the managed heap, in the format of src/captures/plan.h. */
 KILN_API kiln_bytes kiln_kernel_plan(kiln_kernel* kernel);
-/* How to build the exception of a fault's site, in the format of src/runtime/fault_report.h. */
+/* How to build the exception of a fault's site, as src/runtime/fault_report.h says. It lasts until this thread's next.
+ */
 KILN_API kiln_status kiln_kernel_site(kiln_kernel* kernel, uint32_t site, kiln_bytes* report);
 
 /* Memory that a kernel addresses: pinned host memory, or, if `buffer` is set, a part of that buffer. */

@@ -1,1 +1,1 @@
-kiln_component(runtime ir)
+kiln_component(runtime captures passes cpu cuda)

@@ -1,0 +1,68 @@
+#include "captures/races.h"
+
+#include "ir/item.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace kiln {
+namespace {
+
+/// Whether a block runs only where some value is equal to one of the item's indices.
+bool isForOneItem(const BasicBlock* block, const DominatorTree& dominators) {
+    for (const DomTreeNode* above = dominators.getNode(block); above; above = above->getIDom()) {
+        const auto* branch = dyn_cast<BranchInst>(above->getBlock()->getTerminator());
+        if (!branch || !branch->isConditional())
+            continue;
+        for (bool taken : {true, false}) {
+            if (!dominators.dominates(BasicBlockEdge(branch->getParent(), branch->getSuccessor(!taken)), block))
+                continue;
+            for (SmallVector<Value*> facts = {branch->getCondition()}; !facts.empty();) {
+                Value *fact = facts.pop_back_val(), *left = nullptr, *right = nullptr;
+                auto isIndex = [](Value* value) {
+                    auto* both = dyn_cast<BinaryOperator>(value);
+                    return isa<Argument>(both && both->getOpcode() == Instruction::Or ? both->getOperand(0) : value);
+                };
+                if (taken ? match(fact, m_LogicalAnd(m_Value(left), m_Value(right)))
+                          : match(fact, m_LogicalOr(m_Value(left), m_Value(right))))
+                    facts.append({left, right});
+                else if (match(fact, m_SpecificICmp(taken ? CmpInst::ICMP_EQ : CmpInst::ICMP_NE, m_Value(left),
+                                                    m_Value(right))) &&
+                         (isIndex(left) || isIndex(right)))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+} // namespace
+
+std::vector<PlacedRefusal> findRaces(Function& item, const Provenance& provenance, ArrayRef<Access> accesses) {
+    auto onlyField = [&](const Access& access) -> const Place* {
+        const Places& places = provenance.of(access.pointer);
+        bool isEvident =
+            places.size() == 1 && places.begin()->kind == Place::Field && places.begin()->offset != Place::anyOffset;
+        return isEvident ? &*places.begin() : nullptr;
+    };
+    Places read;
+    for (const Access& access : accesses)
+        if (const Place* place = onlyField(access); place && access.flags == RegionUse::Reads)
+            read.insert(*place);
+
+    std::vector<PlacedRefusal> races;
+    std::optional<DominatorTree> dominators;
+    for (const Access& access : accesses) {
+        const Place* place = onlyField(access);
+        const auto* store = dyn_cast<StoreInst>(access.instruction);
+        if (!place || !store || store->isAtomic() || isa<Constant>(store->getValueOperand()) || !read.contains(*place))
+            continue;
+        if (!dominators)
+            dominators.emplace(item);
+        if (!isForOneItem(store->getParent(), *dominators))
+            races.push_back({{Reason::Race, place->field}, framesOf(*store)});
+    }
+    return races;
+}
+
+} // namespace kiln

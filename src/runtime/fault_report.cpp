@@ -1,0 +1,58 @@
+#include "runtime/fault_report.h"
+
+#include "ir/intrinsics.h"
+#include "ir/markers.h"
+#include "support/bytes.h"
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+/// A rethrow passes a whole record, of which the later words were never written.
+void dropUnwrittenWords(CheckCall& check) {
+    SmallVector<Value*> words(check.words());
+    if (words.empty() || !isa<UndefValue>(words.back()))
+        return;
+    while (!words.empty() && isa<UndefValue>(words.back()))
+        words.pop_back();
+    IRBuilder<> ir(&check);
+    CheckCall::create(ir, check.ok(), check.site(), words);
+    check.eraseFromParent();
+}
+
+} // namespace
+
+std::vector<FaultSite> numberFaultSites(Function& item) {
+    std::vector<FaultSite> sites;
+    std::map<FaultSite, uint32_t> numbers;
+    auto numberOf = [&](uint64_t imported, const Instruction& at) {
+        auto [entry, isNew] = numbers.try_emplace({static_cast<uint32_t>(imported), framesOf(at)}, sites.size());
+        if (isNew)
+            sites.push_back(entry->first);
+        return ConstantInt::get(Type::getInt32Ty(item.getContext()), entry->second);
+    };
+
+    for (Instruction& instruction : make_early_inc_range(instructions(item))) {
+        auto* check = dyn_cast<CheckCall>(&instruction);
+        if (!check)
+            continue;
+        if (auto* imported = dyn_cast<ConstantInt>(check->site()))
+            check->setArgOperand(1, numberOf(imported->getZExtValue(), *check));
+        dropUnwrittenWords(*check);
+    }
+    for (auto [call, imported] : findMarkers(item, Marker::Site)) {
+        call->replaceAllUsesWith(numberOf(imported, *call));
+        call->eraseFromParent();
+    }
+    return sites;
+}
+
+std::string faultReport(const FaultSite& site, const Site& imported) {
+    ByteWriter writer;
+    writer.writeList(site.frames);
+    writer.write(imported.kind);
+    return writer.bytes() + imported.program;
+}
+
+} // namespace kiln

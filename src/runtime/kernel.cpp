@@ -1,0 +1,113 @@
+#include "runtime/kernel.h"
+
+#include "runtime/cache.h"
+#include "runtime/queue.h"
+#include "support/llvm_errors.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Support/thread.h>
+
+#include <future>
+
+namespace kiln {
+namespace {
+
+/// LLVM recurses deeply on large functions, and the caller's stack may be small.
+constexpr unsigned compilerStackBytes = 256 << 20;
+
+/// The cached result for `key`, or else that of `make`, which runs on a stack of its own.
+template <typename Make>
+std::string cached(const std::string& key, const Dump& dump, Make make) {
+    if (!dump.enabled())
+        if (std::optional<std::string> found = findInCache(key))
+            return std::move(*found);
+    std::packaged_task<std::string()> task(make);
+    std::future<std::string> made = task.get_future();
+    llvm::thread(std::optional(compilerStackBytes), [&] { task(); }).join();
+    std::string result = made.get();
+    storeInCache(key, result);
+    return result;
+}
+
+std::string describe(const Options& options) {
+    return llvm::formatv("{0} {1} {2} {3}", options.fastMath, options.boundsChecks, options.stackLimit,
+                         options.vectorWidth);
+}
+
+bool writesOverlap(const Signature& signature, const kiln_region* regions) {
+    for (size_t i = 0; i < signature.regions.size(); i++) {
+        if (!signature.regions[i].writes())
+            continue;
+        auto begin = reinterpret_cast<uintptr_t>(regions[i].address);
+        for (size_t j = 0; j < signature.regions.size(); j++) {
+            auto other = reinterpret_cast<uintptr_t>(regions[j].address);
+            if (j != i && std::max(begin, other) < std::min(begin + regions[i].bytes, other + regions[j].bytes))
+                return true;
+        }
+    }
+    return false;
+}
+
+} // namespace
+
+Kernel::Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle)
+    : device_(device),
+      options_{request.fast_math != 0, request.bounds_checks != 0, static_cast<uint32_t>(request.stack_limit),
+               static_cast<uint32_t>(request.vector_width)} {
+    // Importing stays on this thread: it runs static constructors, which may be waiting for it.
+    clr::Recording recording(oracle);
+    clr::Clr clr(recording);
+    std::unique_ptr<llvm::LLVMContext> context = makeContext();
+    Imported imported = importKernel(*context, clr, options_, request.rank, request.long_index);
+
+    // The answers determine the IR, and hold no addresses, so they are its cheapest digest.
+    std::string answers = recording.save();
+    std::string key = cacheKey({"prepared", answers, describe(options_), std::to_string(request.rank)});
+    if (Dump::isRequested())
+        dump_ = Dump(clr.displayName(clr.launchBody().handle) + "-" + key.substr(0, 8) + "-" + device.info().id);
+    dump_.file("recording.bin", answers);
+
+    prepared_ = Prepared::load(
+        cached(key, dump_, [&] { return prepare(imported, clr, options_, device.info().id, dump_).save(); }));
+    importedSites_ = std::move(imported.sites);
+}
+
+std::string Kernel::report(uint32_t site) const {
+    const FaultSite& placed = prepared_.sites.at(site);
+    return faultReport(placed, importedSites_.at(placed.imported));
+}
+
+const std::shared_ptr<Program>& Kernel::programFor(const Launch& launch) {
+    bool mayOverlap = writesOverlap(signature(), launch.regions);
+    Variant& variant = variants_[mayOverlap];
+    if (!variant.isReady.load(std::memory_order_acquire)) {
+        std::scoped_lock lock(compiling_);
+        if (!variant.program)
+            variant.program = device_.load(compile(mayOverlap), signature());
+        variant.isReady.store(true, std::memory_order_release);
+    }
+    return variant.program;
+}
+
+bool Kernel::run(const Launch& launch, Fault& fault) {
+    Program& program = *programFor(launch);
+    waitForQueuedWork(signature(), launch);
+    return program.run(launch, fault);
+}
+
+std::string Kernel::compile(bool mayOverlap) {
+    Prepared keyed{signature(), {}, {}, prepared_.bitcode};
+    std::string key =
+        cacheKey({mayOverlap ? "overlapping" : "apart", keyed.save(), describe(options_), device_.target()});
+    return cached(key, dump_, [&] {
+        std::unique_ptr<llvm::LLVMContext> context = makeContext();
+        auto module =
+            valueOrThrow(llvm::parseBitcodeFile(llvm::MemoryBufferRef(prepared_.bitcode, "kernel"), *context));
+        if (mayOverlap)
+            for (llvm::Argument& parameter : itemFunction(*module).args())
+                parameter.removeAttr(llvm::Attribute::NoAlias);
+        return device_.compile(*module, signature(), options_, dump_);
+    });
+}
+
+} // namespace kiln

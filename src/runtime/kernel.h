@@ -1,0 +1,45 @@
+#pragma once
+
+#include "runtime/device.h"
+#include "runtime/front_end.h"
+
+#include <array>
+#include <atomic>
+#include <mutex>
+
+namespace kiln {
+
+/// A body compiled for one device. Any number of threads may use it.
+class Kernel {
+public:
+    /// Throws a CompileError if the body cannot run. `oracle` is not kept.
+    Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle);
+
+    const Signature& signature() const { return prepared_.signature; }
+    const std::string& plan() const { return prepared_.plan; }
+    std::string report(uint32_t site) const;
+
+    /// The code for a launch, which depends on whether its regions overlap. Each variant is compiled on first use.
+    const std::shared_ptr<Program>& programFor(const Launch& launch);
+
+    /// Returns false if `fault` was filled.
+    bool run(const Launch& launch, Fault& fault);
+
+private:
+    struct Variant {
+        std::atomic<bool> isReady = false;
+        std::shared_ptr<Program> program;
+    };
+
+    std::string compile(bool mayOverlap);
+
+    Device& device_;
+    Options options_;
+    Prepared prepared_;
+    std::vector<Site> importedSites_;
+    std::mutex compiling_;
+    Dump dump_;
+    std::array<Variant, 2> variants_;
+};
+
+} // namespace kiln
