@@ -1,0 +1,226 @@
+using System.Reflection;
+using System.Runtime.CompilerServices;
+using System.Runtime.ExceptionServices;
+using System.Runtime.InteropServices;
+using System.Runtime.Intrinsics.Arm;
+using System.Runtime.Intrinsics.X86;
+using System.Text;
+using Kiln.Interop;
+
+namespace Kiln.Clr;
+
+/// <summary>Answers the compiler's questions about one body, by reflection.</summary>
+internal sealed unsafe class Oracle(MethodInfo body)
+{
+    private static readonly Type[] CoreTypes =
+    [
+        typeof(sbyte), typeof(byte), typeof(short), typeof(ushort), typeof(int), typeof(uint), typeof(long),
+        typeof(ulong), typeof(float), typeof(double), typeof(object), typeof(string), typeof(Type), typeof(Exception),
+        typeof(NullReferenceException), typeof(IndexOutOfRangeException), typeof(DivideByZeroException),
+        typeof(OverflowException), typeof(void*),
+    ];
+
+    private byte[] answer = GC.AllocateArray<byte>(1024, pinned: true);
+    private int length;
+    private Exception? failure;
+
+    public Handles Handles { get; } = new();
+
+    /// <summary>Compiles the body, and returns the kiln_kernel.</summary>
+    public nint Compile(nint device, NativeRequest request)
+    {
+        GCHandle self = GCHandle.Alloc(this);
+        nint kernel;
+        Status status;
+        try
+        {
+            status = Native.CompileKernel(device, &request, &Ask, GCHandle.ToIntPtr(self), &kernel);
+        }
+        finally
+        {
+            self.Free();
+        }
+
+        if (failure is TypeInitializationException)
+            ExceptionDispatchInfo.Throw(failure);
+        if (failure != null)
+            throw new KernelCompileException($"The code of this kernel cannot be read: {failure.Message}", failure);
+        Native.Check(status);
+        return kernel;
+    }
+
+    [UnmanagedCallersOnly]
+    private static int Ask(nint context, int question, int first, int second, NativeBytes* result)
+    {
+        var self = (Oracle)GCHandle.FromIntPtr(context).Target!;
+        try
+        {
+            self.length = 0;
+            self.Answer((Question)question, first, second);
+            *result = new NativeBytes { Data = (byte*)Unsafe.AsPointer(ref self.answer[0]), Size = self.length };
+            return 1;
+        }
+        catch (Exception thrown)
+        {
+            self.failure = thrown;
+            return 0;
+        }
+    }
+
+    private void Answer(Question question, int first, int second)
+    {
+        switch (question)
+        {
+            case Question.Body: WriteHandle(body); break;
+            case Question.Type: Describe(Handles.Type(first)); break;
+            case Question.Layout: DescribeLayout(Handles.Type(first)); break;
+            case Question.Field: Describe(Handles.Field(first)); break;
+            case Question.FieldData: WriteBytes(Fields.ConstantData(Handles.Field(first))); break;
+            case Question.Method: Describe(Handles.Method(first)); break;
+            case Question.MethodBody: DescribeBody(Handles.Method(first)); break;
+            case Question.Token: WriteHandle(Methods.Resolve(Handles.Method(first), second)); break;
+            case Question.Dispatch: WriteHandle(Methods.Dispatch(Handles.Type(first), (MethodInfo)Handles[second])); break;
+            case Question.DefaultConstructor: WriteHandle(Handles.Type(first).GetConstructor([])); break;
+            case Question.IsAssignable: WriteFlags(Handles.Type(first).IsAssignableTo(Handles.Type(second))); break;
+            case Question.CoreType: WriteHandle(CoreTypes[first]); break;
+            case Question.Initialize: RuntimeHelpers.RunClassConstructor(Handles.Type(first).TypeHandle); break;
+            case Question.Evaluate: Describe(Handles.Method(first).Invoke(null, null)!); break;
+            case Question.FusesEstimates: WriteFlags(Fma.IsSupported || AdvSimd.IsSupported); break;
+            case Question.SourceLine: WriteBytes(Encoding.UTF8.GetBytes(SourceLines.Describe(Handles.Method(first), second))); break;
+            case Question.DisplayName: WriteBytes(Encoding.UTF8.GetBytes(DisplayNames.Of((MemberInfo)Handles[first]))); break;
+            default: throw new ArgumentOutOfRangeException(nameof(question));
+        }
+    }
+
+    private void Describe(Type type)
+    {
+        TypeKind kind = Types.KindOf(type);
+        bool isLibrary = !type.HasElementType && Types.IsLibrary(type);
+        WriteText(isLibrary ? (type.IsGenericType ? type.GetGenericTypeDefinition() : type).FullName ?? "" : "");
+        WriteInt((int)kind);
+        WriteFlags(
+            type.IsEnum,
+            type.IsPrimitive,
+            type.IsSealed && !type.IsArray,
+            type.IsAssignableTo(typeof(Exception)),
+            isLibrary,
+            !isLibrary && (type.Attributes & TypeAttributes.BeforeFieldInit) == 0 && type.TypeInitializer != null,
+            type.IsAssignableTo(typeof(DeviceMemory)),
+            type.IsSZArray);
+        WriteInt(kind == TypeKind.Void || type.ContainsGenericParameters ? 0 : RuntimeHelpers.SizeOf(type.TypeHandle));
+        WriteInt(type.IsArray ? type.GetArrayRank() : 0);
+        WriteHandle(type.GetElementType());
+        WriteHandles(type.GenericTypeArguments);
+    }
+
+    private void DescribeLayout(Type type)
+    {
+        WriteFlags(type.IsExplicitLayout || type.StructLayoutAttribute?.Size > 0);
+        WriteHandles(type.GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic));
+    }
+
+    private void Describe(FieldInfo field)
+    {
+        Type owner = field.DeclaringType ?? typeof(object);
+        bool hasData = (field.Attributes & FieldAttributes.HasFieldRVA) != 0;
+        WriteText(field.Name);
+        WriteFlags(
+            field.IsStatic,
+            field.IsStatic && !hasData && field.IsDefined(typeof(ThreadStaticAttribute)),
+            hasData,
+            !field.IsStatic && !owner.IsValueType && owner.IsExplicitLayout);
+        WriteHandle(owner);
+        WriteHandle(field.FieldType);
+        WriteInt(!field.IsStatic && owner.IsValueType ? Fields.OffsetOf(field) : 0);
+    }
+
+    private void Describe(MethodBase method)
+    {
+        WriteText(method.Name);
+        WriteFlags(
+            method.IsStatic,
+            method.IsVirtual && !method.IsFinal,
+            (method.Attributes & MethodAttributes.PinvokeImpl) != 0,
+            (method.MethodImplementationFlags & MethodImplAttributes.Synchronized) != 0);
+        WriteHandle(method.DeclaringType ?? typeof(object));
+        WriteHandle((method as MethodInfo)?.ReturnType ?? typeof(void));
+        WriteHandles(Array.ConvertAll(method.GetParameters(), parameter => parameter.ParameterType));
+        WriteHandles(method.IsGenericMethod ? method.GetGenericArguments() : []);
+    }
+
+    private void DescribeBody(MethodBase method)
+    {
+        MethodBody? code = Methods.BodyOf(method);
+        byte[] il = code?.GetILAsByteArray() ?? [];
+        WriteInt(il.Length);
+        WriteBytes(il);
+        WriteFlags(code?.InitLocals ?? false);
+
+        IList<LocalVariableInfo> locals = code?.LocalVariables ?? Array.Empty<LocalVariableInfo>();
+        WriteInt(locals.Count);
+        foreach (LocalVariableInfo local in locals)
+            WriteHandle(local.LocalType);
+
+        IList<ExceptionHandlingClause> clauses = code?.ExceptionHandlingClauses ?? Array.Empty<ExceptionHandlingClause>();
+        WriteInt(clauses.Count);
+        foreach (ExceptionHandlingClause clause in clauses)
+        {
+            WriteInt((int)clause.Flags);
+            WriteInt(clause.TryOffset);
+            WriteInt(clause.TryOffset + clause.TryLength);
+            WriteInt(clause.HandlerOffset);
+            WriteInt(clause.HandlerOffset + clause.HandlerLength);
+            WriteHandle(clause.Flags == ExceptionHandlingClauseOptions.Clause ? clause.CatchType : null);
+        }
+    }
+
+    private void Describe(object value)
+    {
+        if (value is bool flag)
+        {
+            WriteFlags(flag);
+            return;
+        }
+        WriteHandle(value);
+        WriteHandle(value.GetType());
+    }
+
+    private void WriteHandle(object? member) => WriteInt(member == null ? 0 : Handles.Of(member));
+
+    private void WriteHandles(MemberInfo[] members)
+    {
+        WriteInt(members.Length);
+        foreach (MemberInfo member in members)
+            WriteHandle(member);
+    }
+
+    /// <summary>Packs the flags into one integer, from the lowest bit up.</summary>
+    private void WriteFlags(params bool[] flags)
+    {
+        int bits = 0;
+        for (int i = 0; i < flags.Length; i++)
+            bits |= flags[i] ? 1 << i : 0;
+        WriteInt(bits);
+    }
+
+    private void WriteText(string text)
+    {
+        byte[] bytes = Encoding.UTF8.GetBytes(text);
+        WriteInt(bytes.Length);
+        WriteBytes(bytes);
+    }
+
+    private void WriteInt(int value) => WriteBytes(new ReadOnlySpan<byte>(&value, sizeof(int)));
+
+    private void WriteBytes(ReadOnlySpan<byte> bytes)
+    {
+        if (length + bytes.Length > answer.Length)
+        {
+            byte[] larger = GC.AllocateArray<byte>(2 * (length + bytes.Length), pinned: true);
+            answer.CopyTo(larger, 0);
+            answer = larger;
+        }
+        bytes.CopyTo(answer.AsSpan(length));
+        length += bytes.Length;
+    }
+}

@@ -1,0 +1,55 @@
+namespace Kiln;
+
+/// <summary>How exact floating-point results are.</summary>
+public enum MathMode
+{
+    /// <summary>
+    /// Arithmetic and square roots give .NET's bits. Other functions are within 1 ULP on the CPU and 3 on GPUs.
+    /// </summary>
+    Precise,
+
+    /// <summary>Operations may be fused and reordered, and functions may be the hardware's approximations.</summary>
+    Fast,
+}
+
+/// <summary>How a <see cref="Device"/> compiles loop bodies. See <see cref="Device.With"/>.</summary>
+public sealed record KernelOptions
+{
+    private const int MostStackBytes = 256 * 1024, MostLanes = 64;
+
+    /// <summary>How exact floating-point results are. The default is <see cref="MathMode.Precise"/>.</summary>
+    public MathMode Math
+    {
+        get;
+        init => field = value is MathMode.Precise or MathMode.Fast ? value
+            : throw new ArgumentOutOfRangeException(nameof(Math), value, "This is no MathMode.");
+    }
+
+    /// <summary>
+    /// Whether indices into arrays and spans are checked, as they are by default. Without checks, a bad index
+    /// corrupts memory.
+    /// </summary>
+    public bool BoundsChecks { get; init; } = true;
+
+    /// <summary>
+    /// The bytes that one <c>stackalloc</c> may take, up to 256 KiB; 32 KiB by default. A larger one fails the
+    /// launch with an <see cref="InsufficientExecutionStackException"/>.
+    /// </summary>
+    public int StackLimit
+    {
+        get;
+        init => field = value is >= 0 and <= MostStackBytes ? value
+            : throw new ArgumentOutOfRangeException(nameof(StackLimit), value, $"The limit is 0 to {MostStackBytes} bytes.");
+    } = 32 * 1024;
+
+    /// <summary>
+    /// The items that a CPU thread runs at once: a power of two up to 64. The default, 0, lets the compiler choose.
+    /// Results do not depend on it.
+    /// </summary>
+    public int VectorWidth
+    {
+        get;
+        init => field = value == 0 || (value <= MostLanes && int.IsPow2(value)) ? value
+            : throw new ArgumentOutOfRangeException(nameof(VectorWidth), value, $"The width is 0, or a power of two up to {MostLanes}.");
+    }
+}

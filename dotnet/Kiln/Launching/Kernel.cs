@@ -1,0 +1,82 @@
+using System.Reflection;
+using System.Reflection.Metadata;
+using System.Runtime.CompilerServices;
+using Kiln.Clr;
+using Kiln.Interop;
+
+[assembly: MetadataUpdateHandler(typeof(Kiln.Launching.Kernel))]
+
+namespace Kiln.Launching;
+
+/// <summary>A body, compiled for one device and one set of options.</summary>
+internal sealed class Kernel
+{
+    // Weak, so that kernels do not keep a collectible assembly loaded.
+    private static readonly ConditionalWeakTable<MethodInfo, Variants> Known = [];
+
+    // Reflection forgets a MethodInfo that nobody holds, and its kernels would go with it.
+    private static readonly HashSet<MethodInfo> Kept = [];
+
+    private readonly nint device;
+    private readonly KernelOptions options;
+    private readonly Kernel? next;
+
+    private Kernel(Device target, MethodInfo body, in Extent extent, Kernel? next)
+    {
+        device = target.Handle;
+        options = target.Options;
+        this.next = next;
+
+        var oracle = new Oracle(body);
+        Handle = oracle.Compile(device, new NativeRequest(extent.Rank, extent.IsLong ? 1 : 0,
+            options.Math == MathMode.Fast ? 1 : 0, options.BoundsChecks ? 1 : 0, options.StackLimit, options.VectorWidth));
+        Handles = oracle.Handles;
+        Plan = new Plan(Native.KernelPlan(Handle), Handles);
+    }
+
+    ~Kernel()
+    {
+        if (Handle != 0)
+            Native.ReleaseKernel(Handle);
+    }
+
+    /// <summary>The kiln_kernel, valid while this object is alive.</summary>
+    public nint Handle { get; }
+
+    public Handles Handles { get; }
+
+    public Plan Plan { get; }
+
+    public static Kernel For(Device device, MethodInfo body, in Extent extent) =>
+        (Known.TryGetValue(body, out Variants? variants) ? Find(variants, device) : null) ?? Compile(device, body, extent);
+
+    /// <summary>Hot reload calls this by name after it has changed IL.</summary>
+    internal static void ClearCache(Type[]? _) => Known.Clear();
+
+    private static Kernel? Find(Variants variants, Device device)
+    {
+        for (Kernel? kernel = variants.First; kernel != null; kernel = kernel.next)
+        {
+            if (kernel.device == device.Handle && kernel.options == device.Options)
+                return kernel;
+        }
+        return null;
+    }
+
+    private static Kernel Compile(Device device, MethodInfo body, in Extent extent)
+    {
+        if (!body.IsCollectible)
+        {
+            lock (Kept)
+                Kept.Add(body);
+        }
+        Variants variants = Known.GetOrAdd(body, new Variants());
+        lock (variants)
+            return Find(variants, device) ?? (variants.First = new Kernel(device, body, extent, variants.First));
+    }
+
+    private sealed class Variants
+    {
+        public volatile Kernel? First;
+    }
+}

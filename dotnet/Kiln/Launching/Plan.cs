@@ -1,0 +1,156 @@
+using System.Reflection;
+using System.Runtime.CompilerServices;
+using Kiln.Clr;
+using Kiln.Interop;
+
+namespace Kiln.Launching;
+
+/// <summary>What a kernel reads from the managed heap at each launch. src/captures/plan.h explains it.</summary>
+internal sealed class Plan
+{
+    private const int Count = 0, Rank = 1;
+
+    private readonly Step[] nodes, slots;
+
+    public Plan(NativeBytes encoded, Handles handles)
+    {
+        nodes = Decode(encoded.ReadList<Entry>(), handles);
+        slots = Decode(encoded.ReadList<Entry>(), handles);
+        Regions = Array.FindAll(slots, slot => slot.Source is Source.Data or Source.FieldAddress);
+    }
+
+    public enum Source { Target, Literal, Reference, Token, Value, Measure, Data, FieldAddress }
+
+    public int NodeCount => nodes.Length;
+
+    public int SlotCount => slots.Length;
+
+    /// <summary>The slots that hold the address of a region, in the order of the launch's regions.</summary>
+    public Step[] Regions { get; }
+
+    /// <summary>Follows the paths from the delegate's target and from statics to the objects that the kernel uses.</summary>
+    public void FindObjects(object? target, Span<object?> objects)
+    {
+        foreach (Step node in nodes)
+        {
+            objects[node.Index] = node.Source switch
+            {
+                Source.Target => target,
+                Source.Literal => node.Literal,
+                _ => ReferenceAt(ref node.Field(objects)),
+            };
+        }
+    }
+
+    /// <summary>Fills every slot but those of regions.</summary>
+    public unsafe void ReadArguments(Span<object?> objects, ulong* arguments)
+    {
+        foreach (Step slot in slots)
+        {
+            arguments[slot.Index] = slot.Source switch
+            {
+                Source.Token => TokenOf(objects[slot.Node], objects),
+                Source.Value => ValueAt(ref slot.Field(objects), slot.Bytes),
+                Source.Measure => objects[slot.Node] is { } sequence ? (uint)MeasureOf(sequence, slot.Number) : 0,
+                _ => 0,
+            };
+        }
+    }
+
+    private static Step[] Decode(ReadOnlySpan<Entry> entries, Handles handles)
+    {
+        var steps = new Step[entries.Length];
+        for (int i = 0; i < steps.Length; i++)
+            steps[i] = new Step(i, entries[i], handles);
+        return steps;
+    }
+
+    private static object? ReferenceAt(ref byte place) => Unsafe.IsNullRef(ref place) ? null : Unsafe.As<byte, object?>(ref place);
+
+    /// <summary>Zero for null, or one more than the first node that is this object.</summary>
+    private static ulong TokenOf(object? value, Span<object?> objects)
+    {
+        if (value == null)
+            return 0;
+        int first = 0;
+        while (objects[first] != value)
+            first++;
+        return (ulong)first + 1;
+    }
+
+    private static ulong ValueAt(ref byte place, int bytes) => Unsafe.IsNullRef(ref place) ? 0 : bytes switch
+    {
+        1 => place,
+        2 => Unsafe.ReadUnaligned<ushort>(ref place),
+        4 => Unsafe.ReadUnaligned<uint>(ref place),
+        _ => Unsafe.ReadUnaligned<ulong>(ref place),
+    };
+
+    private static int MeasureOf(object sequence, int measure) => sequence switch
+    {
+        Array array when measure == Count => (int)Math.Min(array.LongLength, int.MaxValue),
+        Array array when measure == Rank => array.Rank,
+        Array array when measure / 2 - 1 is var axis && axis < array.Rank => measure % 2 == 0 ? array.GetLength(axis) : array.GetLowerBound(axis),
+        string text => text.Length,
+        _ => 0,
+    };
+
+    internal readonly record struct Entry(Source Source, int Node, int Number, int Offset, int Bytes);
+
+    /// <summary>An entry, with its field found.</summary>
+    internal sealed class Step
+    {
+        private readonly Fields.StaticAddress? staticAddress;
+        private readonly Type? owner;
+        private readonly int offset;
+        private Type? checkedType;
+
+        public Step(int index, Entry entry, Handles handles)
+        {
+            Index = index;
+            (Source, Node, Number, offset, Bytes) = entry;
+            if (Source == Source.Literal)
+                Literal = handles[Number];
+            if (Source is not (Source.Reference or Source.Value or Source.FieldAddress))
+                return;
+
+            FieldInfo field = handles.Field(Number);
+            owner = field.DeclaringType;
+            if (field.IsStatic)
+                staticAddress = Fields.AddressOf(field);
+            else
+                offset += Fields.OffsetOf(field);
+        }
+
+        public int Index { get; }
+
+        public Source Source { get; }
+
+        public int Node { get; }
+
+        public int Number { get; }
+
+        public int Bytes { get; }
+
+        public object? Literal { get; }
+
+        /// <summary>The bytes that this entry names, or a null reference where the path to them is broken.</summary>
+        public ref byte Field(Span<object?> objects)
+        {
+            if (staticAddress != null)
+                return ref Unsafe.Add(ref staticAddress(), offset);
+            if (objects[Node] is not { } instance || (instance.GetType() != checkedType && !HasField(instance.GetType())))
+                return ref Unsafe.NullRef<byte>();
+            return ref Unsafe.Add(ref Fields.DataOf(instance), offset);
+        }
+
+        // The compiler may name objects that never reach the access, and those can be of any class.
+        private bool HasField(Type type)
+        {
+            bool hasField = type.IsAssignableTo(owner);
+            if (hasField && !type.IsCollectible)
+                checkedType = type;
+            return hasField;
+        }
+    }
+}
