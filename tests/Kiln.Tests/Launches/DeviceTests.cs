@@ -1,3 +1,6 @@
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+
 namespace Kiln.Tests.Launches;
 
 public class DeviceTests
@@ -45,6 +48,17 @@ public class DeviceTests
     public void TheDefaultIsTheCpuUnlessTheEnvironmentNamesAnother(string? setting, string expected) =>
         Assert.Contains(expected, ChildProcess.Run(DescribeDefault, "", ("KILN_DEVICE", setting)));
 
+    private static string UseWithoutNativeLibrary(string unused)
+    {
+        NativeLibrary.SetDllImportResolver(typeof(Device).Assembly, (name, _, _) => NativeLibrary.Load($"no-{name}"));
+        Device.Debug.IsUsable();
+        return Assert.Throws<PlatformNotSupportedException>(() => Device.Cpu).Message;
+    }
+
+    [Fact]
+    public void APlatformWithoutTheNativeLibraryIsNamed() => Assert.Contains(
+        RuntimeInformation.RuntimeIdentifier, ChildProcess.Run(UseWithoutNativeLibrary, "", ("KILN_DEVICE", null)));
+
     [Fact]
     public void TheDebugDeviceRunsAnythingOnTheClr()
     {
@@ -87,7 +101,7 @@ public class DeviceTests
     [Theory, EachDevice]
     public void ALaunchKeepsNothingAlive(Device device)
     {
-        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        [MethodImpl(MethodImplOptions.NoInlining)]
         WeakReference Launch()
         {
             var a = new int[N];
