@@ -4,7 +4,7 @@
 
 namespace kiln {
 
-/// The number of NVIDIA GPUs that Kiln can use, which is 0 without a driver.
+/// The number of GPUs that NVIDIA's driver finds, which is 0 without one. Some may be too old to open.
 int cudaDeviceCount();
 
 /// The device "cuda:index". Throws a DeviceError that says why if there is none.

@@ -1,0 +1,11 @@
+set(libdevice ${KILN_CUDA_TOOLKIT}/nvvm/libdevice/libdevice.10.bc)
+if(NOT EXISTS ${libdevice})
+    message(FATAL_ERROR "NVIDIA's math library ${libdevice} is missing. Run ./build.sh, which installs it, or set "
+                        "KILN_CUDA_TOOLKIT to a CUDA toolkit or to a prefix with conda-forge's cuda-nvvm-tools.")
+endif()
+
+kiln_component(cuda ir passes support)
+file(GLOB codegen CONFIGURE_DEPENDS codegen/*.cpp)
+target_sources(kiln_cuda PRIVATE ${codegen})
+set_source_files_properties(codegen/math.cpp PROPERTIES
+    COMPILE_DEFINITIONS KILN_LIBDEVICE="${libdevice}" OBJECT_DEPENDS ${libdevice})

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <llvm/Analysis/MemoryLocation.h>
+#include <llvm/Analysis/ValueTracking.h>
+
+namespace kiln::cuda {
+
+/// The address of a load, a store or an atomic update, and null for any other instruction.
+inline llvm::Value* accessedPointer(llvm::Instruction& instruction) {
+    auto location = llvm::MemoryLocation::getOrNone(&instruction);
+    return location ? const_cast<llvm::Value*>(location->Ptr) : nullptr;
+}
+
+/// What a pointer may point into: arguments, allocas and globals, or else the values at which the search ended.
+inline llvm::SmallVector<const llvm::Value*, 4> objectsOf(const llvm::Value* pointer) {
+    llvm::SmallVector<const llvm::Value*, 4> objects;
+    llvm::getUnderlyingObjects(pointer, objects, nullptr, 0);
+    return objects;
+}
+
+} // namespace kiln::cuda

@@ -1,0 +1,122 @@
+#include "backends/cuda/codegen/atomics.h"
+
+#include "backends/cuda/codegen/accesses.h"
+
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+using namespace llvm;
+
+namespace kiln::cuda {
+namespace {
+
+bool isUpdate(const Instruction& instruction) {
+    return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction);
+}
+
+/// Whether the item learns from this instruction something that another item may have written.
+bool observesOthers(Instruction& instruction) {
+    Value* pointer = accessedPointer(instruction);
+    if (!pointer || instruction.use_empty())
+        return false;
+    return any_of(objectsOf(pointer), [](const Value* object) {
+        const auto* region = dyn_cast<Argument>(object);
+        return !isa<AllocaInst, GlobalVariable>(object) &&
+               !(region && region->hasNoAliasAttr() && region->onlyReadsMemory());
+    });
+}
+
+/// Order between accesses shows only to an item that observes others twice, at least once atomically.
+bool orderIsObservable(Function& item) {
+    unsigned observations = 0;
+    bool atomically = false;
+    for (Instruction& instruction : instructions(item)) {
+        if (!observesOthers(instruction))
+            continue;
+        BasicBlock* block = instruction.getParent();
+        bool repeats = any_of(successors(block), [&](BasicBlock* next) { return isPotentiallyReachable(next, block); });
+        observations += repeats ? 2 : 1;
+        atomically |= instruction.isAtomic();
+    }
+    return atomically && observations >= 2;
+}
+
+void makePlain(Instruction& atomic) {
+    if (auto* update = dyn_cast<AtomicRMWInst>(&atomic))
+        lowerAtomicRMWInst(update);
+    else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&atomic))
+        lowerAtomicCmpXchgInst(exchange);
+    else if (auto* load = dyn_cast<LoadInst>(&atomic))
+        load->setAtomic(AtomicOrdering::NotAtomic);
+    else
+        cast<StoreInst>(atomic).setAtomic(AtomicOrdering::NotAtomic);
+}
+
+/// Takes a plain copy of the operation whenever the pointer turns out to be private.
+void branchOnPrivate(Instruction& atomic) {
+    IRBuilder<> builder(&atomic);
+    Value* isPrivate = builder.CreateIntrinsic(Intrinsic::nvvm_isspacep_local, {accessedPointer(atomic)});
+    Instruction* privateEnd = nullptr;
+    Instruction* sharedEnd = nullptr;
+    SplitBlockAndInsertIfThenElse(isPrivate, &atomic, &privateEnd, &sharedEnd);
+    Instruction* plain = atomic.clone();
+    plain->insertBefore(privateEnd->getIterator());
+    if (!atomic.use_empty()) {
+        PHINode* result = PHINode::Create(atomic.getType(), 2, "", atomic.getIterator());
+        atomic.replaceAllUsesWith(result);
+        result->addIncoming(plain, privateEnd->getParent());
+        result->addIncoming(&atomic, sharedEnd->getParent());
+    }
+    atomic.moveBefore(sharedEnd->getIterator());
+    makePlain(*plain);
+}
+
+/// LLVM drops the ordering of some updates on this target, so they are relaxed, with the fences spelled out.
+void relaxUpdate(Instruction& atomic, bool fenced, SyncScope::ID scope) {
+    if (auto* update = dyn_cast<AtomicRMWInst>(&atomic)) {
+        update->setOrdering(AtomicOrdering::Monotonic);
+    } else {
+        cast<AtomicCmpXchgInst>(atomic).setSuccessOrdering(AtomicOrdering::Monotonic);
+        cast<AtomicCmpXchgInst>(atomic).setFailureOrdering(AtomicOrdering::Monotonic);
+    }
+    if (!fenced)
+        return;
+    IRBuilder<>(&atomic).CreateFence(AtomicOrdering::SequentiallyConsistent, scope);
+    IRBuilder<>(atomic.getNextNode()).CreateFence(AtomicOrdering::SequentiallyConsistent, scope);
+}
+
+} // namespace
+
+bool lowerAtomics(Function& item) {
+    SmallVector<Instruction*> atomics;
+    bool hasPrivateMemory = false;
+    for (Instruction& instruction : instructions(item)) {
+        hasPrivateMemory |= isa<AllocaInst>(instruction);
+        if (instruction.isAtomic())
+            atomics.push_back(&instruction);
+    }
+    if (atomics.empty())
+        return false;
+
+    bool fenced = orderIsObservable(item);
+    SyncScope::ID device = item.getContext().getOrInsertSyncScopeID("device");
+    for (Instruction* atomic : atomics) {
+        setAtomicSyncScopeID(atomic, device);
+        Value* pointer = accessedPointer(*atomic);
+        if (!pointer)
+            continue;
+        auto objects = objectsOf(pointer);
+        if (all_of(objects, IsaPred<AllocaInst>)) {
+            makePlain(*atomic);
+            continue;
+        }
+        if (hasPrivateMemory && !all_of(objects, IsaPred<Argument, GlobalVariable>))
+            branchOnPrivate(*atomic);
+        if (isUpdate(*atomic))
+            relaxUpdate(*atomic, fenced, device);
+    }
+    return true;
+}
+
+} // namespace kiln::cuda

@@ -1,0 +1,125 @@
+#include "backends/cuda/codegen/compile.h"
+
+#include "backends/cuda/codegen/atomics.h"
+#include "backends/cuda/codegen/entry.h"
+#include "backends/cuda/codegen/fault_exits.h"
+#include "backends/cuda/codegen/launch_guard.h"
+#include "backends/cuda/codegen/math.h"
+#include "backends/cuda/codegen/region_stores.h"
+#include "backends/cuda/codegen/unroll.h"
+#include "backends/cuda/codegen/widen.h"
+#include "passes/optimize.h"
+#include "support/error.h"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+
+using namespace llvm;
+
+namespace kiln::cuda {
+namespace {
+
+std::unique_ptr<TargetMachine> makeTarget(unsigned architecture) {
+    static std::once_flag registered;
+    std::call_once(registered, [] {
+        LLVMInitializeNVPTXTargetInfo();
+        LLVMInitializeNVPTXTarget();
+        LLVMInitializeNVPTXTargetMC();
+        LLVMInitializeNVPTXAsmPrinter();
+    });
+    Triple triple("nvptx64-nvidia-cuda");
+    std::string error;
+    const Target* target = TargetRegistry::lookupTarget(triple, error);
+    if (!target)
+        throw InternalError(error);
+    TargetOptions options;
+    options.AllowFPOpFusion = FPOpFusion::Strict;
+    return std::unique_ptr<TargetMachine>(
+        target->createTargetMachine(triple, "sm_" + std::to_string(architecture), "+ptx70", options, std::nullopt));
+}
+
+/// Makes one version of the kernel from a module that holds the optimised item.
+class Version {
+public:
+    Version(Module& module, TargetMachine& target, Dump& dump)
+        : module_(module), target_(target), dump_(dump), passes_(module, dump, &target) {}
+
+    std::vector<LaunchTest::Step> removeLaunchChecks(unsigned rank) {
+        auto steps = cuda::removeLaunchChecks(itemFunction(module_), rank);
+        passes_.changed("launch-guard");
+        if (!steps.empty())
+            optimizeItem(passes_);
+        return steps;
+    }
+
+    void optimize(const Signature& signature, const Options& options, unsigned architecture) {
+        hoistChecks(passes_);
+        passes_.run("atomics", itemFunction(module_), [](Function& item, auto&) { return lowerAtomics(item); });
+        entry_ = &buildEntry(module_, signature);
+        linkMath(module_, options.fastMath, architecture);
+        passes_.changed("entry");
+        passes_.run("inline", "function(simplifycfg),always-inline,globaldce,"
+                              "function(sroa,infer-address-spaces,early-cse<memssa>,correlated-propagation,"
+                              "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),loop-simplify,lcssa)");
+        if (passes_.run("unroll", *entry_, unrollLoops))
+            passes_.run("tidy", "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg)");
+    }
+
+    std::vector<uint32_t> widenAccesses() { return cuda::widenAccesses(*entry_, passes_); }
+
+    std::string emit(StringRef name, unsigned rank) {
+        passes_.run("conversions", *entry_, [](Function& entry, auto&) { return lowerSaturatingConversions(entry); });
+        passes_.run("fault-exits", *entry_, [&](Function& entry, auto&) { return lowerChecks(entry, rank); });
+
+        SmallString<0> ptx;
+        raw_svector_ostream stream(ptx);
+        legacy::PassManager backEnd;
+        if (target_.addPassesToEmitFile(backEnd, stream, nullptr, CodeGenFileType::AssemblyFile))
+            throw InternalError("LLVM cannot emit PTX");
+        backEnd.run(module_);
+        dump_.file(name.str() + ".ptx", ptx);
+        return ptx.str().str();
+    }
+
+private:
+    Module& module_;
+    TargetMachine& target_;
+    Dump& dump_;
+    PassRunner passes_;
+    Function* entry_ = nullptr;
+};
+
+} // namespace
+
+CompiledKernel compileKernel(Module& module, const Signature& signature, const Options& options, unsigned architecture,
+                             Dump& dump) {
+    std::unique_ptr<TargetMachine> target = makeTarget(architecture);
+    module.setTargetTriple(target->getTargetTriple());
+    module.setDataLayout(target->createDataLayout());
+    {
+        PassRunner passes(module, dump, target.get());
+        optimizeItem(passes);
+    }
+
+    CompiledKernel kernel;
+    kernel.stores = describeStores(itemFunction(module), signature);
+
+    std::unique_ptr<Module> copy = CloneModule(module);
+    Version tuned(*copy, *target, dump);
+    kernel.tunedIf.steps = tuned.removeLaunchChecks(signature.rank);
+    tuned.optimize(signature, options, architecture);
+    kernel.tunedIf.alignedSlots = tuned.widenAccesses();
+    if (kernel.tunedIf.steps.empty() && kernel.tunedIf.alignedSlots.empty()) {
+        kernel.general = tuned.emit("general", signature.rank);
+        return kernel;
+    }
+    kernel.tuned = tuned.emit("tuned", signature.rank);
+
+    Version general(module, *target, dump);
+    general.optimize(signature, options, architecture);
+    kernel.general = general.emit("general", signature.rank);
+    return kernel;
+}
+
+} // namespace kiln::cuda

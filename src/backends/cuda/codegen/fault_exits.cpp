@@ -1,0 +1,84 @@
+#include "backends/cuda/codegen/fault_exits.h"
+
+#include "backends/cuda/codegen/entry.h"
+#include "backends/cuda/entry_layout.h"
+#include "ir/intrinsics.h"
+
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/MDBuilder.h>
+
+using namespace llvm;
+
+namespace kiln::cuda {
+namespace {
+
+static_assert(std::extent_v<decltype(kiln_fault::words)> == maxFaultWords);
+
+void emitExit(IRBuilderBase& builder) {
+    builder.CreateIntrinsic(Intrinsic::nvvm_exit, {});
+    builder.CreateUnreachable();
+}
+
+/// Repeats a conversion in the cold block, so that the hot path neither makes nor holds the 64-bit value.
+Value* convertedHere(IRBuilderBase& builder, Value* word) {
+    auto* conversion = dyn_cast<CastInst>(word);
+    if (!conversion)
+        return word;
+    return builder.CreateCast(conversion->getOpcode(), convertedHere(builder, conversion->getOperand(0)),
+                              word->getType());
+}
+
+void emitReport(IRBuilderBase& builder, CheckCall& check, unsigned rank) {
+    Function& entry = *check.getFunction();
+    auto store = [&](Value* value, size_t offset) {
+        builder.CreateStore(value,
+                            builder.CreateConstGEP1_64(builder.getInt8Ty(), entry.getArg(FaultReportAddress), offset));
+    };
+    constexpr size_t fault = offsetof(FaultReport, fault);
+    store(builder.getInt32(1), offsetof(FaultReport, failed));
+    store(entry.getArg(LaunchTag), offsetof(FaultReport, tag));
+    store(check.site(), fault + offsetof(kiln_fault, site));
+    for (unsigned axis = 0; axis < rank; axis++)
+        store(emitIndex(builder, axis), fault + offsetof(kiln_fault, index) + axis * sizeof(int64_t));
+    for (auto [position, word] : enumerate(check.words()))
+        store(convertedHere(builder, word), fault + offsetof(kiln_fault, words) + position * sizeof(uint64_t));
+}
+
+void lowerCheck(CheckCall& check, unsigned rank) {
+    Function& entry = *check.getFunction();
+    LLVMContext& context = entry.getContext();
+    auto* failed = BasicBlock::Create(context, "failed", &entry);
+    auto* first = BasicBlock::Create(context, "first", &entry);
+    auto* leave = BasicBlock::Create(context, "leave", &entry);
+
+    IRBuilder<> builder(failed);
+    Value* taken = builder.CreateAtomicRMW(AtomicRMWInst::Xchg, entry.getArg(FaultClaim), builder.getInt32(1), {},
+                                           AtomicOrdering::Monotonic, context.getOrInsertSyncScopeID("device"));
+    builder.CreateCondBr(builder.CreateIsNull(taken), first, leave);
+    builder.SetInsertPoint(first);
+    emitReport(builder, check, rank);
+    builder.CreateBr(leave);
+    builder.SetInsertPoint(leave);
+    emitExit(builder);
+
+    BasicBlock* before = check.getParent();
+    BasicBlock* passed = before->splitBasicBlock(&check, "passed");
+    before->getTerminator()->eraseFromParent();
+    builder.SetInsertPoint(before);
+    builder.CreateCondBr(check.ok(), passed, failed, MDBuilder(context).createLikelyBranchWeights());
+    check.eraseFromParent();
+}
+
+} // namespace
+
+bool lowerChecks(Function& entry, unsigned rank) {
+    SmallVector<CheckCall*> checks;
+    for (Instruction& instruction : instructions(entry))
+        if (auto* check = dyn_cast<CheckCall>(&instruction))
+            checks.push_back(check);
+    for (CheckCall* check : reverse(checks))
+        lowerCheck(*check, rank);
+    return !checks.empty();
+}
+
+} // namespace kiln::cuda

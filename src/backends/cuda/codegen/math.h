@@ -1,0 +1,15 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace kiln::cuda {
+
+/// Replaces the math calls by the functions of NVIDIA's libdevice, which it links in and marks for inlining.
+///
+/// The results are within 3 ULP and keep subnormals. With `fast`, the hardware's approximations are used instead.
+void linkMath(llvm::Module& module, bool fast, unsigned architecture);
+
+/// Uses `cvt` for saturating conversions to integers: it saturates by itself, and LLVM would clamp before it.
+bool lowerSaturatingConversions(llvm::Function& function);
+
+} // namespace kiln::cuda

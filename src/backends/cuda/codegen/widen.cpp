@@ -1,0 +1,44 @@
+#include "backends/cuda/codegen/widen.h"
+
+#include "backends/cuda/codegen/accesses.h"
+#include "backends/cuda/entry_layout.h"
+#include "backends/cuda/launch_test.h"
+
+using namespace llvm;
+
+namespace kiln::cuda {
+
+std::vector<uint32_t> widenAccesses(Function& entry, PassRunner& passes) {
+    auto regions = to_vector(make_filter_range(make_pointer_range(drop_begin(entry.args(), FirstSlot)),
+                                               [](Argument* slot) { return slot->getType()->isPointerTy(); }));
+    AttributeList original = entry.getAttributes();
+    for (Argument* region : regions)
+        region->addAttr(Attribute::getWithAlignment(entry.getContext(), Align(LaunchTest::alignment)));
+    SmallVector<std::pair<WeakVH, Align>> accesses;
+    for (Instruction& access : instructions(entry))
+        if (isa<LoadInst, StoreInst>(access))
+            accesses.emplace_back(&access, getLoadStoreAlignment(&access));
+
+    passes.run("widen", "function(infer-alignment,load-store-vectorizer)");
+
+    // What was not widened supposes nothing.
+    entry.setAttributes(original);
+    for (auto& [access, alignment] : accesses)
+        if (access)
+            setLoadStoreAlignment(access, alignment);
+
+    std::set<uint32_t> slots;
+    for (Instruction& access : instructions(entry)) {
+        if (!isa<LoadInst, StoreInst>(access) || !getLoadStoreType(&access)->isVectorTy())
+            continue;
+        for (const Value* object : objectsOf(accessedPointer(access))) {
+            bool unknown = !isa<Argument, AllocaInst, GlobalVariable>(object);
+            for (Argument* region : regions)
+                if (unknown || object == region)
+                    slots.insert(region->getArgNo() - FirstSlot);
+        }
+    }
+    return {slots.begin(), slots.end()};
+}
+
+} // namespace kiln::cuda

@@ -1,0 +1,108 @@
+#include "backends/cuda/cuda_devices.h"
+
+#include "backends/cuda/codegen/compile.h"
+#include "backends/cuda/cuda_memory.h"
+#include "backends/cuda/cuda_program.h"
+#include "support/error.h"
+
+namespace kiln {
+namespace cuda {
+namespace {
+
+class CudaDevice final : public Device {
+public:
+    explicit CudaDevice(int index) : id_("cuda:" + std::to_string(index)) {
+        auto ask = [&](Result result) { check(result, id_, "describe itself"); };
+        auto attribute = [&](Enum which) {
+            int value = 0;
+            ask(driver().deviceGetAttribute(&value, which, handle_));
+            return value;
+        };
+        size_t memoryBytes = 0;
+        ask(driver().deviceGet(&handle_, index));
+        ask(driver().deviceGetName(name_.data(), name_.size() - 1, handle_));
+        ask(driver().deviceTotalMem(&memoryBytes, handle_));
+        capability_ = 10 * attribute(constants::computeCapabilityMajor) + attribute(constants::computeCapabilityMinor);
+        info_ = {.id = id_.c_str(),
+                 .name = name_.data(),
+                 .memory_bytes = static_cast<int64_t>(memoryBytes),
+                 .compute_units = attribute(constants::multiprocessorCount),
+                 .lanes = 32,
+                 .is_hardware_gpu = !llvm::StringRef(name_.data()).contains_insensitive("simulator")};
+        if (capability_ < oldestCapability)
+            throw DeviceError(llvm::formatv("{0} ({1}) has compute capability {2}.{3}, and Kiln needs 7.5 or later.",
+                                            id_, info_.name, capability_ / 10, capability_ % 10));
+    }
+
+    const kiln_device_info& info() const override { return info_; }
+
+    std::string target() const override { return "cuda sm_" + std::to_string(architectureFor(capability_)); }
+
+    std::string compile(llvm::Module& module, const Signature& signature, const Options& options, Dump& dump) override {
+        if (signature.usesHostPointers)
+            throw CompileError(llvm::formatv("This kernel cannot run on {0}.\n\n"
+                                             "It follows a captured unmanaged pointer, and a GPU cannot reach the "
+                                             "host's memory.\n  Capture an array or a DeviceArray instead.",
+                                             id_));
+        return compileKernel(module, signature, options, architectureFor(capability_), dump).serialize();
+    }
+
+    std::shared_ptr<Program> load(std::string_view code, const Signature& signature) override {
+        return std::make_shared<CudaProgram>(started().gpu, CompiledKernel::parse(code), signature);
+    }
+
+    MemorySystem& memory() override { return started().memory; }
+
+private:
+    struct Started {
+        Started(int handle, const kiln_device_info& info) : gpu(handle, info), memory(gpu) {}
+
+        Gpu gpu;
+        CudaMemory memory;
+    };
+
+    /// A context takes time and memory on the card, so listing a device does not create one.
+    Started& started() {
+        std::lock_guard lock(mutex_);
+        return started_ ? *started_ : started_.emplace(handle_, info_);
+    }
+
+    std::string id_;
+    std::array<char, 256> name_ = {};
+    int handle_ = 0;
+    unsigned capability_ = 0;
+    kiln_device_info info_ = {};
+    std::mutex mutex_;
+    std::optional<Started> started_;
+};
+
+int driverDeviceCount() {
+    int count = 0;
+    check(driver().deviceGetCount(&count), "NVIDIA's driver", "count its GPUs");
+    return count;
+}
+
+} // namespace
+} // namespace cuda
+
+int cudaDeviceCount() {
+    try {
+        return cuda::driverDeviceCount();
+    } catch (const DeviceError&) {
+        return 0;
+    }
+}
+
+Device& cudaDevice(int index) {
+    int count = cuda::driverDeviceCount();
+    if (index < 0 || index >= count)
+        throw DeviceError(llvm::formatv("There is no cuda:{0}: NVIDIA's driver found {1} GPU{2}.", index, count,
+                                        count == 1 ? "" : "s"));
+    // Never destroyed: the driver may have shut down before static destructors run.
+    static auto& devices = *new std::map<int, cuda::CudaDevice>;
+    static std::mutex mutex;
+    std::lock_guard lock(mutex);
+    return devices.try_emplace(index, index).first->second;
+}
+
+} // namespace kiln

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "backends/cuda/gpu.h"
+
+namespace kiln::cuda {
+
+class CudaMemory final : public MemorySystem {
+public:
+    explicit CudaMemory(Gpu& gpu) : gpu_(gpu) {}
+
+    std::shared_ptr<Buffer> allocate(uint64_t bytes) override;
+    std::shared_ptr<Buffer> lockHost(void* address, uint64_t bytes) override;
+    void copy(const kiln_region& destination, const kiln_region& source) override;
+    std::unique_ptr<Stream> createStream() override;
+
+private:
+    Gpu& gpu_;
+};
+
+} // namespace kiln::cuda

@@ -1,0 +1,171 @@
+#include "backends/cuda/cuda_program.h"
+
+#include "backends/cuda/launch_shape.h"
+#include "support/error.h"
+
+#include <llvm/ADT/ScopeExit.h>
+
+namespace kiln::cuda {
+namespace {
+
+Extents extentsOf(const Launch& launch) {
+    Extents extent;
+    std::ranges::copy(launch.extent, extent.begin());
+    return extent;
+}
+
+/// The block size that keeps the most threads resident, and the largest of those.
+unsigned bestBlockThreads(const Context& context, CUfunc_st* entry) {
+    unsigned best = maxBlockThreads;
+    unsigned mostResident = 0;
+    for (unsigned threads = maxBlockThreads; threads >= 64; threads /= 2) {
+        int blocks = 0;
+        context.check(driver().maxActiveBlocks(&blocks, entry, static_cast<int>(threads), 0), "size a kernel's blocks");
+        if (blocks * threads > mostResident) {
+            best = threads;
+            mostResident = blocks * threads;
+        }
+    }
+    return best;
+}
+
+} // namespace
+
+CudaProgram::CudaProgram(Gpu& gpu, CompiledKernel kernel, Signature signature)
+    : gpu_(gpu), kernel_(std::move(kernel)), signature_(std::move(signature)) {}
+
+const CudaProgram::Version& CudaProgram::versionFor(const Launch& launch) {
+    bool tuned = !kernel_.tuned.empty() && kernel_.tunedIf.holds(launch);
+    Version& version = tuned ? tuned_ : general_;
+    if (!version.loaded) {
+        std::lock_guard lock(loading_);
+        if (!version.loaded)
+            load(version, tuned ? kernel_.tuned : kernel_.general);
+    }
+    return version;
+}
+
+void CudaProgram::load(Version& version, const std::string& ptx) {
+    const Context& context = gpu_.context;
+    std::array<char, 2048> log = {};
+    std::array options = {constants::jitErrorLog, constants::jitErrorLogBytes};
+    CUmod_st* module = nullptr;
+    Result result = gpu_.memory.retryIfShort([&] {
+        std::array<void*, 2> values = {log.data(), reinterpret_cast<void*>(log.size() - 1)};
+        return driver().moduleLoadData(&module, ptx.c_str(), options.size(), options.data(), values.data());
+    });
+    context.check(result, log[0] ? llvm::formatv("load a kernel ({0})", log.data()).str() : "load a kernel");
+    version.module = {module, {&context}};
+    context.check(
+        gpu_.memory.retryIfShort([&] { return driver().moduleGetFunction(&version.entry, module, entryName); }),
+        "load a kernel");
+    version.blockThreads = bestBlockThreads(context, version.entry);
+    version.loaded = true;
+}
+
+void CudaProgram::enqueue(Channel& channel, const Launch& launch, uint64_t tag) {
+    const Version& version = versionFor(launch);
+    std::span<const uint64_t> slots(launch.arguments, signature_.slotCount);
+    Extents extent = extentsOf(launch);
+
+    std::array<uint64_t, FirstSlot> header = {};
+    header[FaultClaim] = channel.faultClaim();
+    header[FaultReportAddress] = channel.faultReport();
+    header[LaunchTag] = tag;
+    std::ranges::copy(extent, &header[Extent]);
+    if (slots.size() > directSlots) {
+        header[ExtraSlots] = channel.passSlots(slots.subspan(directSlots));
+        slots = slots.first(directSlots);
+    }
+    llvm::SmallVector<void*, 64> parameters;
+    for (const uint64_t& word : llvm::concat<const uint64_t>(header, slots))
+        parameters.push_back(const_cast<uint64_t*>(&word));
+
+    Extents block = chooseBlock(extent, version.blockThreads, gpu_.multiprocessors);
+    forEachGrid(extent, block, [&](const Extents& origin, const Extents& blocks) {
+        std::ranges::copy(origin, &header[Origin]);
+        // A kernel's private memory is allocated by its first launch.
+        Result result = gpu_.memory.retryIfShort([&] {
+            return driver().launchKernel(version.entry, blocks[0], blocks[1], blocks[2], block[0], block[1], block[2],
+                                         0, channel.stream(), parameters.data(), nullptr);
+        });
+        gpu_.context.check(result, "launch a kernel");
+    });
+}
+
+bool CudaProgram::run(const Launch& launch, Fault& fault) {
+    Context::Scope scope(gpu_.context);
+    auto channel = gpu_.borrowChannel();
+    std::optional<QueuedFault> failure;
+    if (std::vector<HostRegion> regions = hostRegions(launch); !regions.empty()) {
+        failure = runMirrored(*channel, launch, regions);
+    } else {
+        llvm::scope_exit settle([&] { channel->settle(); });
+        enqueue(*channel, launch, 0);
+        channel->synchronize();
+        settle.release();
+        failure = channel->takeFault();
+    }
+    if (failure)
+        fault = failure->fault;
+    return !failure;
+}
+
+std::vector<HostRegion> CudaProgram::hostRegions(const Launch& launch) const {
+    std::span<const kiln_region> regions(launch.regions, signature_.regions.size());
+    // If an item fails, a launch that counted on filling a region must start again, which writes in place rule out.
+    bool repeatable = llvm::none_of(llvm::zip(regions, signature_.regions),
+                                    [](auto pair) { return std::get<0>(pair).buffer && std::get<1>(pair).writes(); });
+
+    std::vector<HostRegion> found;
+    for (auto [region, use, stores] : llvm::zip(regions, signature_.regions, kernel_.stores)) {
+        if (region.buffer || region.bytes == 0)
+            continue;
+        uint64_t filled = repeatable ? filledBytes(stores, launch) : 0;
+        found.push_back({.slot = use.slot,
+                         .host = static_cast<std::byte*>(region.address),
+                         .bytes = region.bytes,
+                         .written = use.writes(),
+                         .wordStores = stores.wordStores || !use.writes(),
+                         .filledBytes = filled <= region.bytes ? filled : 0});
+    }
+    return found;
+}
+
+uint64_t CudaProgram::filledBytes(const RegionStores& stores, const Launch& launch) const {
+    if (stores.itemBytes == 0)
+        return 0;
+    uint64_t items = 1;
+    for (unsigned axis = 0; axis < signature_.rank; axis++) {
+        if (axis > 0 && static_cast<int32_t>(launch.arguments[stores.pitchSlots[axis - 1]]) != launch.extent[axis - 1])
+            return 0;
+        items = llvm::SaturatingMultiply<uint64_t>(items, launch.extent[axis]);
+    }
+    // Past this, the kernel's 32-bit arithmetic would wrap.
+    return items <= INT32_MAX ? items * stores.itemBytes : 0;
+}
+
+std::optional<QueuedFault> CudaProgram::runMirrored(Channel& channel, const Launch& launch,
+                                                    std::span<HostRegion> regions) {
+    llvm::SmallVector<uint64_t, 32> arguments(launch.arguments, launch.arguments + signature_.slotCount);
+    Launch mirrored = launch;
+    mirrored.arguments = arguments.data();
+    for (;;) {
+        HostMirror mirror(gpu_, regions, arguments);
+        llvm::scope_exit settle([&] { channel.settle(); });
+        mirror.upload(channel);
+        enqueue(channel, mirrored, 0);
+        channel.synchronize();
+        std::optional<QueuedFault> failure = channel.takeFault();
+        if (!failure || !mirror.reliesOnFilling()) {
+            mirror.download(channel);
+            settle.release();
+            return failure;
+        }
+        // There is no telling what the other items wrote, but the host has seen none of it: run again and compare.
+        for (HostRegion& region : regions)
+            region.filledBytes = 0;
+    }
+}
+
+} // namespace kiln::cuda

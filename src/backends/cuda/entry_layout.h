@@ -1,0 +1,41 @@
+#pragma once
+
+#include "kiln/kiln.h"
+
+#include <cstdint>
+
+/// What the generated kernel and the code that launches it agree on.
+namespace kiln::cuda {
+
+inline constexpr const char* entryName = "kiln_entry";
+
+/// The kernel's parameters. Each is taken from the low bytes of a 64-bit word.
+enum EntryParameter : unsigned {
+    /// A 32-bit word in device memory, zero until a failing item takes it.
+    FaultClaim,
+    /// The FaultReport, in host memory.
+    FaultReportAddress,
+    LaunchTag,
+    /// The slots past `directSlots`, in device memory.
+    ExtraSlots,
+    /// For each of the three axes, the launch's extent.
+    Extent,
+    /// For each axis, the index of this grid's first item, since a large launch takes several grids.
+    Origin = Extent + 3,
+    FirstSlot = Origin + 3,
+};
+
+/// As many slots as fit in the 4 KiB of parameters that every driver allows.
+inline constexpr unsigned directSlots = 4096 / sizeof(uint64_t) - FirstSlot;
+
+/// The most threads in a block.
+inline constexpr unsigned maxBlockThreads = 256;
+
+/// All zero until the first failing item fills it in. A value narrower than its field is stored in the low bytes.
+struct FaultReport {
+    uint32_t failed;
+    uint64_t tag;
+    kiln_fault fault;
+};
+
+} // namespace kiln::cuda

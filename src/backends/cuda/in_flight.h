@@ -1,0 +1,45 @@
+#pragma once
+
+#include "backends/cuda/handles.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <deque>
+#include <mutex>
+
+namespace kiln::cuda {
+
+/// Keeps the programs and buffers of a stream's work alive until that work is done.
+///
+/// An event per launch would cost as much as the launch, so objects gather in a set, and only a full set gets one.
+class InFlight {
+public:
+    InFlight(const Context& context, CUstream_st* stream) : context_(context), stream_(stream) {}
+
+    /// Keeps an object until the work queued so far is done.
+    void keep(std::shared_ptr<void> object);
+
+    /// Waits for the work that keeps anything, and lets go. Any thread may call this.
+    void drain();
+
+    /// Lets go of everything; the caller has waited for the stream.
+    void clear();
+
+private:
+    using Objects = llvm::DenseMap<void*, std::shared_ptr<void>>;
+    struct Batch {
+        EventHandle done;
+        Objects objects;
+    };
+
+    void closeBatch();
+
+    const Context& context_;
+    CUstream_st* stream_;
+    /// Objects are dropped outside this lock, because their destructors may come back here.
+    std::mutex mutex_;
+    Objects open_;
+    std::deque<Batch> closed_;
+};
+
+} // namespace kiln::cuda

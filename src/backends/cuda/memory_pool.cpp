@@ -1,0 +1,94 @@
+#include "backends/cuda/memory_pool.h"
+
+#include "support/error.h"
+
+#include <bit>
+
+namespace kiln::cuda {
+namespace {
+
+/// Other libraries and processes cannot ask the pool for memory, so it idles on at most this share of the card's.
+constexpr uint64_t idleShare = 8;
+constexpr uint64_t pageBytes = 2 << 20;
+
+/// Rounds up by at most an eighth or a page, so that similar requests share blocks.
+uint64_t blockBytes(uint64_t bytes) {
+    return llvm::alignTo(std::max<uint64_t>(bytes, 1),
+                         std::clamp(std::bit_floor(bytes) / 8, MemoryPool::alignment, pageBytes));
+}
+
+} // namespace
+
+MemoryPool::Block MemoryPool::allocate(uint64_t bytes) {
+    auto shortage = [&] {
+        return DeviceError(llvm::formatv("{0} is out of memory: {1:N} bytes were needed, and it has {2:N} in all.",
+                                         context_.id(), bytes, totalBytes_));
+    };
+    if (bytes > totalBytes_)
+        throw shortage();
+
+    uint64_t size = blockBytes(bytes);
+    if (Block block = reuse(size))
+        return block;
+
+    Address address = 0;
+    Result result = retryIfShort([&] { return driver().memAlloc(&address, size); });
+    if (result == constants::outOfMemory)
+        throw shortage();
+    context_.check(result, "allocate memory");
+    return {reinterpret_cast<void*>(address), {this, size}};
+}
+
+Result MemoryPool::retryIfShort(llvm::function_ref<Result()> call) {
+    if (Result result = call(); result != constants::outOfMemory)
+        return result;
+    reclaim();
+    return call();
+}
+
+void MemoryPool::watch(const std::shared_ptr<InFlight>& work) {
+    std::lock_guard lock(mutex_);
+    std::erase_if(watched_, [](const auto& other) { return other.expired(); });
+    watched_.push_back(work);
+}
+
+MemoryPool::Block MemoryPool::reuse(uint64_t bytes) {
+    std::lock_guard lock(mutex_);
+    auto fit = idle_.lower_bound(bytes);
+    if (fit == idle_.end() || fit->first > bytes + bytes / 8)
+        return nullptr;
+    auto [size, address] = *fit;
+    idle_.erase(fit);
+    idleBytes_ -= size;
+    return {reinterpret_cast<void*>(address), {this, size}};
+}
+
+void MemoryPool::keep(Address address, uint64_t bytes) {
+    std::lock_guard lock(mutex_);
+    idle_.emplace(bytes, address);
+    idleBytes_ += bytes;
+    shrinkTo(totalBytes_ / idleShare);
+}
+
+void MemoryPool::reclaim() {
+    std::unique_lock lock(mutex_);
+    auto watched = watched_;
+    lock.unlock();
+    for (const auto& weak : watched)
+        if (auto work = weak.lock())
+            work->drain();
+    lock.lock();
+    shrinkTo(0);
+}
+
+void MemoryPool::shrinkTo(uint64_t bytes) {
+    while (idleBytes_ > bytes) {
+        auto largest = std::prev(idle_.end());
+        Context::Scope scope(context_);
+        driver().memFree(largest->second);
+        idleBytes_ -= largest->first;
+        idle_.erase(largest);
+    }
+}
+
+} // namespace kiln::cuda

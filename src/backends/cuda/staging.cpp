@@ -1,0 +1,167 @@
+#include "backends/cuda/staging.h"
+
+#include <llvm/Support/Threading.h>
+
+#include <cstring>
+#include <future>
+
+namespace kiln::cuda {
+namespace {
+
+constexpr uint64_t chunkBytes = 1 << 20;
+constexpr uint64_t maxThreads = 8;
+/// Starting a thread pays only for this much work.
+constexpr uint64_t bytesPerThread = 2 * chunkBytes;
+
+/// The offsets that travel in one chunk.
+struct Window {
+    uint64_t begin = 0;
+    uint64_t end = 0;
+
+    uint64_t bytes() const { return end - begin; }
+};
+
+/// Deals out the offsets of some pieces, a chunk's worth at a time, to any number of threads.
+class Windows {
+public:
+    explicit Windows(std::span<const Piece> pieces) : next_(pieces.front().offset), end_(pieces.back().end()) {}
+
+    std::optional<Window> take() {
+        uint64_t begin = next_.fetch_add(chunkBytes);
+        return begin < end_ ? std::optional(Window{begin, std::min(begin + chunkBytes, end_)}) : std::nullopt;
+    }
+
+    /// Runs `work`, which takes windows until there are none, on as many threads as pay.
+    void share(const Context& context, llvm::function_ref<void()> work) {
+        static const uint64_t cores = llvm::hardware_concurrency().compute_thread_count();
+        uint64_t threads = std::min({(end_ - next_) / bytesPerThread, cores, maxThreads});
+        std::vector<std::future<void>> others;
+        for (uint64_t thread = 1; thread < threads; thread++)
+            others.push_back(std::async([&] {
+                Context::Scope scope(context);
+                work();
+            }));
+        work();
+        for (auto& other : others)
+            other.get();
+    }
+
+private:
+    std::atomic<uint64_t> next_;
+    uint64_t end_;
+};
+
+/// The parts of the pieces that lie in the window, with offsets from its beginning.
+llvm::SmallVector<Piece, 8> partsIn(Window window, std::span<const Piece> pieces) {
+    llvm::SmallVector<Piece, 8> parts;
+    for (const Piece& piece : pieces) {
+        uint64_t begin = std::max(piece.offset, window.begin);
+        uint64_t end = std::min(piece.end(), window.end);
+        if (begin < end)
+            parts.push_back({piece.host + (begin - piece.offset), begin - window.begin, end - begin, piece.merge});
+    }
+    return parts;
+}
+
+/// Stores the units in which `now` differs from `before`, and no other byte: another thread may be using those.
+template <size_t unit>
+void storeChanges(std::byte* host, const std::byte* now, const std::byte* before, size_t bytes) {
+    auto differs = [&](size_t at) { return std::memcmp(now + at, before + at, unit) != 0; };
+    constexpr size_t line = 128;
+    size_t at = 0;
+    for (; at + line <= bytes; at += line) {
+        unsigned changed = 0;
+        for (size_t i = 0; i < line; i += unit)
+            changed += differs(at + i);
+        if (changed == line / unit)
+            std::memcpy(host + at, now + at, line);
+        else if (changed > 0)
+            for (size_t i = at; i < at + line; i += unit)
+                if (differs(i))
+                    std::memcpy(host + i, now + i, unit);
+    }
+    for (; at < bytes; at++)
+        if (now[at] != before[at])
+            host[at] = now[at];
+}
+
+void storePart(const Piece& part, const std::byte* chunk) {
+    const std::byte* now = chunk + part.offset;
+    switch (part.merge) {
+    case Piece::Merge::All: std::memcpy(part.host, now, part.bytes); break;
+    case Piece::Merge::ChangedBytes: storeChanges<1>(part.host, now, now + chunkBytes, part.bytes); break;
+    case Piece::Merge::ChangedWords: storeChanges<4>(part.host, now, now + chunkBytes, part.bytes); break;
+    }
+}
+
+} // namespace
+
+Staging::Chunk::Chunk(const Context& context)
+    : memory(allocatePinned(context, 2 * chunkBytes)), idle(makeEvent(context)) {}
+
+Recycler<Staging::Chunk>::Loan Staging::borrowChunk() {
+    auto chunk = chunks_.borrow(context_);
+    await(*chunk);
+    return chunk;
+}
+
+void Staging::await(const Chunk& chunk) const {
+    context_.check(driver().eventSynchronize(chunk.idle.get()), "finish a copy");
+}
+
+void Staging::upload(Channel& channel, Address block, std::span<const Piece> pieces) {
+    if (pieces.empty())
+        return;
+    Windows windows(pieces);
+    windows.share(context_, [&] {
+        // Holding on to the chunk under way makes the next one another.
+        Recycler<Chunk>::Loan underWay;
+        while (auto window = windows.take()) {
+            auto chunk = borrowChunk();
+            for (const Piece& part : partsIn(*window, pieces))
+                std::memcpy(chunk->memory.get() + part.offset, part.host, part.bytes);
+            channel.copy(block + window->begin, toAddress(chunk->memory.get()), window->bytes());
+            channel.record(chunk->idle.get());
+            underWay = std::move(chunk);
+        }
+    });
+}
+
+void Staging::download(Channel& channel, Address block, std::span<const Piece> pieces, Address snapshot) {
+    if (pieces.empty())
+        return;
+    uint64_t mergedEnd = 0;
+    for (const Piece& piece : pieces)
+        if (piece.merge != Piece::Merge::All)
+            mergedEnd = piece.end();
+
+    struct Request {
+        Window window;
+        Recycler<Chunk>::Loan chunk;
+    };
+    Windows windows(pieces);
+    auto requestNext = [&]() -> std::optional<Request> {
+        auto window = windows.take();
+        if (!window)
+            return std::nullopt;
+        auto chunk = borrowChunk();
+        Address staged = toAddress(chunk->memory.get());
+        channel.copy(staged, block + window->begin, window->bytes());
+        if (window->begin < mergedEnd)
+            channel.copy(staged + chunkBytes, snapshot + window->begin,
+                         std::min(window->end, mergedEnd) - window->begin);
+        channel.record(chunk->idle.get());
+        return Request{*window, std::move(chunk)};
+    };
+    windows.share(context_, [&] {
+        for (auto request = requestNext(); request;) {
+            auto next = requestNext();
+            await(*request->chunk);
+            for (const Piece& part : partsIn(request->window, pieces))
+                storePart(part, request->chunk->memory.get());
+            request = std::move(next);
+        }
+    });
+}
+
+} // namespace kiln::cuda

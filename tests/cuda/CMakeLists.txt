@@ -1,0 +1,18 @@
+# The CUDA back end without .NET. ctest runs it in the simulator; run by hand, it uses whichever driver is installed.
+file(GLOB cuda_header ${KILN_CUDA_TOOLKIT}/targets/*/include/cuda.h)
+if(NOT cuda_header)
+    message(STATUS "Skipping the CUDA back end's tests: KILN_CUDA_TOOLKIT holds no cuda.h")
+    return()
+endif()
+list(GET cuda_header 0 cuda_header)
+cmake_path(GET cuda_header PARENT_PATH cuda_include)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(kiln_cuda_tests ${sources})
+kiln_use_llvm(kiln_cuda_tests)
+target_include_directories(kiln_cuda_tests SYSTEM PRIVATE ${cuda_include})
+target_link_libraries(kiln_cuda_tests PRIVATE kiln_cuda kiln_runtime GTest::gtest_main)
+add_dependencies(kiln_cuda_tests kiln_simulator)
+add_test(NAME cuda COMMAND kiln_cuda_tests)
+set(simulated KILN_SIMULATOR_DEVICES=2 KILN_SIMULATOR_ARCH=90 KILN_SIMULATOR_MEMORY=268435456)
+set_tests_properties(cuda PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${CMAKE_BINARY_DIR}/simulator;${simulated}")
