@@ -51,7 +51,7 @@ public:
     Values(Unit& unit, llvm::Function& function);
 
     llvm::Type* storageType(clr::TypeKind kind) { return import::storageType(ir.getContext(), kind); }
-    llvm::BasicBlock* newBlock() { return llvm::BasicBlock::Create(ir.getContext(), "", &function); }
+    llvm::BasicBlock* newBlock() { return llvm::BasicBlock::Create(function.getContext(), "", &function); }
     llvm::Value* temporary(uint64_t bytes);
     llvm::Value* offsetBy(llvm::Value* address, uint64_t bytes);
 
