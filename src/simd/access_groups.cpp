@@ -1,0 +1,154 @@
+#include "simd/access_groups.h"
+
+#include "ir/intrinsics.h"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace kiln {
+namespace {
+
+constexpr int64_t maxSlots = 16;
+constexpr int64_t maxSlotsPerMember = 4;
+
+/// An address as a sum of scaled values and a constant.
+struct Address {
+    SmallVector<std::pair<Value*, int64_t>, 3> terms;
+    int64_t offset = 0;
+};
+
+/// `a[i]` and `a[i + 1]` are neighbours even if the sum may wrap, as long as neither index is negative.
+void addTerm(Address& address, Value* index, int64_t scale) {
+    Value* narrow = nullptr;
+    if (match(index, m_NNegZExt(m_Value(narrow))) && narrow->getType()->isIntegerTy(32))
+        index = narrow;
+    else if (!index->getType()->isIntegerTy(64))
+        return address.terms.push_back({index, -scale});
+    const APInt* constant = nullptr;
+    Value* rest = nullptr;
+    if (match(index, m_AddLike(m_Value(rest), m_APInt(constant))) && constant->isSignedIntN(16)) {
+        address.offset += constant->getSExtValue() * scale;
+        index = rest;
+    }
+    address.terms.emplace_back(index, scale);
+}
+
+Address decompose(Value* pointer) {
+    Address address;
+    while (auto* step = dyn_cast<GetElementPtrInst>(pointer)) {
+        SmallMapVector<Value*, APInt, 4> scaled;
+        APInt constant(64, 0);
+        if (!step->collectOffset(step->getDataLayout(), 64, scaled, constant))
+            break;
+        address.offset += constant.getSExtValue();
+        for (const auto& [index, scale] : scaled)
+            addTerm(address, index, scale.getSExtValue());
+        pointer = step->getPointerOperand();
+    }
+    address.terms.emplace_back(pointer, 1);
+    return address;
+}
+
+/// A group that later accesses may still join.
+class OpenGroup {
+public:
+    OpenGroup(Instruction& access, Address address, int64_t stride) : base_(std::move(address)), stride_(stride) {
+        members_.emplace(base_.offset, &access);
+        order_.push_back(&access);
+    }
+
+    bool tryAdd(Instruction& access, const Address& address) {
+        const int64_t size = accessSize(access);
+        const int64_t lowest = std::min(members_.begin()->first, address.offset);
+        const int64_t highest = std::max(members_.rbegin()->first, address.offset);
+        if (access.getOpcode() != order_[0]->getOpcode() || size != accessSize(*order_[0]) ||
+            address.terms != base_.terms || (address.offset - base_.offset) % size != 0 ||
+            highest - lowest >= std::abs(stride_) || !members_.emplace(address.offset, &access).second)
+            return false;
+        order_.push_back(&access);
+        return true;
+    }
+
+    bool isBlockedBy(const Instruction& instruction) const {
+        return isa<CheckCall>(instruction) || mayConflict(*order_[0], instruction);
+    }
+
+    void close(SmallVectorImpl<AccessGroup>& groups) const {
+        const int64_t size = accessSize(*order_[0]);
+        if (order_.size() < 2 || !isDense(stride_, size, order_.size()))
+            return;
+        AccessGroup& group = groups.emplace_back();
+        group.members.resize(order_.size());
+        for (const auto& [offset, access] : members_)
+            group.members[find(order_, access) - order_.begin()] = {
+                access, static_cast<unsigned>((offset - members_.begin()->first) / size)};
+    }
+
+private:
+    Address base_;
+    int64_t stride_;
+    std::map<int64_t, Instruction*> members_;
+    SmallVector<Instruction*, 4> order_;
+};
+
+} // namespace
+
+SmallVector<AccessGroup> findAccessGroups(BasicBlock& block, const Shapes& shapes) {
+    SmallVector<AccessGroup> groups;
+    std::vector<OpenGroup> open;
+    for (Instruction& instruction : block) {
+        if (!instruction.mayReadOrWriteMemory())
+            continue;
+        Value* pointer = getLoadStorePointerOperand(&instruction);
+        const Stride stride = pointer && isVectorAccess(instruction) ? shapes.of(pointer).stride : std::nullopt;
+        const bool canJoin = stride && isDense(*stride, accessSize(instruction), maxSlots) &&
+                             std::abs(*stride) > accessSize(instruction);
+        const Address address = canJoin ? decompose(pointer) : Address();
+        bool joined = false;
+        std::erase_if(open, [&](OpenGroup& group) {
+            if (canJoin && !joined && group.tryAdd(instruction, address)) {
+                joined = true;
+                return false;
+            }
+            if (!group.isBlockedBy(instruction))
+                return false;
+            group.close(groups);
+            return true;
+        });
+        if (canJoin && !joined)
+            open.emplace_back(instruction, address, *stride);
+    }
+    for (const OpenGroup& group : open)
+        group.close(groups);
+    return groups;
+}
+
+bool isVectorAccess(const Instruction& access) {
+    const uint64_t bits = access.getDataLayout().getTypeSizeInBits(getLoadStoreType(&access));
+    return !access.isAtomic() && !access.isVolatile() && bits >= 8 && bits <= 64 && isPowerOf2_64(bits);
+}
+
+int64_t accessSize(const Instruction& access) {
+    return static_cast<int64_t>(access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)));
+}
+
+bool isDense(int64_t stride, int64_t size, size_t members) {
+    const uint64_t slots = AbsoluteValue(stride) / size;
+    return stride != 0 && stride % size == 0 && slots <= std::min<uint64_t>(maxSlots, maxSlotsPerMember * members);
+}
+
+bool mayConflict(const Instruction& access, const Instruction& other) {
+    if (isa<CheckCall>(other) || !(isa<StoreInst>(access) ? other.mayReadOrWriteMemory() : other.mayWriteToMemory()))
+        return false;
+    if (!isa<LoadInst, StoreInst>(other) || other.isAtomic() || other.isVolatile())
+        return true;
+    const Value* first = getUnderlyingObject(getLoadStorePointerOperand(&access));
+    const Value* second = getUnderlyingObject(getLoadStorePointerOperand(&other));
+    const auto isRoot = [](const Value* object) { return isa<Argument, AllocaInst, GlobalVariable>(object); };
+    return first == second || !isRoot(first) || !isRoot(second) ||
+           !(isIdentifiedObject(first) || isIdentifiedObject(second));
+}
+
+} // namespace kiln

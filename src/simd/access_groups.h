@@ -1,0 +1,39 @@
+#pragma once
+
+#include "simd/shapes.h"
+
+#include <llvm/IR/Instructions.h>
+
+namespace kiln {
+
+/// Loads, or stores, of equally sized fields of one array of structs, which one wide access and shuffles can serve.
+struct AccessGroup {
+    struct Member {
+        llvm::Instruction* access = nullptr;
+        /// The distance from the lowest member, in elements.
+        unsigned slot = 0;
+    };
+    /// In program order. Loads happen at the first, stores at the last.
+    llvm::SmallVector<Member, 4> members;
+
+    const Member& leader() const {
+        return llvm::isa<llvm::LoadInst>(members[0].access) ? members.front() : members.back();
+    }
+};
+
+/// The groups of two or more among the strided accesses of `block`.
+llvm::SmallVector<AccessGroup> findAccessGroups(llvm::BasicBlock& block, const Shapes& shapes);
+
+/// Whether `access` is neither atomic nor volatile, and a vector of its type lies in memory like an array.
+bool isVectorAccess(const llvm::Instruction& access);
+
+/// The bytes that a load or store touches.
+int64_t accessSize(const llvm::Instruction& access);
+
+/// Whether wide accesses and shuffles beat single ones for `members` elements of `size` bytes every `stride` bytes.
+bool isDense(int64_t stride, int64_t size, size_t members);
+
+/// Whether `other` may write what the load or store `access` touches, or read what it writes.
+bool mayConflict(const llvm::Instruction& access, const llvm::Instruction& other);
+
+} // namespace kiln

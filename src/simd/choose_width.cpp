@@ -1,0 +1,144 @@
+#include "simd/cache_gathers.h"
+#include "simd/costs.h"
+#include "simd/item_copy.h"
+#include "simd/vectorize.h"
+#include "simd/widen.h"
+
+#include <llvm/ADT/SCCIterator.h>
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+constexpr double assumedTrips = 16;
+/// The share of the lanes that still work in an average iteration of a divergent loop.
+constexpr double divergentLoopOccupancy = 0.5;
+/// Taking an address out of a vector, the access, and putting the value in.
+constexpr double costPerScatteredLane = 3;
+/// Private memory of all lanes beyond this no longer fits the second-level cache.
+constexpr uint64_t maxScratchBytes = 256 * 1024;
+
+/// Whether a loop may wait for another item. In lockstep, that item could be a lane that waits for this loop to end.
+bool mayWait(Function& item) {
+    const auto observesOthers = [](const Instruction& instruction) {
+        return isa<FenceInst>(instruction) ||
+               ((instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty());
+    };
+    for (auto cycle = scc_begin(&item); !cycle.isAtEnd(); ++cycle)
+        if (cycle.hasCycle() && any_of(*cycle, [&](BasicBlock* block) { return any_of(*block, observesOthers); }))
+            return true;
+    return false;
+}
+
+/// Whether `loop` is, or is in, the copy that keeps its checks and runs only where an item is about to fail.
+bool isCold(const Loop* loop) {
+    return loop && (findOptionMDForLoop(loop, "kiln.loop.checked") || isCold(loop->getParentLoop()));
+}
+
+class CostModel {
+public:
+    CostModel(const BlockOrder& order, const SimdTarget& target)
+        : order_(order), shapes_(order), strides_(shapes_), target_(target), lanes_(target.registerBits / 32) {}
+
+    /// Whether one register's worth of lanes costs less per item than scalar code.
+    bool vectorsPay() {
+        double scalar = 0;
+        double vector = 0;
+        for (BasicBlock* block : order_.blocks()) {
+            if (isCold(order_.loops()[block]))
+                continue;
+            double trips = 1;
+            double occupancy = 1;
+            for (const Loop* loop = order_.loops()[block]; loop; loop = loop->getParentLoop()) {
+                trips *= assumedTrips;
+                occupancy = shapes_.isDivergent(loop) ? divergentLoopOccupancy : occupancy;
+            }
+            if (isCacheMiss(*block))
+                trips /= assumedTrips;
+            for (Instruction& instruction : *block) {
+                scalar += trips * operationCost(instruction);
+                vector += trips * vectorCost(instruction) / (lanes_ * occupancy);
+            }
+        }
+        return vector <= scalar;
+    }
+
+    /// How many registers each 32-bit value should take. Several hide the latency of a loop's dependent operations
+    /// and share its scalar work, as long as what the loop carries stays in registers.
+    unsigned registersPerValue() const {
+        double carried = 0;
+        bool hasLoop = false;
+        for (const Loop* loop : order_.loops().getLoopsInPreorder()) {
+            if (!loop->isInnermost() || isCold(loop))
+                continue;
+            hasLoop = true;
+            carried = std::max(carried, registersCarriedBy(*loop));
+        }
+        if (!hasLoop)
+            return 2;
+        return carried * 4 <= target_.registerCount ? 4 : 2;
+    }
+
+private:
+    double registersOf(const Value& value) const {
+        if (!shapes_.isVarying(&value) || value.getType()->isStructTy())
+            return 1;
+        return std::max(1.0, static_cast<double>(lanes_) / target_.lanesOf(value.getType()));
+    }
+
+    double registersCarriedBy(const Loop& loop) const {
+        double registers = shapes_.isDivergent(&loop) ? 2 : 0;
+        for (const PHINode& phi : loop.getHeader()->phis())
+            registers += shapes_.isVarying(&phi) ? registersOf(phi) : 0;
+        return registers;
+    }
+
+    double vectorCost(Instruction& instruction) {
+        const double cost = operationCost(instruction);
+        if (Value* pointer = getLoadStorePointerOperand(&instruction)) {
+            const auto likely = isVectorAccess(instruction) ? strides_.of(pointer) : std::nullopt;
+            if (!likely || likely->doubtful)
+                return lanes_ * costPerScatteredLane;
+            return std::clamp<double>(AbsoluteValue(likely->stride) / 4.0, 1, lanes_ * costPerScatteredLane / 2);
+        }
+        if (!shapes_.isVarying(&instruction))
+            return cost;
+        if (const auto* atomic = dyn_cast<AtomicRMWInst>(&instruction); atomic && isCombinable(*atomic, shapes_))
+            return cost + lanes_;
+        const unsigned bits = instruction.getType()->getScalarSizeInBits();
+        if (instruction.isAtomic() || bits > 64 || (instruction.isIntDivRem() && bits > 32))
+            return lanes_ * (cost + costPerScatteredLane);
+        return cost * registersOf(instruction);
+    }
+
+    const BlockOrder& order_;
+    Shapes shapes_;
+    LikelyStrides strides_;
+    const SimdTarget& target_;
+    unsigned lanes_;
+};
+
+} // namespace
+
+unsigned chooseWidth(Function& item, unsigned rank, const TargetMachine& machine, unsigned requested) {
+    if (mayWait(item))
+        return 1;
+    if (requested != 0)
+        return requested;
+
+    const SimdTarget target(machine, item);
+    const unsigned lanes = target.registerBits / 32;
+    ItemCopy copy(item, rank, Lanes::All);
+    const uint64_t scratchBytes = copy.prepareFor(lanes);
+    const BlockOrder order(copy.function());
+    CostModel model(order, target);
+    if (!model.vectorsPay())
+        return 1;
+    unsigned registers = model.registersPerValue();
+    while (registers > 1 && registers * scratchBytes > maxScratchBytes)
+        registers /= 2;
+    return std::min(maxVectorWidth, registers * lanes);
+}
+
+} // namespace kiln

@@ -1,0 +1,24 @@
+#include "simd/costs.h"
+
+#include "ir/intrinsics.h"
+
+using namespace llvm;
+
+namespace kiln {
+
+double operationCost(const Instruction& instruction) {
+    if (isa<PHINode, FreezeInst, BitCastInst, GetElementPtrInst, ExtractValueInst, AllocaInst>(instruction))
+        return 0;
+    if (isa<MathCall>(instruction))
+        return 50;
+    if (instruction.isIntDivRem())
+        return isa<Constant>(instruction.getOperand(1)) ? 5 : 20;
+    if (instruction.getOpcode() == Instruction::FDiv ||
+        PatternMatch::match(&instruction, PatternMatch::m_Sqrt(PatternMatch::m_Value())))
+        return 12;
+    if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
+        return 20;
+    return 1;
+}
+
+} // namespace kiln

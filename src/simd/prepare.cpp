@@ -1,0 +1,98 @@
+#include "simd/prepare.h"
+
+#include "simd/fold_throws.h"
+#include "simd/lane_calls.h"
+#include "simd/split_aggregates.h"
+
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Transforms/Utils/FixIrreducible.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/LowerSwitch.h>
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+template <typename Pass>
+void runPass(Function& function) {
+    FunctionAnalysisManager analyses;
+    PassBuilder().registerFunctionAnalyses(analyses);
+    Pass().run(function, analyses);
+}
+
+/// Hints that hold for one item, such as assumptions, need not hold for its neighbours.
+void removeHints(Function& function) {
+    for (Instruction& instruction : make_early_inc_range(instructions(function)))
+        if (auto* call = dyn_cast<IntrinsicInst>(&instruction))
+            if (call->isAssumeLikeIntrinsic() && call->use_empty())
+                call->eraseFromParent();
+}
+
+/// The false side of a loop guard is right for every item, so all lanes can take it together.
+void makeGuardsUniform(Function& function) {
+    for (BasicBlock& block : function) {
+        auto* branch = dyn_cast<BranchInst>(block.getTerminator());
+        if (!branch || branch->isUnconditional() || !branch->getMetadata("kiln.guard"))
+            continue;
+        IRBuilder<> builder(branch);
+        branch->setCondition(createQuery(builder, LaneQuery::All, branch->getCondition()));
+        branch->setMetadata("kiln.guard", nullptr);
+    }
+}
+
+BasicBlock* unifyExits(Function& function) {
+    BasicBlock* exit = BasicBlock::Create(function.getContext(), "exit", &function);
+    ReturnInst::Create(function.getContext(), exit);
+    for (BasicBlock& block : function)
+        if (succ_empty(&block) && &block != exit)
+            ReplaceInstWithInst(block.getTerminator(), BranchInst::Create(exit));
+    return exit;
+}
+
+/// Gives each endless loop an exit that is never taken, so that `exit` comes after all other blocks.
+void openEndlessLoops(Function& function, BasicBlock* exit) {
+    for (const Loop* loop : LoopInfo(DominatorTree(function))) {
+        if (!loop->hasNoExitBlocks())
+            continue;
+        BasicBlock* header = loop->getHeader();
+        BasicBlock* rest = header->splitBasicBlock(header->getTerminator());
+        ReplaceInstWithInst(header->getTerminator(),
+                            BranchInst::Create(rest, exit, ConstantInt::getTrue(function.getContext())));
+    }
+}
+
+bool isIrreducible(Function& function) {
+    const DominatorTree dominators(function);
+    ReversePostOrderTraversal<Function*> order(&function);
+    return containsIrreducibleCFG<BasicBlock*>(order, LoopInfo(dominators));
+}
+
+void simplifyLoops(Function& function) {
+    DominatorTree dominators(function);
+    LoopInfo loops(dominators);
+    for (Loop* loop : to_vector(loops))
+        simplifyLoop(loop, &dominators, &loops, nullptr, nullptr, nullptr, false);
+    for (Loop* loop : loops)
+        formLCSSARecursively(*loop, dominators, &loops, nullptr);
+}
+
+} // namespace
+
+void prepare(Function& function) {
+    removeHints(function);
+    makeGuardsUniform(function);
+    if (any_of(function, [](BasicBlock& block) { return isa<SwitchInst>(block.getTerminator()); }))
+        runPass<LowerSwitchPass>(function);
+    EliminateUnreachableBlocks(function);
+    splitAggregates(function);
+    foldThrows(function);
+    BasicBlock* exit = unifyExits(function);
+    if (isIrreducible(function))
+        runPass<FixIrreduciblePass>(function);
+    openEndlessLoops(function, exit);
+    simplifyLoops(function);
+}
+
+} // namespace kiln

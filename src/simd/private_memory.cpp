@@ -1,0 +1,184 @@
+#include "simd/private_memory.h"
+
+#include "simd/access_groups.h"
+#include "simd/lane_calls.h"
+#include "simd/vectorize.h"
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+constexpr uint64_t maxStackBytes = 4096;
+constexpr StringLiteral interleavedTag = "kiln.interleaved";
+
+struct Uses {
+    SmallVector<Instruction*> accesses;
+    /// What every offset into the alloca is a multiple of.
+    Align offsets = Align(scratchAlignment);
+};
+
+Align offsetAlignment(const GetElementPtrInst& address) {
+    SmallMapVector<Value*, APInt, 4> scaled;
+    APInt constant(64, 0);
+    if (!address.collectOffset(address.getDataLayout(), 64, scaled, constant))
+        return Align(1);
+    unsigned zeros = std::min(constant.countr_zero(), Log2_32(scratchAlignment));
+    for (const auto& [index, scale] : scaled)
+        zeros = std::min(zeros, scale.countr_zero() +
+                                    computeKnownBits(index, address.getDataLayout()).countMinTrailingZeros());
+    return Align(uint64_t{1} << zeros);
+}
+
+bool isPlainAccess(const Use& address) {
+    if (const auto* store = dyn_cast<StoreInst>(address.getUser()))
+        return store->isSimple() && address.getOperandNo() == StoreInst::getPointerOperandIndex();
+    const auto* load = dyn_cast<LoadInst>(address.getUser());
+    return load && load->isSimple();
+}
+
+/// All accesses to `alloca`, unless its address escapes or is mixed with another.
+std::optional<Uses> findUses(AllocaInst& alloca) {
+    Uses uses;
+    SetVector<Value*> pointers;
+    pointers.insert(&alloca);
+    for (size_t next = 0; next < pointers.size(); ++next) {
+        for (const Use& use : pointers[next]->uses()) {
+            auto* user = cast<Instruction>(use.getUser());
+            if (isPlainAccess(use))
+                uses.accesses.push_back(user);
+            else if (isa<GetElementPtrInst, PHINode, SelectInst, FreezeInst>(user))
+                pointers.insert(user);
+            else if (!isa<ICmpInst>(user))
+                return std::nullopt;
+        }
+    }
+    for (Value* pointer : drop_begin(pointers)) {
+        if (const auto* address = dyn_cast<GetElementPtrInst>(pointer))
+            uses.offsets = std::min(uses.offsets, offsetAlignment(*address));
+        for (Value* source : cast<User>(pointer)->operands())
+            if (source->getType()->isPointerTy() && !pointers.contains(source) && !isa<ConstantData>(source))
+                return std::nullopt;
+    }
+    return uses;
+}
+
+/// Lanes take turns in units of this many bytes: the size of most loads, since stores also serve to clear the memory.
+uint64_t chooseUnit(const Uses& uses) {
+    std::map<uint64_t, unsigned> votes = {{4, 0}};
+    for (const Instruction* access : uses.accesses)
+        if (isa<LoadInst>(access))
+            ++votes[MinAlign(accessSize(*access), 8)];
+    return max_element(votes, less_second())->first;
+}
+
+class Interleaver {
+public:
+    Interleaver(Value* storage, Value* lane, unsigned width, uint64_t unit)
+        : builder_(storage->getContext()), storage_(storage), lane_(lane), width_(width), unit_(unit) {}
+
+    /// Replaces `access` by pieces that are aligned to their size and so lie within one unit.
+    void rewrite(Instruction& access, Align alignment) {
+        builder_.SetInsertPoint(&access);
+        const uint64_t size = accessSize(access);
+        const uint64_t piece = MinAlign(MinAlign(size, unit_), alignment.value());
+        Value* offset = builder_.CreatePtrDiff(builder_.getInt8Ty(), getLoadStorePointerOperand(&access), storage_);
+        if (piece == size) {
+            access.setOperand(isa<StoreInst>(access) ? 1 : 0, address(offset, piece));
+            setLoadStoreAlignment(&access, Align(piece));
+            tag(&access);
+            return;
+        }
+
+        Type* type = getLoadStoreType(&access);
+        Type* wholeType = builder_.getIntNTy(8 * size);
+        Type* pieceType = builder_.getIntNTy(8 * piece);
+        Type* bitsType = builder_.getIntNTy(access.getDataLayout().getTypeSizeInBits(type));
+        Value* whole =
+            isa<LoadInst>(access)
+                ? Constant::getNullValue(wholeType)
+                : builder_.CreateZExt(builder_.CreateBitOrPointerCast(access.getOperand(0), bitsType), wholeType);
+        for (uint64_t start = 0; start < size; start += piece) {
+            Value* pointer = address(builder_.CreateAdd(offset, builder_.getInt64(start)), piece);
+            if (isa<LoadInst>(access)) {
+                Value* part = tag(builder_.CreateAlignedLoad(pieceType, pointer, Align(piece)));
+                whole = builder_.CreateOr(whole, builder_.CreateShl(builder_.CreateZExt(part, wholeType), 8 * start));
+            } else {
+                Value* part = builder_.CreateTrunc(builder_.CreateLShr(whole, 8 * start), pieceType);
+                tag(builder_.CreateAlignedStore(part, pointer, Align(piece)));
+            }
+        }
+        if (isa<LoadInst>(access))
+            access.replaceAllUsesWith(builder_.CreateBitOrPointerCast(builder_.CreateTrunc(whole, bitsType), type));
+        access.eraseFromParent();
+    }
+
+private:
+    Value* address(Value* offset, uint64_t piece) {
+        Value* within = piece == unit_ ? builder_.getInt64(0) : builder_.CreateAnd(offset, unit_ - 1);
+        Value* row = builder_.CreateMul(builder_.CreateSub(offset, within), builder_.getInt64(width_));
+        Value* column = builder_.CreateAdd(builder_.CreateMul(lane_, builder_.getInt64(unit_)), within);
+        return builder_.CreatePtrAdd(builder_.CreatePtrAdd(storage_, row), column);
+    }
+
+    static Instruction* tag(Instruction* access) {
+        access->setMetadata(interleavedTag, MDNode::get(access->getContext(), {}));
+        return access;
+    }
+
+    IRBuilder<> builder_;
+    Value* storage_;
+    Value* lane_;
+    unsigned width_;
+    uint64_t unit_;
+};
+
+} // namespace
+
+uint64_t layOutPrivateMemory(Function& function, unsigned width, Value* scratch) {
+    std::multimap<uint64_t, AllocaInst*> bySize;
+    for (Instruction& instruction : function.getEntryBlock())
+        if (auto* alloca = dyn_cast<AllocaInst>(&instruction))
+            bySize.emplace(alloca->getAllocationSize(function.getDataLayout())->getFixedValue(), alloca);
+
+    uint64_t stackBytes = 0;
+    uint64_t scratchBytes = 0;
+    for (const auto& [size, alloca] : bySize) {
+        IRBuilder<> builder(alloca);
+        const uint64_t laneBytes = alignTo(size, std::max(alloca->getAlign(), Align(8)));
+        const uint64_t bytes = alignTo(laneBytes * width, scratchAlignment);
+        Value* storage = nullptr;
+        if (stackBytes + bytes <= maxStackBytes) {
+            stackBytes += bytes;
+            if (width == 1)
+                continue;
+            storage = builder.Insert(new AllocaInst(ArrayType::get(builder.getInt8Ty(), bytes), 0, nullptr,
+                                                    std::max(alloca->getAlign(), Align(scratchAlignment))));
+        } else {
+            storage = builder.CreateInBoundsPtrAdd(scratch, builder.getInt64(scratchBytes));
+            scratchBytes += bytes;
+        }
+
+        Value* own = storage;
+        if (width > 1) {
+            Value* lane = createQuery(builder, LaneQuery::Lane);
+            if (const auto uses = findUses(*alloca)) {
+                Interleaver interleaver(storage, lane, width, chooseUnit(*uses));
+                for (Instruction* access : uses->accesses)
+                    interleaver.rewrite(*access, std::max(uses->offsets, getLoadStoreAlignment(access)));
+            } else {
+                own = builder.CreatePtrAdd(storage, builder.CreateMul(lane, builder.getInt64(laneBytes)));
+            }
+        }
+        own->takeName(alloca);
+        alloca->replaceAllUsesWith(own);
+        alloca->eraseFromParent();
+    }
+    return scratchBytes;
+}
+
+bool isInterleaved(const Instruction& access) {
+    return access.getMetadata(interleavedTag);
+}
+
+} // namespace kiln

@@ -1,0 +1,123 @@
+// Runs Kiln's passes, and LLVM's, on the item function of a .ll file and prints the result:
+//
+//   kiln-opt -mcpu=znver3 -width=8 -passes=vectorize,instcombine kernel.ll
+
+#include "ir/item.h"
+#include "ir/pass_runner.h"
+#include "simd/legalize_masks.h"
+#include "simd/linearize.h"
+#include "simd/prepare.h"
+#include "simd/shapes.h"
+#include "simd/vectorize.h"
+#include "support/llvm_errors.h"
+
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/Host.h>
+
+using namespace llvm;
+using namespace kiln;
+
+namespace {
+
+cl::OptionCategory category("kiln-opt options");
+cl::opt<std::string> input(cl::Positional, cl::desc("<input.ll>"), cl::init("-"), cl::cat(category));
+cl::list<std::string> passNames("passes", cl::CommaSeparated, cl::desc("Kiln's or LLVM's passes"), cl::cat(category));
+cl::opt<std::string> cpu("mcpu", cl::desc("The processor; by default this one"), cl::cat(category));
+cl::opt<unsigned> rank("rank", cl::desc("The number of indices"), cl::init(1), cl::cat(category));
+cl::opt<unsigned> width("width", cl::desc("The vector width; by default the chosen one"), cl::cat(category));
+cl::opt<bool> counted("counted", cl::desc("Vectorise for a tail of `count` lanes"), cl::cat(category));
+
+struct Context {
+    PassRunner& runner;
+    TargetMachine& target;
+
+    Function& item() const { return itemFunction(runner.module()); }
+};
+
+void printShapes(Context& context) {
+    const BlockOrder order(context.item());
+    Shapes(order).print(outs());
+}
+
+void linearizeItem(Context& context) {
+    const BlockOrder order(context.item());
+    Shapes shapes(order);
+    linearize(order, shapes, ConstantInt::getTrue(context.item().getContext()));
+}
+
+/// The vector function takes the item's place, so that later passes run on it.
+void vectorizeItem(Context& context) {
+    Function& item = context.item();
+    const unsigned chosen = chooseWidth(item, rank, context.target, width);
+    const VectorFunction result = vectorize(item, rank, context.target, chosen, counted ? Lanes::Counted : Lanes::All);
+    outs() << "; width " << chosen << ", scratch " << result.scratchBytes << "\n";
+    result.function->takeName(&item);
+    result.function->setLinkage(GlobalValue::ExternalLinkage);
+    context.runner.changed("vectorize");
+    item.eraseFromParent();
+}
+
+const std::map<std::string, void (*)(Context&)> passes = {
+    {"prepare", [](Context& context) { prepare(context.item()); }},
+    {"print-shapes", printShapes},
+    {"linearize", linearizeItem},
+    {"vectorize", vectorizeItem},
+    {"legalize-masks", [](Context& context) { legalizeMasks(context.item(), context.target); }},
+};
+
+std::unique_ptr<TargetMachine> makeTarget() {
+    InitializeNativeTarget();
+    const Triple triple(sys::getProcessTriple());
+    std::string error;
+    const Target* target = TargetRegistry::lookupTarget(triple, error);
+    if (!target)
+        throw InternalError(error);
+    const StringRef name = cpu.empty() ? sys::getHostCPUName() : StringRef(cpu);
+    return std::unique_ptr<TargetMachine>(target->createTargetMachine(triple, name, "", {}, Reloc::PIC_));
+}
+
+int run() {
+    const auto llvmContext = makeContext();
+    llvmContext->setDiscardValueNames(false);
+    SMDiagnostic diagnostic;
+    const auto module = parseIRFile(input, diagnostic, *llvmContext);
+    if (!module) {
+        diagnostic.print("kiln-opt", errs());
+        return 1;
+    }
+    const auto target = makeTarget();
+    module->setTargetTriple(target->getTargetTriple());
+    module->setDataLayout(target->createDataLayout());
+    verify(*module, "parsing");
+
+    Dump dump;
+    PassRunner runner(*module, dump, target.get());
+    Context context{runner, *target};
+    for (const std::string& name : passNames) {
+        if (const auto pass = passes.find(name); pass != passes.end()) {
+            pass->second(context);
+            runner.changed(name);
+        } else {
+            runner.run(name, name);
+        }
+    }
+    outs() << *module;
+    return 0;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    cl::HideUnrelatedOptions(category);
+    cl::ParseCommandLineOptions(argc, argv, "Runs Kiln's passes on LLVM IR\n");
+    try {
+        return run();
+    } catch (const std::exception& error) {
+        errs() << "kiln-opt: " << error.what() << "\n";
+        return 1;
+    }
+}
