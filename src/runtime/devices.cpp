@@ -5,6 +5,18 @@
 #include "support/error.h"
 
 namespace kiln {
+namespace {
+
+/// A GPU that is too old stays off the list, and opening it by name says why.
+Device* usableCudaDevice(int index) {
+    try {
+        return &cudaDevice(index);
+    } catch (const DeviceError&) {
+        return nullptr;
+    }
+}
+
+} // namespace
 
 Device& openDevice(std::string_view id) {
     if (id == "cpu")
@@ -20,7 +32,10 @@ Device& openDevice(std::string_view id) {
 Device* deviceAt(int index) {
     if (index == 0)
         return &cpuDevice();
-    return index <= cudaDeviceCount() ? &cudaDevice(index - 1) : nullptr;
+    for (int gpu = 0; gpu < cudaDeviceCount(); gpu++)
+        if (Device* device = usableCudaDevice(gpu); device && --index == 0)
+            return device;
+    return nullptr;
 }
 
 } // namespace kiln

@@ -24,7 +24,7 @@ std::string describe(const DriverApi& api, Result result) {
 std::variant<DriverApi, std::string> openDriver() {
     void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!library)
-        return llvm::formatv("NVIDIA's driver is not installed ({0}).", dlerror()).str();
+        return llvm::formatv("NVIDIA's driver could not be loaded ({0}).", dlerror()).str();
 
     DriverApi api;
 #define KILN_CUDA_FUNCTION(name, symbol, parameters)                                                                   \
