@@ -32,7 +32,11 @@ MemoryPool::Block MemoryPool::allocate(uint64_t bytes) {
         return block;
 
     Address address = 0;
-    Result result = retryIfShort([&] { return driver().memAlloc(&address, size); });
+    Result result = driver().memAlloc(&address, size);
+    if (result == constants::outOfMemory) {
+        size = llvm::alignTo(std::max<uint64_t>(bytes, 1), alignment);
+        result = retryIfShort([&] { return driver().memAlloc(&address, size); });
+    }
     if (result == constants::outOfMemory)
         throw shortage();
     context_.check(result, "allocate memory");
