@@ -50,6 +50,16 @@ enum class Question : int32_t {
     SourceLine,
     /// type, field or method -> its name as a user would write it
     DisplayName,
+    /// -> [class that launches have met]. A class is a type, or a delegate type together with its method.
+    Classes,
+    /// class -> type, method or 0, whether the method is called virtually
+    Class,
+    /// delegate type, method -> class; the method's handle is negated for a virtual call
+    DelegateClass,
+    /// HiddenField, type -> field
+    HiddenField,
+    /// Relative, type -> type or 0
+    Relative,
 };
 
 /// The runtime could not answer, and has kept the reason.

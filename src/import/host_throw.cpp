@@ -26,7 +26,10 @@ bool needsHeap(Emitter& emit, uint32_t index, const std::vector<Variable>& varia
     case Ldloca: return isTextBuilder(variables.at(instruction.variable(emit.method)).type);
     case Ldfld:
     case Ldsfld: return emit.unit.fieldAt(emit.method, instruction).type->has(clr::Type::Exception);
-    case Newobj: return !emit.unit.methodAt(emit.method, instruction).owner->isValueType();
+    case Newobj: {
+        const clr::Type* made = emit.unit.methodAt(emit.method, instruction).owner;
+        return !made->isValueType() || isTextBuilder(made);
+    }
     case Call:
     case Callvirt: {
         const clr::Type& result = *emit.unit.methodAt(emit.method, instruction).result;

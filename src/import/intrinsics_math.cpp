@@ -70,7 +70,7 @@ Expansion expandMath(const IntrinsicCall& call) {
         return std::nullopt;
     const clr::Type& first = *method.parameters[0];
 
-    if (call.is("BigMul") && method.parameters.size() == 3 && first.size == 8) {
+    if (call.is("BigMul") && method.parameters.size() == 3 && first.size == 8 && method.parameters[1] == &first) {
         auto widen = [&](size_t i) { return ir.CreateIntCast(call.value(i), ir.getInt128Ty(), isSigned(first.kind)); };
         Value* left = widen(0);
         Value* product = ir.CreateMul(left, widen(1));

@@ -70,6 +70,10 @@ public:
     static bool classof(const llvm::Value* value);
 };
 
+/// `call i32 @kiln.worker()`, pure: a number that no other item of the launch has while this one runs. Back ends keep
+/// these numbers small and reuse them, since each has an arena; see ir/heap.h.
+inline constexpr const char* workerName = "kiln.worker";
+
 /// The name of the function that `value` calls directly, or an empty string.
 llvm::StringRef calleeName(const llvm::Value* value);
 

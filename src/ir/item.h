@@ -34,6 +34,10 @@ struct RegionUse {
         Writes = 2,
         /// Some access is atomic or volatile, so the region's pointer is never noalias.
         Synchronises = 4,
+        /// The region is the heap of ir/heap.h, and the last. It Writes only if captured objects may change.
+        Heap = 8,
+        /// The kernel makes objects in the heap, and calls `kiln.worker`.
+        Allocates = 16,
     };
     uint32_t slot = 0;
     uint32_t flags = 0;

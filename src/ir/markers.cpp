@@ -13,8 +13,8 @@ namespace kiln {
 namespace {
 
 constexpr StringLiteral prefix = "kiln.";
-constexpr std::array names = {"target",  "literal", "static",     "field", "data",
-                              "measure", "slot",    "stackalloc", "site",  "refusal"};
+constexpr std::array names = {"target",       "literal", "static",     "field", "data", "measure", "class",
+                              "refusedvalue", "slot",    "stackalloc", "new",   "site", "refusal"};
 
 } // namespace
 
@@ -30,6 +30,9 @@ CallInst* Marker::create(IRBuilderBase& builder, Type* result, ArrayRef<Value*> 
         callee->setDoesNotThrow();
         callee->setWillReturn();
     }
+    if (kind == New)
+        callee->addRetAttr(
+            Attribute::get(module.getContext(), Attribute::Range, ConstantRange(APInt(64, 1), APInt(64, 0))));
     if (kind == StackAlloc)
         callee->setReturnDoesNotAlias();
     return builder.CreateCall(callee, arguments);

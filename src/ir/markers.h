@@ -20,14 +20,21 @@ struct Marker {
         Static,
         /// ptr(i64 object): the field whose handle is the number.
         Field,
-        /// ptr(i64 object): the first element of an array, string or device array.
+        /// ptr(i64 object): the first element of an array, string or device array. The number is the element type.
         Data,
         /// i32(i64 array): the measure that the number names, or 0 for null.
         Measure,
+        /// i32(i64 object): the handle of its class, or 0 for null.
+        Class,
+        /// any(): a refusal that counts only if its value is used.
+        RefusedValue,
         /// any(): the launch argument with that number.
         Slot,
         /// ptr(i64 bytes): private memory, whose size is not yet known.
         StackAlloc,
+        /// i64(i32 length...): a zeroed object of the class whose handle is the number. An array or a string takes the
+        /// length of each axis, which is not negative.
+        New,
         /// i32(): the site of an exception that may be caught, once the call's source frames are known.
         Site,
         /// any(): the refusal with that number, which counts only if it survives optimisation.
@@ -58,6 +65,11 @@ constexpr bool isLowerBound(int32_t number) {
     return number > rank && number % 2 == 1;
 }
 } // namespace measure
+
+/// The attribute of a function that stands for one virtual, interface or delegate call. Its first parameter is the
+/// receiver's Class, and its entry block ends in a switch on that, with a case for each class known so far and a
+/// default that is never taken. Each case calls one target. Such a function is `noinline` when the importer ends.
+inline constexpr const char* dispatcherAttribute = "kiln-dispatcher";
 
 /// The marker calls of one kind in a function, with their numbers.
 std::vector<std::pair<llvm::CallInst*, int32_t>> findMarkers(llvm::Function& function, Marker::Kind kind);
