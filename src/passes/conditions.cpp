@@ -50,4 +50,11 @@ Conditions conditionsOnEntry(BasicBlock* block, const DominatorTree& dominators)
     return conditionsOnEdge(parent, block);
 }
 
+Conditions conditionsBetween(BasicBlock* dominator, BasicBlock* block, const DominatorTree& dominators) {
+    Conditions conditions;
+    for (const DomTreeNode* node = dominators.getNode(block); node && node->getBlock() != dominator; node = node->getIDom())
+        conditions.append(conditionsOnEntry(node->getBlock(), dominators));
+    return conditions;
+}
+
 } // namespace kiln

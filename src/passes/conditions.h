@@ -34,4 +34,7 @@ Conditions conditionsOnEdge(llvm::BasicBlock* from, llvm::BasicBlock* to);
 /// What is known in `block` beyond what is known in its immediate dominator.
 Conditions conditionsOnEntry(llvm::BasicBlock* block, const llvm::DominatorTree& dominators);
 
+/// What is known in `block` beyond what is known in `dominator`, the nearest conditions first.
+Conditions conditionsBetween(llvm::BasicBlock* dominator, llvm::BasicBlock* block, const llvm::DominatorTree& dominators);
+
 } // namespace kiln

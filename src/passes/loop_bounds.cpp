@@ -22,9 +22,7 @@ Interval constantOfType(const Value* like, int64_t value) {
 Conditions conditionsToRepeat(const Loop& loop, const DominatorTree& dominators) {
     BasicBlock* latch = loop.getLoopLatch();
     Conditions conditions = conditionsOnEdge(latch, loop.getHeader());
-    for (const DomTreeNode* node = dominators.getNode(latch); node->getBlock() != loop.getHeader();
-         node = node->getIDom())
-        conditions.append(conditionsOnEntry(node->getBlock(), dominators));
+    conditions.append(conditionsBetween(loop.getHeader(), latch, dominators));
     return conditions;
 }
 

@@ -106,11 +106,10 @@ Value* ValueBounds::invariant(Value* value) {
 const Conditions& ValueBounds::conditionsAt(BasicBlock* block) {
     constexpr size_t nearest = 32;
     auto [entry, isNew] = conditions_.try_emplace(block);
-    if (!isNew)
-        return entry->second;
-    for (const DomTreeNode* node = code_.dominators.getNode(block);
-         node && isInside(node->getBlock()->getTerminator()) && entry->second.size() < nearest; node = node->getIDom())
-        entry->second.append(conditionsOnEntry(node->getBlock(), code_.dominators));
+    if (isNew) {
+        entry->second = conditionsBetween(code_.loop ? code_.loop->getHeader() : nullptr, block, code_.dominators);
+        entry->second.truncate(std::min(entry->second.size(), nearest));
+    }
     return entry->second;
 }
 

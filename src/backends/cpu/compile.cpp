@@ -1,6 +1,7 @@
 #include "backends/cpu/compile.h"
 
 #include "backends/cpu/entry_points.h"
+#include "backends/cpu/keep_gathers.h"
 #include "backends/cpu/lower_math.h"
 #include "backends/cpu/machine_code.h"
 #include "ir/intrinsics.h"
@@ -59,6 +60,9 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     passes.changed("interior");
     passes.run("tidy", "function(instsimplify,simplifycfg)");
     hoistChecks(passes, GuardScope::Gang);
+    if (options.vectorWidth != 1)
+        for (Function* function : {interior.item, &item})
+            passes.run("keep-gathers", *function, keepGathers);
 
     // The general code runs edges and tails, for which one register's worth of items is enough.
     const unsigned gangSize = chooseWidth(*interior.item, rank, *target, options.vectorWidth);
