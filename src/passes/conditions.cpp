@@ -52,7 +52,8 @@ Conditions conditionsOnEntry(BasicBlock* block, const DominatorTree& dominators)
 
 Conditions conditionsBetween(BasicBlock* dominator, BasicBlock* block, const DominatorTree& dominators) {
     Conditions conditions;
-    for (const DomTreeNode* node = dominators.getNode(block); node && node->getBlock() != dominator; node = node->getIDom())
+    for (const DomTreeNode* node = dominators.getNode(block); node && node->getBlock() != dominator;
+         node = node->getIDom())
         conditions.append(conditionsOnEntry(node->getBlock(), dominators));
     return conditions;
 }

@@ -35,6 +35,7 @@ Conditions conditionsOnEdge(llvm::BasicBlock* from, llvm::BasicBlock* to);
 Conditions conditionsOnEntry(llvm::BasicBlock* block, const llvm::DominatorTree& dominators);
 
 /// What is known in `block` beyond what is known in `dominator`, the nearest conditions first.
-Conditions conditionsBetween(llvm::BasicBlock* dominator, llvm::BasicBlock* block, const llvm::DominatorTree& dominators);
+Conditions conditionsBetween(llvm::BasicBlock* dominator, llvm::BasicBlock* block,
+                             const llvm::DominatorTree& dominators);
 
 } // namespace kiln

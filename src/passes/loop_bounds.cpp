@@ -65,6 +65,8 @@ ValueBounds::Counter ValueBounds::asCounter(PHINode& phi) {
             if (attempt(phi.getParent(), [&] {
                     counter.step = drift(next, phi);
                     counter.values = countedValues(phi, counter.step, goesOn->predicate, goesOn->other, tested == next);
+                    if (tested == next && match(next, m_c_Add(m_Specific(&phi), m_Value())))
+                        exact(*cast<Instruction>(next), counter.values);
                     return counter.values.isBounded();
                 }))
                 return counter;

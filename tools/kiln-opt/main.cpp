@@ -4,6 +4,9 @@
 
 #include "ir/item.h"
 #include "ir/pass_runner.h"
+#include "passes/interior.h"
+#include "passes/optimize.h"
+#include "passes/simplify_checks.h"
 #include "simd/legalize_masks.h"
 #include "simd/linearize.h"
 #include "simd/prepare.h"
@@ -62,6 +65,10 @@ void vectorizeItem(Context& context) {
 }
 
 const std::map<std::string, void (*)(Context&)> passes = {
+    {"simplify-checks", [](Context& context) { simplifyChecks(context.item(), context.runner.analyses()); }},
+    {"optimize-item", [](Context& context) { optimizeItem(context.runner); }},
+    {"interior", [](Context& context) { splitInterior(context.item(), rank, Edges::Excluded); }},
+    {"hoist-checks", [](Context& context) { hoistChecks(context.runner); }},
     {"prepare", [](Context& context) { prepare(context.item()); }},
     {"print-shapes", printShapes},
     {"linearize", linearizeItem},

@@ -1,12 +1,12 @@
 #include "backends/cpu/compile.h"
 
 #include "backends/cpu/entry_points.h"
-#include "backends/cpu/keep_gathers.h"
 #include "backends/cpu/lower_math.h"
 #include "backends/cpu/machine_code.h"
 #include "ir/intrinsics.h"
 #include "passes/interior.h"
 #include "passes/optimize.h"
+#include "simd/legalize_masks.h"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/InstIterator.h>
@@ -16,7 +16,10 @@ using namespace llvm;
 namespace kiln {
 namespace {
 
-void markIndicesNonNegative(Function& item, unsigned rank) {
+/// Tells LLVM that all parameters are defined, and that no index is negative.
+void describeParameters(Function& item, unsigned rank) {
+    for (Argument& parameter : item.args())
+        parameter.addAttr(Attribute::NoUndef);
     for (unsigned axis = 0; axis < rank; axis++) {
         const unsigned bits = item.getArg(axis)->getType()->getIntegerBitWidth();
         const ConstantRange range(APInt::getZero(bits), APInt::getSignedMinValue(bits));
@@ -50,7 +53,7 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     const std::unique_ptr<TargetMachine> target = createTargetMachine(processor);
     const unsigned rank = signature.rank;
     Function& item = itemFunction(module);
-    markIndicesNonNegative(item, rank);
+    describeParameters(item, rank);
     retarget(module, *target);
     PassRunner passes(module, dump, target.get());
 
@@ -60,9 +63,6 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     passes.changed("interior");
     passes.run("tidy", "function(instsimplify,simplifycfg)");
     hoistChecks(passes, GuardScope::Gang);
-    if (options.vectorWidth != 1)
-        for (Function* function : {interior.item, &item})
-            passes.run("keep-gathers", *function, keepGathers);
 
     // The general code runs edges and tails, for which one register's worth of items is enough.
     const unsigned gangSize = chooseWidth(*interior.item, rank, *target, options.vectorWidth);
@@ -83,7 +83,10 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
                            "loop-mssa(licm),loop(indvars),instcombine<no-verify-fixpoint>,adce,simplifycfg)");
     lowerMath(module, processor, options.fastMath);
     retarget(module, *target);
-    passes.changed("lower-math");
+    for (Function& function : module)
+        if (!function.isDeclaration())
+            legalizeMasks(function, *target);
+    passes.changed("lower");
     return {traits, emitObject(module, *target, dump)};
 }
 

@@ -5,7 +5,9 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
 
@@ -22,24 +24,41 @@ StringRef accuracy(MathFunction function, bool fastMath) {
     return fastMath && hasFastForm ? "u35" : "u10";
 }
 
-/// The lanes that lie outside the domain that SLEEF documents, or null if that is everything.
-Value* outsideDomain(IRBuilder<>& builder, MathFunction function, ArrayRef<Value*> arguments) {
-    Type* type = arguments[0]->getType();
-    auto limit = [&](double forFloat, double forDouble) {
-        return ConstantFP::get(type, type->getScalarType()->isFloatTy() ? forFloat : forDouble);
-    };
-    auto magnitude = [&](size_t index) { return builder.CreateUnaryIntrinsic(Intrinsic::fabs, arguments[index]); };
+Value* magnitude(IRBuilder<>& builder, Value* value) {
+    return builder.CreateUnaryIntrinsic(Intrinsic::fabs, value);
+}
+
+Constant* byPrecision(Type* type, double forFloat, double forDouble) {
+    return ConstantFP::get(type, type->getScalarType()->isFloatTy() ? forFloat : forDouble);
+}
+
+/// The lanes in which SLEEF's `result` may be wrong, or null if there are never any.
+Value* doubtfulLanes(IRBuilder<>& builder, MathFunction function, ArrayRef<Value*> arguments, Value* result) {
+    Type* type = result->getType();
+    auto exceeds = [&](Value* limit) { return builder.CreateFCmpOGT(magnitude(builder, arguments[0]), limit); };
     switch (function) {
     case Sinh:
-    case Cosh: return builder.CreateFCmpOGT(magnitude(0), limit(88, 709));
+    case Cosh: return exceeds(byPrecision(type, 88, 709));
     case Asinh:
-    case Acosh: return builder.CreateFCmpOGT(magnitude(0), limit(1e19, 1e154));
-    case Fmod: {
-        Value* dividend = magnitude(0);
-        return builder.CreateFCmpOGT(dividend, builder.CreateFMul(magnitude(1), limit(1e30, 1e290)));
-    }
+    case Acosh: return exceeds(byPrecision(type, 1e19, 1e154));
+    case Fmod: return exceeds(builder.CreateFMul(magnitude(builder, arguments[1]), byPrecision(type, 1e30, 1e290)));
+    // These overflow a little too early.
+    case Exp:
+        if (type->getScalarType()->isFloatTy())
+            return nullptr;
+        [[fallthrough]];
+    case Pow: return builder.CreateFCmpOEQ(magnitude(builder, result), ConstantFP::getInfinity(type));
     default: return nullptr;
     }
+}
+
+/// Near zero these functions round to their argument, where SLEEF is a bit off, or loses the sign.
+Value* keepTinyArgument(IRBuilder<>& builder, MathFunction function, Value* argument, Value* result) {
+    if (!is_contained({Tan, Tanh, Asinh, Atanh}, function))
+        return result;
+    Value* isTiny =
+        builder.CreateFCmpOLT(magnitude(builder, argument), byPrecision(result->getType(), 0x1p-12, 0x1p-27));
+    return builder.CreateSelect(isTiny, argument, result);
 }
 
 class MathLowering {
@@ -57,7 +76,6 @@ public:
         const unsigned elementBits = element->getPrimitiveSizeInBits();
         const unsigned perCall =
             std::clamp<unsigned>(PowerOf2Ceil(lanes), 128 / elementBits, registerBits_ / elementBits);
-        Function* callee = onRegister(call.function(), FixedVectorType::get(element, perCall), call.arg_size());
 
         SmallVector<Value*> parts;
         for (unsigned first = 0; first < lanes; first += perCall) {
@@ -71,7 +89,7 @@ public:
                 arguments.push_back(vector ? builder.CreateShuffleVector(defined, chosen)
                                            : builder.CreateVectorSplat(perCall, defined));
             }
-            parts.push_back(builder.CreateCall(callee, arguments));
+            parts.push_back(onRegister(builder, call.function(), arguments));
         }
         Value* all = parts.size() == 1 ? parts[0] : concatenateVectors(builder, parts);
         call.replaceAllUsesWith(vector ? builder.CreateShuffleVector(all, createSequentialMask(0, lanes, 0))
@@ -88,48 +106,59 @@ private:
         return bits == 512 ? "avx512f" : bits == 256 ? "avx2" : "avx2128";
     }
 
-    /// The function for one register of `type`, over its whole domain.
-    Function* onRegister(MathFunction function, FixedVectorType* type, unsigned arity) {
+    Value* onRegister(IRBuilder<>& builder, MathFunction function, ArrayRef<Value*> arguments) {
+        auto* type = cast<FixedVectorType>(arguments[0]->getType());
         const std::string name =
             formatv("{0}{1}_{2}{3}{4}_{5}{6}", sleefPrefix, fused_ ? "finz" : "cinz", mathName(function),
                     type->getElementType()->isFloatTy() ? 'f' : 'd', type->getNumElements(),
                     accuracy(function, fastMath_), instructionSet(type->getPrimitiveSizeInBits()));
-        Function* sleef = declarePure(module_, name, type, SmallVector<Type*>(arity, type));
-        if (!hasFallback(function))
-            return sleef;
-        Function* whole = declarePure(module_, "whole." + name, type, sleef->getFunctionType()->params());
-        if (whole->isDeclaration())
-            defineWithFallback(*whole, *sleef, function);
-        return whole;
+        Value* result =
+            builder.CreateCall(declarePure(module_, name, type, SmallVector<Type*>(arguments.size(), type)), arguments);
+        if (Value* doubtful = doubtfulLanes(builder, function, arguments, result))
+            result = recompute(builder, function, arguments, result, doubtful);
+        return keepTinyArgument(builder, function, arguments[0], result);
     }
 
-    void defineWithFallback(Function& whole, Function& sleef, MathFunction function) {
-        whole.setLinkage(GlobalValue::InternalLinkage);
-        auto* type = cast<FixedVectorType>(whole.getReturnType());
-        auto block = [&](StringRef name) { return BasicBlock::Create(whole.getContext(), name, &whole); };
-        BasicBlock *entry = block("entry"), *usual = block("usual"), *rare = block("rare");
-        const SmallVector<Value*> arguments(make_pointer_range(whole.args()));
-
-        IRBuilder<> builder(entry);
-        Value* outside = outsideDomain(builder, function, arguments);
-        builder.CreateCondBr(builder.CreateOrReduce(outside), rare, usual);
-
-        builder.SetInsertPoint(usual);
-        builder.CreateRet(builder.CreateCall(&sleef, arguments));
-
+    Value* recompute(IRBuilder<>& builder, MathFunction function, ArrayRef<Value*> arguments, Value* usual,
+                     Value* lanes) {
+        BasicBlock* before = builder.GetInsertBlock();
+        Instruction* rest = &*builder.GetInsertPoint();
+        Instruction* rare = SplitBlockAndInsertIfThen(builder.CreateOrReduce(lanes), rest, /*Unreachable=*/false,
+                                                      MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
         builder.SetInsertPoint(rare);
+        Value* slow = builder.CreateCall(
+            laneByLane(function, cast<FixedVectorType>(usual->getType()), arguments.size()), arguments);
+        Value* repaired = builder.CreateSelect(lanes, slow, usual);
+        builder.SetInsertPoint(rest);
+        PHINode* result = builder.CreatePHI(usual->getType(), 2);
+        result->addIncoming(usual, before);
+        result->addIncoming(repaired, rare->getParent());
+        return result;
+    }
+
+    /// A function that calls the scalar fallback for each lane.
+    Function* laneByLane(MathFunction function, FixedVectorType* type, size_t arity) {
+        Type* element = type->getElementType();
+        const std::string name =
+            formatv("lanes.{0}.v{1}f{2}", mathName(function), type->getNumElements(), element->getScalarSizeInBits());
+        Function* all = declarePure(module_, name, type, SmallVector<Type*>(arity, type));
+        if (!all->isDeclaration())
+            return all;
+        all->setLinkage(GlobalValue::InternalLinkage);
+        IRBuilder<> builder(BasicBlock::Create(module_.getContext(), "entry", all));
         Type* wide = builder.getDoubleTy();
-        Function* fallback =
-            declarePure(module_, fallbackPrefix + mathName(function), wide, SmallVector<Type*>(arguments.size(), wide));
-        Value* repaired = PoisonValue::get(type);
+        Function* one =
+            declarePure(module_, fallbackPrefix + mathName(function), wide, SmallVector<Type*>(arity, wide));
+        Value* results = PoisonValue::get(type);
         for (unsigned lane = 0; lane < type->getNumElements(); lane++) {
             SmallVector<Value*> scalars;
-            for (Value* argument : arguments)
-                scalars.push_back(builder.CreateFPCast(builder.CreateExtractElement(argument, lane), wide));
-            Value* result = builder.CreateFPCast(builder.CreateCall(fallback, scalars), type->getElementType());
-            repaired = builder.CreateInsertElement(repaired, result, lane);
+            for (Argument& argument : all->args())
+                scalars.push_back(builder.CreateFPCast(builder.CreateExtractElement(&argument, lane), wide));
+            results = builder.CreateInsertElement(
+                results, builder.CreateFPCast(builder.CreateCall(one, scalars), element), lane);
         }
-        builder.CreateRet(builder.CreateSelect(outside, repaired, builder.CreateCall(&sleef, arguments)));
+        builder.CreateRet(results);
+        return all;
     }
 
     Module& module_;

@@ -13,18 +13,20 @@ namespace kiln {
 namespace {
 
 /// With the extra bits of a long double, the C library's own error disappears in the rounding.
-template <long double (*function)(long double)>
-double rounded(double x) {
-    return static_cast<double>(function(x));
+template <auto function, typename... Doubles>
+double rounded(Doubles... arguments) {
+    return static_cast<double>(function(arguments...));
 }
 
 void* fallback(MathFunction function) {
     switch (function) {
-    case MathFunction::Sinh: return reinterpret_cast<void*>(rounded<sinhl>);
-    case MathFunction::Cosh: return reinterpret_cast<void*>(rounded<coshl>);
-    case MathFunction::Asinh: return reinterpret_cast<void*>(rounded<asinhl>);
-    case MathFunction::Acosh: return reinterpret_cast<void*>(rounded<acoshl>);
-    case MathFunction::Fmod: return reinterpret_cast<void*>(static_cast<double (*)(double, double)>(std::fmod));
+    case MathFunction::Sinh: return reinterpret_cast<void*>(rounded<sinhl, double>);
+    case MathFunction::Cosh: return reinterpret_cast<void*>(rounded<coshl, double>);
+    case MathFunction::Asinh: return reinterpret_cast<void*>(rounded<asinhl, double>);
+    case MathFunction::Acosh: return reinterpret_cast<void*>(rounded<acoshl, double>);
+    case MathFunction::Exp: return reinterpret_cast<void*>(rounded<expl, double>);
+    case MathFunction::Pow: return reinterpret_cast<void*>(rounded<powl, double, double>);
+    case MathFunction::Fmod: return reinterpret_cast<void*>(rounded<fmodl, double, double>);
     default: return nullptr;
     }
 }
@@ -42,10 +44,6 @@ void* openSleef() {
 }
 
 } // namespace
-
-bool hasFallback(MathFunction function) {
-    return fallback(function) != nullptr;
-}
 
 void* findMathFunction(StringRef name) {
     if (name.consume_front(fallbackPrefix)) {
