@@ -76,42 +76,46 @@ private:
         return compare.getDataLayout().getTypeSizeInBits(compare.getOperand(0)->getType()->getScalarType());
     }
 
+    /// Wide masks are never poison, so that `and` and `or` can stand in for selects.
     Value* wide(Value* mask, Type* type) {
-        return isa<Constant>(mask) ? builder_.CreateSExt(mask, type) : wide_.at(mask);
+        if (auto* constant = dyn_cast<Constant>(mask))
+            return builder_.CreateSExt(Constant::replaceUndefsWith(constant, isa<UndefValue>(constant) ? Constant::getNullValue(mask->getType()) : builder_.getFalse()), type);
+        return wide_.at(mask);
     }
 
     Value* widen(Instruction& mask) {
         Type* type = types_[&mask];
         if (!isLogic(mask)) {
             builder_.SetInsertPoint(mask.getNextNode());
-            return builder_.CreateSExt(&mask, type);
+            // A frozen lane need not be 0 or -1, but only its sign is ever looked at.
+            return builder_.CreateFreeze(builder_.CreateSExt(&mask, type));
         }
         builder_.SetInsertPoint(&mask);
         if (isa<PHINode>(mask))
             return builder_.CreatePHI(type, mask.getNumOperands(), mask.getName());
         Value* left = nullptr;
         Value* right = nullptr;
-        // A frozen lane is neither 0 nor -1, but only its sign is ever looked at.
-        const auto frozen = [&](Value* value) { return builder_.CreateFreeze(wide(value, type)); };
         if (isa<FreezeInst>(mask))
-            return frozen(mask.getOperand(0));
+            return wide(mask.getOperand(0), type);
         if (const auto* logic = dyn_cast<BinaryOperator>(&mask))
             return builder_.CreateBinOp(logic->getOpcode(), wide(mask.getOperand(0), type),
                                         wide(mask.getOperand(1), type));
         if (match(&mask, m_LogicalAnd(m_Value(left), m_Value(right))))
-            return builder_.CreateAnd(wide(left, type), frozen(right));
+            return builder_.CreateAnd(wide(left, type), wide(right, type));
         if (match(&mask, m_LogicalOr(m_Value(left), m_Value(right))))
-            return builder_.CreateOr(wide(left, type), frozen(right));
+            return builder_.CreateOr(wide(left, type), wide(right, type));
         Value* condition = mask.getOperand(0);
         if (isMask(condition))
             condition = builder_.CreateIsNeg(wide(condition, type));
+        else if (!condition->getType()->isVectorTy())
+            condition = builder_.CreateFreeze(condition);
         return builder_.CreateSelect(condition, wide(mask.getOperand(1), type), wide(mask.getOperand(2), type));
     }
 
     void rewrite(Use& use) {
         auto* mask = cast<Instruction>(use.get());
         auto* user = cast<Instruction>(use.getUser());
-        if (user == wide_[mask] || (isMask(user) && isLogic(*user)))
+        if (isMask(user) && isLogic(*user))
             return;
         if (isa<BitCastInst>(user) && user->getType()->isIntegerTy())
             for (User* test : make_early_inc_range(user->users()))

@@ -1,6 +1,5 @@
 #include "simd/prepare.h"
 
-#include "simd/fold_throws.h"
 #include "simd/lane_calls.h"
 #include "simd/split_aggregates.h"
 
@@ -9,6 +8,7 @@
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/LowerSwitch.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -69,6 +69,19 @@ bool isIrreducible(Function& function) {
     return containsIrreducibleCFG<BasicBlock*>(order, LoopInfo(dominators));
 }
 
+/// LLVM 22's pass gives a phi the wrong value where one block branches to two entries of a cycle, so it sees no phis.
+void makeReducible(Function& function) {
+    SplitAllCriticalEdges(function);
+    SmallVector<AllocaInst*> variables;
+    for (BasicBlock& block : function)
+        for (PHINode& phi : make_early_inc_range(block.phis()))
+            if (AllocaInst* variable = DemotePHIToStack(&phi))
+                variables.push_back(variable);
+    runPass<FixIrreduciblePass>(function);
+    DominatorTree dominators(function);
+    PromoteMemToReg(variables, dominators);
+}
+
 void simplifyLoops(Function& function) {
     DominatorTree dominators(function);
     LoopInfo loops(dominators);
@@ -87,10 +100,9 @@ void prepare(Function& function) {
         runPass<LowerSwitchPass>(function);
     EliminateUnreachableBlocks(function);
     splitAggregates(function);
-    foldThrows(function);
     BasicBlock* exit = unifyExits(function);
     if (isIrreducible(function))
-        runPass<FixIrreduciblePass>(function);
+        makeReducible(function);
     openEndlessLoops(function, exit);
     simplifyLoops(function);
 }

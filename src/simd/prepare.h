@@ -5,7 +5,7 @@
 namespace kiln {
 
 /// Brings a function into the form that the other phases need: one `ret` and otherwise only `br`; reducible loops in
-/// loop-simplify and LCSSA form; aggregates used only by extractvalue; throws folded into checks.
+/// loop-simplify and LCSSA form; aggregates used only by extractvalue.
 void prepare(llvm::Function& function);
 
 } // namespace kiln

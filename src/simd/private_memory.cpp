@@ -77,48 +77,73 @@ public:
     Interleaver(Value* storage, Value* lane, unsigned width, uint64_t unit)
         : builder_(storage->getContext()), storage_(storage), lane_(lane), width_(width), unit_(unit) {}
 
-    /// Replaces `access` by pieces that are aligned to their size and so lie within one unit.
+    /// Replaces `access` by accesses of whole units, in pieces that are aligned to their size and so lie in one.
     void rewrite(Instruction& access, Align alignment) {
         builder_.SetInsertPoint(&access);
         const uint64_t size = accessSize(access);
         const uint64_t piece = MinAlign(MinAlign(size, unit_), alignment.value());
         Value* offset = builder_.CreatePtrDiff(builder_.getInt8Ty(), getLoadStorePointerOperand(&access), storage_);
-        if (piece == size) {
-            access.setOperand(isa<StoreInst>(access) ? 1 : 0, address(offset, piece));
-            setLoadStoreAlignment(&access, Align(piece));
+        if (size == unit_ && piece == unit_) {
+            access.setOperand(isa<StoreInst>(access) ? 1 : 0, address(offset));
+            setLoadStoreAlignment(&access, Align(unit_));
             tag(&access);
             return;
         }
 
         Type* type = getLoadStoreType(&access);
+        Type* bitsType = builder_.getIntNTy(access.getDataLayout().getTypeSizeInBits(type));
         Type* wholeType = builder_.getIntNTy(8 * size);
         Type* pieceType = builder_.getIntNTy(8 * piece);
-        Type* bitsType = builder_.getIntNTy(access.getDataLayout().getTypeSizeInBits(type));
-        Value* whole =
-            isa<LoadInst>(access)
-                ? Constant::getNullValue(wholeType)
-                : builder_.CreateZExt(builder_.CreateBitOrPointerCast(access.getOperand(0), bitsType), wholeType);
-        for (uint64_t start = 0; start < size; start += piece) {
-            Value* pointer = address(builder_.CreateAdd(offset, builder_.getInt64(start)), piece);
-            if (isa<LoadInst>(access)) {
-                Value* part = tag(builder_.CreateAlignedLoad(pieceType, pointer, Align(piece)));
-                whole = builder_.CreateOr(whole, builder_.CreateShl(builder_.CreateZExt(part, wholeType), 8 * start));
-            } else {
-                Value* part = builder_.CreateTrunc(builder_.CreateLShr(whole, 8 * start), pieceType);
-                tag(builder_.CreateAlignedStore(part, pointer, Align(piece)));
+        const auto at = [&](uint64_t start) { return builder_.CreateAdd(offset, builder_.getInt64(start)); };
+        if (isa<LoadInst>(access)) {
+            Value* whole = Constant::getNullValue(wholeType);
+            for (uint64_t start = 0; start < size; start += piece) {
+                Value* part = builder_.CreateZExt(loadPiece(pieceType, at(start)), wholeType);
+                whole = builder_.CreateOr(whole, builder_.CreateShl(part, 8 * start));
             }
-        }
-        if (isa<LoadInst>(access))
             access.replaceAllUsesWith(builder_.CreateBitOrPointerCast(builder_.CreateTrunc(whole, bitsType), type));
+        } else {
+            // Poison would spread to the rest of its unit.
+            Value* bits = builder_.CreateBitOrPointerCast(builder_.CreateFreeze(access.getOperand(0)), bitsType);
+            Value* whole = builder_.CreateZExt(bits, wholeType);
+            for (uint64_t start = 0; start < size; start += piece)
+                storePiece(builder_.CreateTrunc(builder_.CreateLShr(whole, 8 * start), pieceType), at(start));
+        }
         access.eraseFromParent();
     }
 
 private:
-    Value* address(Value* offset, uint64_t piece) {
-        Value* within = piece == unit_ ? builder_.getInt64(0) : builder_.CreateAnd(offset, unit_ - 1);
-        Value* row = builder_.CreateMul(builder_.CreateSub(offset, within), builder_.getInt64(width_));
-        Value* column = builder_.CreateAdd(builder_.CreateMul(lane_, builder_.getInt64(unit_)), within);
-        return builder_.CreatePtrAdd(builder_.CreatePtrAdd(storage_, row), column);
+    Type* unitType() { return builder_.getIntNTy(8 * unit_); }
+
+    Value* address(Value* unitOffset) {
+        Value* row = builder_.CreatePtrAdd(storage_, builder_.CreateMul(unitOffset, builder_.getInt64(width_)));
+        return builder_.CreatePtrAdd(row, builder_.CreateMul(lane_, builder_.getInt64(unit_)));
+    }
+
+    /// The address of the unit that holds a piece, and the piece's first bit in it.
+    std::pair<Value*, Value*> locate(Type* piece, Value* offset) {
+        if (piece == unitType())
+            return {address(offset), Constant::getNullValue(piece)};
+        Value* bit = builder_.CreateShl(builder_.CreateAnd(offset, unit_ - 1), 3);
+        return {address(builder_.CreateAnd(offset, -unit_)), builder_.CreateTrunc(bit, unitType())};
+    }
+
+    Value* loadUnit(Value* pointer) { return tag(builder_.CreateAlignedLoad(unitType(), pointer, Align(unit_))); }
+
+    Value* loadPiece(Type* piece, Value* offset) {
+        const auto [pointer, bit] = locate(piece, offset);
+        return builder_.CreateTrunc(builder_.CreateLShr(loadUnit(pointer), bit), piece);
+    }
+
+    void storePiece(Value* piece, Value* offset) {
+        const auto [pointer, bit] = locate(piece->getType(), offset);
+        const auto inPlace = [&](Value* bits) { return builder_.CreateShl(builder_.CreateZExt(bits, unitType()), bit); };
+        if (piece->getType() != unitType()) {
+            Value* others = builder_.CreateNot(inPlace(Constant::getAllOnesValue(piece->getType())));
+            Value* kept = builder_.CreateAnd(loadUnit(pointer), others);
+            piece = builder_.CreateOr(kept, inPlace(piece));
+        }
+        tag(builder_.CreateAlignedStore(piece, pointer, Align(unit_)));
     }
 
     static Instruction* tag(Instruction* access) {

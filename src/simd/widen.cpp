@@ -62,10 +62,21 @@ private:
         if (!isa<LoadInst>(instruction)) {
             define(instruction, vectorForm(instruction));
         } else if (const AccessGroup group = groupOf(instruction); group.leader().access == &instruction) {
+            for (const AccessGroup::Member& member : drop_begin(group.members))
+                addressFromLeader(member, group.leader());
             const Values vectors = widenAccesses(builder_, strides_, group);
             for (const auto [member, vector] : zip(group.members, vectors))
                 define(*member.access, vector);
         }
+    }
+
+    /// A load that happens early cannot use its own address, which may be computed later.
+    void addressFromLeader(const AccessGroup::Member& load, const AccessGroup::Member& leader) {
+        Value* base = getLoadStorePointerOperand(leader.access);
+        const int64_t slots = static_cast<int64_t>(load.slot) - leader.slot;
+        Value* address = builder_.CreatePtrAdd(base, builder_.getInt64(slots * accessSize(*load.access)));
+        shapes_.set(address, shapes_.of(base));
+        load.access->setOperand(LoadInst::getPointerOperandIndex(), address);
     }
 
     Value* vectorForm(Instruction& instruction) {

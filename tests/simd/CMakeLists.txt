@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(kiln_simd_tests ${sources})
+kiln_use_llvm(kiln_simd_tests)
+target_link_libraries(kiln_simd_tests PRIVATE kiln_simd GTest::gtest_main)
+add_test(NAME simd COMMAND kiln_simd_tests)
