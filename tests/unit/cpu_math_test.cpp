@@ -68,8 +68,8 @@ template <typename T>
 std::array<std::vector<T>, 2> makeArguments() {
     using Limits = std::numeric_limits<T>;
     std::vector<T> special;
-    for (const T value : {T(0), T(0.5), T(1), T(2), T(3), T(89), T(710), T(709.782712), Limits::denorm_min(), Limits::min(),
-                          Limits::max(), Limits::infinity(), Limits::quiet_NaN()})
+    for (const T value : {T(0), T(0.5), T(1), T(2), T(3), T(89), T(710), T(709.782712), Limits::denorm_min(),
+                          Limits::min(), Limits::max(), Limits::infinity(), Limits::quiet_NaN()})
         special.insert(special.end(), {value, -value});
     std::array<std::vector<T>, 2> arguments;
     for (const T a : special) {
