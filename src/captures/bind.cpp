@@ -1,10 +1,8 @@
 #include "captures/bind.h"
 
+#include "captures/heap_code.h"
 #include "captures/races.h"
 #include "import/values.h"
-#include "ir/markers.h"
-
-#include <bit>
 
 using namespace llvm;
 
@@ -13,111 +11,126 @@ namespace {
 
 using Source = PlanEntry::Source;
 
+/// A collection counts its changes to catch one during a foreach. Between items, such a count would only be a race.
+void dropVersionCounts(std::vector<Access>& accesses, const Provenance& provenance, clr::Clr& clr) {
+    auto isVersion = [&](const Place& place) {
+        return place.kind == Place::Field && !place.isMade() && clr.field(place.member).name == "_version" &&
+               clr.field(place.member).owner->has(clr::Type::Library);
+    };
+    std::erase_if(accesses, [&](const Access& access) {
+        const Places& places = provenance.of(access.pointer);
+        bool drops = isa<StoreInst>(access.instruction) && !places.empty() && all_of(places, isVersion);
+        if (drops)
+            access.instruction->eraseFromParent();
+        return drops;
+    });
+}
+
 class Binder {
 public:
-    Binder(Function& item, clr::Clr& clr)
-        : item_(item), clr_(clr), provenance_(item, clr), entry_(&item.getEntryBlock(), item.getEntryBlock().begin()) {}
+    Binder(Module& module, clr::Clr& clr, Provenance& provenance, ArrayRef<Access> accesses)
+        : module_(module), clr_(clr), provenance_(provenance), placement_(module, clr, provenance, accesses),
+          layout_(clr, placement_), heap_(module, clr, layout_), entry_(module.getContext()) {
+        for (const Access& access : accesses)
+            describeAliasing(access);
+    }
 
     Bindings run() {
-        result_.refusals = provenance_.refusals();
-        if (!result_.refusals.empty())
-            return std::move(result_);
-        std::vector<Access> accesses = accessesOf(item_);
-        for (const Access& access : accesses)
-            noteUse(access);
-        for (const Access& access : accesses)
-            noteReferenceLoad(access);
-        append_range(result_.refusals, findRaces(item_, provenance_, accesses));
-        if (result_.refusals.empty())
-            rewrite();
+        for (Function& function : make_early_inc_range(module_))
+            if (!function.empty())
+                bindAllIn(function);
+        if (reusesArenas_) {
+            enter(itemFunction(module_));
+            heap_.beginItem(entry_, heapBase());
+        }
+        // Nothing is replaced until all is built, as the analysis knows only the old values.
+        for (auto [instruction, replacement] : replacements_)
+            instruction->replaceAllUsesWith(replacement);
+        for (auto [instruction, replacement] : replacements_)
+            instruction->eraseFromParent();
+
+        for (Bindings::Slot& slot : result_.slots)
+            if (slot.entry.source == Source::Heap)
+                slot.flags = RegionUse::Heap | RegionUse::Reads | layout_.flags() |
+                             (allocates_ ? uint32_t{RegionUse::Allocates} : 0);
         for (const Provenance::Node& node : provenance_.nodes())
-            result_.nodes.push_back(node.path);
+            result_.plan.nodes.push_back(node.path);
+        layout_.describe(result_.plan);
+        result_.usesHostPointers = placement_.usesHostPointers();
         return std::move(result_);
     }
 
 private:
-    void refuse(Reason reason, const Place& field, const Access& access) {
-        result_.refusals.push_back({{reason, field.field}, framesOf(*access.instruction)});
-    }
-
-    void noteFlags(const Place& place, uint32_t flags) {
-        flags_[place.whole()] |= flags;
-        // Two paths may lead to one object, so a field that is written on either is a region on both.
-        if (place.kind == Place::Field &&
-            (flags != RegionUse::Reads || (place.offset == Place::anyOffset && !layoutOf(place).hasReferences)))
-            regionFields_.insert(place.field);
-    }
-
-    void noteUse(const Access& access) {
-        for (const Place& place : provenance_.of(access.pointer)) {
-            result_.usesHostPointers |= place.kind == Place::Host;
-            noteFlags(place, access.flags);
-            if (!(access.flags & RegionUse::Writes) || place.kind == Place::Private)
-                continue;
-            if (place.kind == Place::Field && !provenance_.referencesAt(place, access.bytes).empty())
-                refuse(Reason::StoresReference, place, access);
-            // A pointer that is stored outside the item may come back, to be used in any way.
-            auto* store = dyn_cast<StoreInst>(access.instruction);
-            if (store && store->getValueOperand()->getType()->isPointerTy())
-                for (const Place& escaped : provenance_.of(store->getValueOperand()))
-                    noteFlags(escaped, RegionUse::Reads | RegionUse::Writes);
-        }
-    }
-
-    /// A region holds real references, so a load of one must become its token.
-    void noteReferenceLoad(const Access& access) {
+    void describeAliasing(const Access& access) {
         const Places& places = provenance_.of(access.pointer);
-        for (const Place& place : places) {
-            if (!(access.flags & RegionUse::Reads) || place.kind != Place::Field || !isRegion(place))
-                continue;
-            std::vector<clr::Leaf> references = provenance_.referencesAt(place, access.bytes);
-            if (references.empty())
-                continue;
-            if (places.size() == 1 && references.size() == 1 && references[0].offset == place.offset &&
-                access.bytes == 8)
-                referenceLoads_.emplace_back(access.instruction, provenance_.child(place, references[0]));
-            else
-                refuse(Reason::ObjectGraph, place, access);
-        }
+        auto isSameMember = [&](const Place& place) {
+            return place.member == places.begin()->member && placement_.inHeap().contains(place.whole());
+        };
+        if (isa<LoadInst, StoreInst>(access.instruction) && !places.empty() && all_of(places, isSameMember) &&
+            !placement_.usesHostPointers())
+            heap_.tag(*access.instruction, places.begin()->member);
     }
 
-    void rewrite() {
-        // Nothing is replaced until all is built, as the analysis knows only the old values.
-        std::vector<std::pair<Instruction*, Value*>> replacements;
-        for (Instruction& instruction : instructions(item_))
-            if (std::optional<Marker> marker = Marker::of(&instruction); marker && marker->kind <= Marker::Measure)
-                replacements.emplace_back(&instruction, nullptr);
-        for (auto& [call, replacement] : replacements)
-            replacement = bind(*cast<CallInst>(call));
-        for (auto [load, node] : referenceLoads_)
-            replacements.emplace_back(load, token(node));
-        for (auto [instruction, replacement] : replacements)
-            instruction->replaceAllUsesWith(replacement);
-        for (auto [instruction, replacement] : replacements)
-            instruction->eraseFromParent();
+    /// Slots and copies of fields go at the start of each function that uses them.
+    void enter(Function& function) {
+        slotCalls_.clear();
+        addresses_.clear();
+        entry_.SetInsertPoint(function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+        entry_.SetCurrentDebugLocation({});
+    }
+
+    void bindAllIn(Function& function) {
+        std::vector<CallInst*> markers;
+        for (Instruction& instruction : instructions(function))
+            if (std::optional<Marker> marker = Marker::of(&instruction);
+                marker && (marker->kind <= Marker::Class || marker->kind == Marker::New))
+                markers.push_back(cast<CallInst>(&instruction));
+
+        // An allocation splits its block, which must not be the one that holds the allocas.
+        BasicBlock& first = function.getEntryBlock();
+        for (Instruction& instruction : make_early_inc_range(first))
+            if (isa<AllocaInst>(instruction) && &instruction != &first.front())
+                instruction.moveBefore(first.begin());
+        first.splitBasicBlock(first.getFirstNonPHIOrDbgOrAlloca());
+        enter(function);
+
+        for (CallInst* marker : markers)
+            replacements_.emplace_back(marker, bind(*marker));
+        for (auto [load, node] : placement_.referenceLoads())
+            if (load->getFunction() == &function)
+                replacements_.emplace_back(load, token(node));
     }
 
     Value* bind(CallInst& call) {
         Marker marker = Marker::of(&call).value();
-        const Places& places = provenance_.of(marker.kind == Marker::Measure ? call.getArgOperand(0) : &call);
+        const Places& places = provenance_.of(
+            marker.kind == Marker::Measure || marker.kind == Marker::Class ? call.getArgOperand(0) : &call);
         if (marker.kind == Marker::Target || marker.kind == Marker::Literal)
-            return token(places.begin()->node);
+            return token(places.begin()->owner);
+        if (marker.kind == Marker::New) {
+            allocates_ = true;
+            reusesArenas_ |= !placement_.escapes(call);
+            return heap_.make(call, heapBase(), placement_.escapes(call));
+        }
+        if (placement_.usesHeap(call))
+            return heap_.access(call, heapBase());
         if (marker.kind == Marker::Static)
             return address(*places.begin());
 
-        // Null has measures, but is never asked for its fields or elements.
+        // Null has measures and a class, but is never asked for its fields or elements.
         IRBuilder<> ir(&call);
-        Value* chosen =
-            marker.kind == Marker::Measure || places.empty() ? Constant::getNullValue(call.getType()) : nullptr;
+        bool isAddress = call.getType()->isPointerTy();
+        Value* chosen = !isAddress || places.empty() ? Constant::getNullValue(call.getType()) : nullptr;
         for (const Place& place : places) {
-            if (marker.kind == Marker::Measure && place.kind != Place::Object)
+            if (!isAddress && place.kind != Place::Object)
                 continue;
-            Value* candidate = marker.kind == Marker::Measure
-                                   ? slot({{Source::Measure, place.node, marker.number}}, call.getType())
-                                   : address(place);
-            chosen = chosen
-                         ? ir.CreateSelect(ir.CreateICmpEQ(call.getArgOperand(0), token(place.node)), candidate, chosen)
-                         : candidate;
+            Value* candidate = isAddress ? address(place)
+                                         : slot({{marker.kind == Marker::Class ? Source::Class : Source::Measure,
+                                                  place.owner, marker.number},
+                                                 call.getType()});
+            chosen =
+                chosen ? ir.CreateSelect(ir.CreateICmpEQ(call.getArgOperand(0), token(place.owner)), candidate, chosen)
+                       : candidate;
         }
         return chosen;
     }
@@ -125,82 +138,91 @@ private:
     Value* address(const Place& place) {
         Value*& known = addresses_[place];
         if (!known)
-            known = place.kind == Place::Data ? elements(place)
-                    : isRegion(place)         ? fieldRegion(place)
-                                              : privateCopy(place);
+            known = place.kind == Place::Data    ? elements(place)
+                    : placement_.isRegion(place) ? fieldRegion(place)
+                                                 : privateCopy(place);
         return known;
     }
 
+    Value* region(Source source, const Place& place, uint32_t bytes, uint32_t alignment) {
+        PlanEntry entry{source, place.owner, source == Source::Data ? 0 : place.member, 0, static_cast<int32_t>(bytes)};
+        return slot({entry, entry_.getPtrTy(), placement_.flagsOf(place), alignment});
+    }
+
     Value* elements(const Place& place) {
-        const clr::Type* type = provenance_.nodes()[place.node].type;
-        uint32_t bytes = sizeof(char16_t), alignment = 4;
-        if (type && type->kind == clr::TypeKind::Array) {
-            bytes = type->element->size;
-            alignment = 8;
-        } else if (type && type->has(clr::Type::DeviceMemory)) {
-            // A slice may start at any element.
-            bytes = type->arguments.empty() ? 1 : type->arguments[0]->size;
-            alignment = MinAlign(bytes, 16);
-        }
-        return slot({{Source::Data, place.node, 0, 0, static_cast<int32_t>(bytes)}, flags_[place], alignment},
-                    entry_.getPtrTy());
+        const clr::Type& element = clr_.type(place.member);
+        // A slice may start at any element, and a string's characters follow its length.
+        if (element.has(clr::Type::DeviceMemory))
+            return region(Source::Data, place, element.arguments[0]->size, MinAlign(element.arguments[0]->size, 16));
+        const clr::Type* type = provenance_.nodes()[place.owner].type;
+        return region(Source::Data, place, element.size, type && type->kind == clr::TypeKind::Array ? 8 : 4);
     }
 
     Value* fieldRegion(const Place& place) {
-        const clr::Type& type = *clr_.field(place.field).type;
-        uint32_t alignment = type.kind == clr::TypeKind::Struct ? 1 : type.size;
-        return slot({{Source::FieldAddress, place.node, place.field, 0, static_cast<int32_t>(type.size)},
-                     flags_[place],
-                     alignment},
-                    entry_.getPtrTy());
+        const clr::Type& type = *clr_.field(place.member).type;
+        return region(Source::FieldAddress, place, type.size, type.kind == clr::TypeKind::Struct ? 1 : type.size);
     }
 
     Value* privateCopy(const Place& place) {
-        AllocaInst* copy = entry_.CreateAlloca(ArrayType::get(entry_.getInt8Ty(), clr_.field(place.field).type->size));
+        const clr::Type& fieldType = *clr_.field(place.member).type;
+        AllocaInst* copy = entry_.CreateAlloca(ArrayType::get(entry_.getInt8Ty(), fieldType.size));
         copy->setAlignment(Align(8));
-        for (clr::Leaf leaf : layoutOf(place).leaves) {
-            Type* type = import::storageType(item_.getContext(), isAddress(leaf.kind) ? clr::TypeKind::I64 : leaf.kind);
-            PlanEntry entry{Source::Value, place.node, place.field, static_cast<int32_t>(leaf.offset),
+        for (clr::Leaf leaf : clr_.layout(fieldType).leaves) {
+            Type* type =
+                import::storageType(module_.getContext(), isAddress(leaf.kind) ? clr::TypeKind::I64 : leaf.kind);
+            PlanEntry entry{Source::Value, place.owner, place.member, static_cast<int32_t>(leaf.offset),
                             static_cast<int32_t>(sizeOf(leaf.kind))};
-            Value* value = isReference(leaf.kind) ? token(provenance_.child(place, leaf)) : slot({entry}, type);
+            Value* value = isReference(leaf.kind) ? token(provenance_.child(place, leaf)) : slot({entry, type});
             entry_.CreateAlignedStore(value, entry_.CreateInBoundsPtrAdd(copy, entry_.getInt64(leaf.offset)), Align(1));
         }
         return copy;
     }
 
-    Value* token(int32_t node) { return slot({{Source::Token, node}}, entry_.getInt64Ty()); }
+    Value* token(int32_t node) { return slot({{Source::Token, node, placement_.isRoot(node)}, entry_.getInt64Ty()}); }
+    Value* heapBase() { return slot({{Source::Heap, -1, 0, 0, 1}, entry_.getPtrTy(), 0, 16}); }
 
-    Value* slot(const Bindings::Slot& slot, Type* type) {
-        CallInst*& call = slots_[slot.entry];
+    Value* slot(const Bindings::Slot& slot) {
+        auto [number, isNew] = numbers_.try_emplace(slot.entry, result_.slots.size());
+        if (isNew)
+            result_.slots.push_back(slot);
+        result_.slots[number->second].flags |= slot.flags;
+        CallInst*& call = slotCalls_[slot.entry];
         if (call)
             return call;
-        call = Marker{Marker::Slot, static_cast<int32_t>(result_.slots.size())}.create(entry_, type);
+        call = Marker{Marker::Slot, number->second}.create(entry_, slot.type);
         call->addRetAttr(Attribute::NoUndef);
-        if (slot.entry.source == Source::Measure && !measure::isLowerBound(slot.entry.number))
+        if (slot.entry.source == Source::Class ||
+            (slot.entry.source == Source::Measure && !measure::isLowerBound(slot.entry.number)))
             call->addRangeRetAttr(ConstantRange(APInt(32, 0), APInt::getSignedMinValue(32)));
-        result_.slots.push_back(slot);
         return call;
     }
 
-    const clr::Layout& layoutOf(const Place& field) { return clr_.layout(*clr_.field(field.field).type); }
-    bool isRegion(const Place& field) { return regionFields_.contains(field.field) || layoutOf(field).isBlock; }
-
-    Function& item_;
+    Module& module_;
     clr::Clr& clr_;
-    Provenance provenance_;
-    IRBuilder<> entry_;
+    Provenance& provenance_;
+    Placement placement_;
+    HeapLayout layout_;
+    HeapCode heap_;
     Bindings result_;
-    std::map<Place, uint32_t> flags_;
-    std::set<clr::Handle> regionFields_;
-    std::vector<std::pair<Instruction*, int32_t>> referenceLoads_;
+    std::map<PlanEntry, int32_t> numbers_;
+    std::vector<std::pair<Instruction*, Value*>> replacements_;
+    bool allocates_ = false, reusesArenas_ = false;
+
+    /// For the function at hand.
+    IRBuilder<> entry_;
     std::map<Place, Value*> addresses_;
-    std::map<PlanEntry, CallInst*> slots_;
+    std::map<PlanEntry, CallInst*> slotCalls_;
 };
 
 } // namespace
 
-Bindings bindCaptures(Function& item, clr::Clr& clr) {
-    return Binder(item, clr).run();
+Bindings bindCaptures(Module& module, clr::Clr& clr) {
+    Provenance provenance(module, clr);
+    std::vector<Access> accesses = accessesOf(module);
+    dropVersionCounts(accesses, provenance, clr);
+    if (std::vector<PlacedRefusal> races = findRaces(provenance, accesses); !races.empty())
+        return {.plan = {}, .slots = {}, .refusals = std::move(races)};
+    return Binder(module, clr, provenance, accesses).run();
 }
 
 } // namespace kiln

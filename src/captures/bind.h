@@ -10,14 +10,18 @@ namespace kiln {
 struct Bindings {
     struct Slot {
         PlanEntry entry;
+        llvm::Type* type;
         /// For a region: RegionUse::Flags, and the alignment of its start.
         uint32_t flags = 0;
         uint32_t alignment = 1;
+
+        bool isRoot() const { return entry.source == PlanEntry::Source::Token && entry.number == 1; }
     };
-    std::vector<PlanEntry> nodes;
+    /// With every node, and no slots yet.
+    Plan plan;
     std::vector<Slot> slots;
     bool usesHostPointers = false;
-    /// If there are any, the function is as it was.
+    /// If there are any, the module is as it was.
     std::vector<PlacedRefusal> refusals;
 };
 
@@ -27,7 +31,8 @@ struct Bindings {
 ///
 /// A field that is only read becomes a private copy of its values, which SROA then dissolves. One that is written, or
 /// indexed, becomes a region. A reference that may be one of several objects selects among their slots by its token.
-Bindings bindCaptures(llvm::Function& item, clr::Clr& clr);
+/// What no fixed path leads to, and what the kernel makes, is addressed in the heap of ir/heap.h.
+Bindings bindCaptures(llvm::Module& module, clr::Clr& clr);
 
 /// Makes a parameter of each slot that is still used, and so gives the function the form of ir/item.h.
 Plan makeParameters(llvm::Module& module, const Bindings& bindings, Signature& signature);

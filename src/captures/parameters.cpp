@@ -12,7 +12,7 @@ int32_t keepNode(int32_t node, const Bindings& bindings, std::map<int32_t, int32
         return node;
     if (auto found = kept.find(node); found != kept.end())
         return found->second;
-    PlanEntry entry = bindings.nodes[node];
+    PlanEntry entry = bindings.plan.nodes[node];
     entry.node = keepNode(entry.node, bindings, kept, plan);
     plan.nodes.push_back(entry);
     return kept[node] = static_cast<int32_t>(plan.nodes.size() - 1);
@@ -23,7 +23,7 @@ void describeRegion(Argument& parameter, const Bindings::Slot& slot, bool usesHo
     if (usesHostPointers || (slot.flags & RegionUse::Synchronises))
         return;
     parameter.addAttr(Attribute::NoAlias);
-    if (!(slot.flags & RegionUse::Writes))
+    if (!(slot.flags & (RegionUse::Writes | RegionUse::Allocates)))
         parameter.addAttr(Attribute::ReadOnly);
 }
 
@@ -31,13 +31,21 @@ void describeRegion(Argument& parameter, const Bindings::Slot& slot, bool usesHo
 
 Plan makeParameters(Module& module, const Bindings& bindings, Signature& signature) {
     Function& old = itemFunction(module);
-    std::map<int32_t, std::vector<CallInst*>> used;
+    // The heap comes last. A Class slot stays even if unused, as a launch learns of new classes through it.
+    auto order = [&](int32_t number) {
+        return std::pair(bindings.slots[number].entry.source == PlanEntry::Source::Heap, number);
+    };
+    std::map<std::pair<bool, int32_t>, std::vector<CallInst*>> used;
+    for (auto [number, slot] : enumerate(bindings.slots))
+        if (slot.entry.source == PlanEntry::Source::Class || slot.entry.source == PlanEntry::Source::Heap ||
+            slot.isRoot())
+            used[order(static_cast<int32_t>(number))];
     for (auto [call, number] : findMarkers(old, Marker::Slot))
-        used[number].push_back(call);
+        used[order(number)].push_back(call);
 
     SmallVector<Type*> types(old.getFunctionType()->params());
-    for (const auto& [number, calls] : used)
-        types.push_back(calls[0]->getType());
+    for (const auto& [key, calls] : used)
+        types.push_back(bindings.slots[key.second].type);
     Function* item =
         Function::Create(FunctionType::get(old.getReturnType(), types, false), old.getLinkage(), "", module);
     item->takeName(&old);
@@ -49,11 +57,13 @@ Plan makeParameters(Module& module, const Bindings& bindings, Signature& signatu
     Argument* parameter = item->arg_begin() + old.arg_size();
     old.eraseFromParent();
 
-    Plan plan;
+    Plan plan = bindings.plan;
+    plan.nodes.clear();
     std::map<int32_t, int32_t> kept;
-    for (const auto& [number, calls] : used) {
-        const Bindings::Slot& slot = bindings.slots[number];
-        AttrBuilder facts(module.getContext(), calls[0]->getAttributes().getRetAttrs());
+    for (const auto& [key, calls] : used) {
+        const Bindings::Slot& slot = bindings.slots[key.second];
+        AttrBuilder facts(module.getContext(),
+                          calls.empty() ? AttributeSet() : calls[0]->getAttributes().getRetAttrs());
         parameter->addAttrs(facts);
         if (slot.entry.isRegion()) {
             describeRegion(*parameter, slot, bindings.usesHostPointers);

@@ -10,7 +10,7 @@ namespace {
 
 using Source = PlanEntry::Source;
 
-constexpr size_t mostNodes = 1000;
+constexpr size_t mostNodes = 256;
 
 bool merge(Places& into, const Places& from) {
     size_t before = into.size();
@@ -19,15 +19,14 @@ bool merge(Places& into, const Places& from) {
     return into.size() != before;
 }
 
-bool hasElements(const clr::Type* type) {
-    return !type || type->kind == clr::TypeKind::Array || type->is("System.String") ||
-           type->has(clr::Type::DeviceMemory);
+/// The piece of memory that a place is in. Any two captured objects may be the same one.
+Place cellOf(const Place& place) {
+    return {place.kind, place.isMade() ? place.owner : Place::anyCaptured, place.member, 0, place.storage};
 }
 
 } // namespace
 
-std::vector<Access> accessesOf(Function& function) {
-    std::vector<Access> accesses;
+static void addAccesses(Function& function, std::vector<Access>& accesses) {
     for (Instruction& instruction : instructions(function)) {
         uint32_t atomic = instruction.isAtomic() ? uint32_t{RegionUse::Synchronises} : 0;
         auto add = [&](Value* pointer, uint32_t flags, Type* type) {
@@ -45,14 +44,23 @@ std::vector<Access> accessesOf(Function& function) {
         if (auto* transfer = dyn_cast<MemTransferInst>(&instruction))
             add(transfer->getRawSource(), RegionUse::Reads, nullptr);
     }
+}
+
+std::vector<Access> accessesOf(Module& module) {
+    std::vector<Access> accesses;
+    for (Function& function : module)
+        addAccesses(function, accesses);
     return accesses;
 }
 
-Provenance::Provenance(Function& item, clr::Clr& clr) : clr_(clr) {
-    ReversePostOrderTraversal<Function*> order(&item);
-    for (bool changed = true; changed && refusals_.empty();) {
+Provenance::Provenance(Module& module, clr::Clr& clr) : clr_(clr) {
+    std::vector<BasicBlock*> blocks;
+    for (Function& function : module)
+        if (!function.empty())
+            append_range(blocks, ReversePostOrderTraversal<Function*>(&function));
+    for (bool changed = true; changed;) {
         changed = false;
-        for (BasicBlock* block : order)
+        for (BasicBlock* block : blocks)
             for (Instruction& instruction : *block)
                 changed |= visit(instruction);
     }
@@ -72,12 +80,13 @@ int32_t Provenance::nodeFor(const PlanEntry& path, const clr::Type* type, const 
 }
 
 int32_t Provenance::child(const Place& field, const clr::Leaf& leaf, const Instruction* origin) {
-    return nodeFor({Source::Reference, field.node, field.field, static_cast<int32_t>(leaf.offset)}, leaf.type, origin);
+    return nodeFor({Source::Reference, field.owner, field.member, static_cast<int32_t>(leaf.offset)}, leaf.type,
+                   origin);
 }
 
 std::vector<clr::Leaf> Provenance::referencesAt(const Place& field, uint64_t bytes) {
     std::vector<clr::Leaf> touched;
-    for (clr::Leaf leaf : clr_.layout(*clr_.field(field.field).type).leaves) {
+    for (clr::Leaf leaf : clr_.layout(*clr_.field(field.member).type).leaves) {
         bool overlaps = leaf.end() > field.offset && (bytes == 0 || leaf.offset < field.offset + bytes);
         if (isReference(leaf.kind) && (overlaps || field.offset == Place::anyOffset))
             touched.push_back(leaf);
@@ -85,7 +94,23 @@ std::vector<clr::Leaf> Provenance::referencesAt(const Place& field, uint64_t byt
     return touched;
 }
 
+bool Provenance::add(const Value* value, const Places& places) {
+    return !places.empty() && merge(places_[value], places);
+}
+
+bool Provenance::visitCall(const CallInst& call) {
+    const Function* callee = call.getCalledFunction();
+    bool changed = add(&call, of(callee));
+    for (auto [parameter, argument] : zip(callee->args(), call.args()))
+        changed |= add(&parameter, of(argument));
+    return changed;
+}
+
 bool Provenance::visit(Instruction& instruction) {
+    if (auto* exit = dyn_cast<ReturnInst>(&instruction))
+        return add(exit->getFunction(), of(exit->getReturnValue()));
+    if (auto* call = dyn_cast<CallInst>(&instruction); call && !call->getCalledFunction()->isDeclaration())
+        return visitCall(*call);
     if (auto* store = dyn_cast<StoreInst>(&instruction))
         return storeInto(store->getPointerOperand(), of(store->getValueOperand()));
     if (auto* transfer = dyn_cast<MemTransferInst>(&instruction))
@@ -114,7 +139,7 @@ bool Provenance::visit(Instruction& instruction) {
         if (isa<IntToPtrInst>(instruction))
             found.insert({Place::Host});
     }
-    return (!found.empty() && merge(places_[&instruction], found)) || stored;
+    return add(&instruction, found) || stored;
 }
 
 Places Provenance::ofMarker(const CallInst& call) {
@@ -124,15 +149,21 @@ Places Provenance::ofMarker(const CallInst& call) {
         const clr::Method& body = clr_.launchBody();
         return {{Place::Object, nodeFor({Source::Target}, body.hasThis() ? body.owner : body.parameters[0], nullptr)}};
     }
-    case Marker::Literal: return {{Place::Object, nodeFor({Source::Literal, -1, marker.number}, nullptr, nullptr)}};
-    case Marker::Static: return {{Place::Field, -1, marker.number}};
+    case Marker::Literal: {
+        auto known =
+            static_cast<clr::Handle>(call.getCalledFunction()->getFnAttributeAsParsedInteger(literalClassAttribute));
+        return {{Place::Object,
+                 nodeFor({Source::Literal, -1, marker.number}, known ? clr_.classOf(known).type : nullptr, nullptr)}};
+    }
+    case Marker::New: return {{Place::Object, made_.try_emplace(&call, Place::firstMade - made_.size()).first->second}};
+    case Marker::Static: return {{Place::Field, Place::statics, marker.number}};
     case Marker::StackAlloc: return {{.kind = Place::Private, .storage = &call}};
     case Marker::Field:
     case Marker::Data: {
         Places found;
         for (const Place& owner : of(call.getArgOperand(0)))
-            if (owner.kind == Place::Object && (marker.kind == Marker::Field || hasElements(nodes_[owner.node].type)))
-                found.insert({marker.kind == Marker::Field ? Place::Field : Place::Data, owner.node, marker.number});
+            if (owner.kind == Place::Object)
+                found.insert({marker.kind == Marker::Field ? Place::Field : Place::Data, owner.owner, marker.number});
         return found;
     }
     default: return {};
@@ -141,22 +172,33 @@ Places Provenance::ofMarker(const CallInst& call) {
 
 Places Provenance::loadedBy(const Instruction& load, const Value* pointer) {
     Places found;
-    for (const Place& place : Places(of(pointer))) {
-        if (place.kind == Place::Private) {
-            merge(found, contents_[place.storage]);
-        } else if (load.getType()->isPointerTy() || isa<MemTransferInst>(load)) {
-            found.insert({Place::Host});
-        }
-        if (place.kind != Place::Field || !refusals_.empty())
+    for (const Place& place : of(pointer)) {
+        merge(found, contents_[cellOf(place)]);
+        if (place.kind == Place::Private || place.isMade())
             continue;
-        for (clr::Leaf leaf : referencesAt(place, isa<MemTransferInst>(load) ? 0 : 1)) {
-            if (bool loops = leadsBackTo(place.node, load); loops || nodes_.size() > mostNodes)
-                refusals_.push_back(
-                    {{loops ? Reason::ObjectGraph : Reason::TooManyCaptures, place.field}, framesOf(load)});
-            found.insert({Place::Object, child(place, leaf, &load)});
-        }
+        if (load.getType()->isPointerTy() || isa<MemTransferInst>(load))
+            found.insert({Place::Host});
+        addCapturedContents(found, place, load);
     }
     return found;
+}
+
+void Provenance::addCapturedContents(Places& found, const Place& place, const Instruction& load) {
+    if (place.kind == Place::Data) {
+        const clr::Type& element = clr_.type(place.member);
+        if (!element.has(clr::Type::DeviceMemory) && clr_.layout(element).hasReferences)
+            found.insert({Place::Object, Place::anyCaptured});
+    }
+    if (place.kind != Place::Field)
+        return;
+    for (clr::Leaf leaf : referencesAt(place, isa<MemTransferInst>(load) ? 0 : 1)) {
+        bool isKnown =
+            numbers_.contains({Source::Reference, place.owner, place.member, static_cast<int32_t>(leaf.offset)});
+        bool goesOn = place.hasPath() && !leadsBackTo(place.owner, load) && (isKnown || nodes_.size() < mostNodes);
+        found.insert({Place::Object, goesOn ? child(place, leaf, &load) : Place::anyCaptured});
+        if (!goesOn)
+            pathEnds_.insert(place.whole());
+    }
 }
 
 Places Provenance::shifted(const GetElementPtrInst& address) {
@@ -165,7 +207,7 @@ Places Provenance::shifted(const GetElementPtrInst& address) {
     Places found;
     for (Place place : of(address.getPointerOperand())) {
         if (place.kind == Place::Field && place.offset != Place::anyOffset) {
-            const clr::Type& type = *clr_.field(place.field).type;
+            const clr::Type& type = *clr_.field(place.member).type;
             place.offset += distance.getSExtValue();
             // A pointer that steps through a large field would otherwise take a round for each step.
             if (!isFixed || place.offset < 0 || place.offset > type.size || clr_.layout(type).isBlock)
@@ -177,10 +219,15 @@ Places Provenance::shifted(const GetElementPtrInst& address) {
 }
 
 bool Provenance::storeInto(const Value* pointer, const Places& stored) {
+    if (stored.empty())
+        return false;
     bool changed = false;
-    for (const Place& place : of(pointer))
-        if (place.kind == Place::Private && !stored.empty())
-            changed |= merge(contents_[place.storage], stored);
+    for (const Place& place : of(pointer)) {
+        changed |= merge(contents_[cellOf(place)], stored);
+        for (const Place& object : stored)
+            if (place.isMember() && object.kind == Place::Object)
+                holds_[cellOf(place).owner].insert(object.owner);
+    }
     return changed;
 }
 

@@ -38,11 +38,11 @@ bool isForOneItem(const BasicBlock* block, const DominatorTree& dominators) {
 
 } // namespace
 
-std::vector<PlacedRefusal> findRaces(Function& item, const Provenance& provenance, ArrayRef<Access> accesses) {
+std::vector<PlacedRefusal> findRaces(const Provenance& provenance, ArrayRef<Access> accesses) {
     auto onlyField = [&](const Access& access) -> const Place* {
         const Places& places = provenance.of(access.pointer);
-        bool isEvident =
-            places.size() == 1 && places.begin()->kind == Place::Field && places.begin()->offset != Place::anyOffset;
+        bool isEvident = places.size() == 1 && places.begin()->kind == Place::Field && places.begin()->hasPath() &&
+                         places.begin()->offset != Place::anyOffset;
         return isEvident ? &*places.begin() : nullptr;
     };
     Places read;
@@ -51,16 +51,15 @@ std::vector<PlacedRefusal> findRaces(Function& item, const Provenance& provenanc
             read.insert(*place);
 
     std::vector<PlacedRefusal> races;
-    std::optional<DominatorTree> dominators;
+
     for (const Access& access : accesses) {
         const Place* place = onlyField(access);
         const auto* store = dyn_cast<StoreInst>(access.instruction);
         if (!place || !store || store->isAtomic() || isa<Constant>(store->getValueOperand()) || !read.contains(*place))
             continue;
-        if (!dominators)
-            dominators.emplace(item);
-        if (!isForOneItem(store->getParent(), *dominators))
-            races.push_back({{Reason::Race, place->field}, framesOf(*store)});
+        Function& function = *access.instruction->getFunction();
+        if (function.getName() != itemName || !isForOneItem(store->getParent(), DominatorTree(function)))
+            races.push_back({{Reason::Race, place->member}, framesOf(*store)});
     }
     return races;
 }

@@ -119,10 +119,34 @@ bool Clr::evaluateFlag(const Method& getter) {
     return askNumber(Question::Evaluate, getter.handle);
 }
 
-std::pair<Handle, const Type*> Clr::evaluateObject(const Method& getter) {
-    std::string answer = oracle_.ask(Question::Evaluate, getter.handle, 0);
+std::pair<Handle, Handle> Clr::evaluateObject(Handle member) {
+    std::string answer = oracle_.ask(Question::Evaluate, member, 0);
     ByteReader in(answer);
-    return {in.read<Handle>(), &type(in.read<Handle>())};
+    return {in.read<Handle>(), in.read<Handle>()};
+}
+
+std::vector<Handle> Clr::capturedClasses() {
+    return ByteReader(oracle_.ask(Question::Classes, 0, 0)).readList<Handle>();
+}
+
+const Class& Clr::classOf(Handle handle) {
+    return describe(classes_, oracle_, Question::Class, handle, [&](ByteReader& in) {
+        auto optionalMethod = [&](Handle target) { return target ? &method(target) : nullptr; };
+        return Class{&type(in.read<Handle>()), optionalMethod(in.read<Handle>()), in.read<int32_t>() != 0};
+    });
+}
+
+Handle Clr::delegateClass(const Type& type, const Method& method, bool isVirtual) {
+    return askNumber(Question::DelegateClass, type.handle, isVirtual ? -method.handle : method.handle);
+}
+
+const Field& Clr::hiddenField(HiddenField kind, const Type* type) {
+    return field(askNumber(Question::HiddenField, static_cast<int32_t>(kind), type ? type->handle : 0));
+}
+
+const Type* Clr::relative(Relative kind, const Type& type) {
+    Handle found = askNumber(Question::Relative, static_cast<int32_t>(kind), type.handle);
+    return found ? &this->type(found) : nullptr;
 }
 
 bool Clr::fusesEstimates() {

@@ -28,9 +28,16 @@ public:
     bool isAssignable(const Type& source, const Type& target);
     void initialize(const Type& type);
 
+    std::vector<Handle> capturedClasses();
+    const Class& classOf(Handle handle);
+    Handle delegateClass(const Type& type, const Method& method, bool isVirtual);
+    /// `type` is that of a boxed value.
+    const Field& hiddenField(HiddenField kind, const Type* type = nullptr);
+    const Type* relative(Relative kind, const Type& type);
+
     bool evaluateFlag(const Method& getter);
-    /// The object and its exact type.
-    std::pair<Handle, const Type*> evaluateObject(const Method& getter);
+    /// The object that a static getter or field gives, and its class.
+    std::pair<Handle, Handle> evaluateObject(Handle member);
     bool fusesEstimates();
 
     std::string sourceLine(Handle method, uint32_t offset);
@@ -47,7 +54,12 @@ private:
     std::unordered_map<Handle, Method> methods_;
     std::unordered_map<Handle, MethodBody> bodies_;
     std::unordered_map<Handle, Layout> layouts_;
+    std::unordered_map<Handle, Class> classes_;
 };
+
+/// The one type that stands for all whose arrays can be cast to each other: Object for references, and a signed integer
+/// for the integers of its size.
+const Type& storedAs(Clr& clr, const Type& element);
 
 /// The element type of Vector<T> or Vector64<T> to Vector512<T>, or null for any other type.
 const Type* laneType(const Type& type);

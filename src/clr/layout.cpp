@@ -48,6 +48,14 @@ const Type* laneType(const Type& type) {
                                                                                                 : nullptr;
 }
 
+const Type& storedAs(Clr& clr, const Type& element) {
+    if (isReference(element.kind))
+        return clr.type(CoreType::Object);
+    if (!isInteger(element.kind))
+        return element;
+    return clr.type(static_cast<TypeKind>(static_cast<int32_t>(element.kind) - !isSigned(element.kind)));
+}
+
 const Layout& Clr::layout(const Type& type) {
     if (auto found = layouts_.find(type.handle); found != layouts_.end())
         return found->second;

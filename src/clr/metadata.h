@@ -46,7 +46,16 @@ enum class CoreType : int32_t {
     DivideByZeroException,
     OverflowException,
     Pointer,
+    InvalidCastException,
+    ArrayTypeMismatchException,
+    Enum,
+    Array,
+    Char,
 };
+
+enum class HiddenField : int32_t { BoxedValue, DelegateTarget, ExceptionOrigin };
+
+enum class Relative : int32_t { Base, ArrayOf };
 
 constexpr bool isInteger(TypeKind kind) {
     return kind >= TypeKind::I8 && kind <= TypeKind::U64;
@@ -93,6 +102,8 @@ struct Type {
         DeviceMemory = 1 << 6,
         /// An array with one dimension that starts at zero.
         ZeroBased = 1 << 7,
+        Delegate = 1 << 8,
+
     };
     Handle handle;
     /// With the namespace and without generic arguments, such as "System.Span`1".
@@ -107,6 +118,8 @@ struct Type {
 
     bool has(Flags flag) const { return flags & flag; }
     bool is(std::string_view libraryName) const { return has(Library) && name == libraryName; }
+    /// Whether every object of this type has the same class.
+    bool isExact() const { return has(Sealed) && !has(Delegate); }
     bool isValueType() const { return !isReference(kind) && !isAddress(kind); }
 };
 
@@ -117,6 +130,7 @@ struct Field {
         ConstantData = 1 << 2,
         /// In a class with explicit layout.
         MayOverlap = 1 << 3,
+        ReadOnly = 1 << 4,
     };
     Handle handle;
     std::string name;
@@ -135,6 +149,8 @@ struct Method {
         Overridable = 1 << 1,
         Native = 1 << 2,
         Synchronized = 1 << 3,
+        /// A constructor of a class with a finalizer.
+        MakesFinalizable = 1 << 4,
     };
     Handle handle;
     std::string name;
@@ -150,14 +166,26 @@ struct Method {
     size_t operandCount() const { return parameters.size() + hasThis(); }
 };
 
+/// What a virtual call dispatches on: a type, and for a delegate also its method, unless it has several.
+struct Class {
+    const Type* type;
+    const Method* method;
+    bool isVirtual;
+};
+
 /// A try block and its handler, as ranges of IL offsets. Inner clauses come before outer ones.
 struct Clause {
     enum class Kind : int32_t { Catch = 0, Filter = 1, Finally = 2, Fault = 4 };
     Kind kind;
     uint32_t tryBegin, tryEnd, handlerBegin, handlerEnd;
     Handle caught;
+    /// A filter ends where its handler begins.
+    uint32_t filterBegin;
 
     bool protects(uint32_t offset) const { return offset >= tryBegin && offset < tryEnd; }
+    bool filters(uint32_t offset) const {
+        return kind == Kind::Filter && offset >= filterBegin && offset < handlerBegin;
+    }
     bool handles(uint32_t offset) const { return offset >= handlerBegin && offset < handlerEnd; }
 };
 

@@ -42,7 +42,7 @@ enum class Question : int32_t {
     CoreType,
     /// type -> nothing; runs its static constructor
     Initialize,
-    /// static getter -> for a Boolean, 0 or 1; for an object, the object and its type
+    /// static getter or field -> for a Boolean, 0 or 1; else the object and its class, which are 0 for null
     Evaluate,
     /// -> whether .NET fuses its multiply-add estimates on this machine
     FusesEstimates,

@@ -20,7 +20,8 @@ Flow::Flow(Values& values, const il::Code& code, const std::vector<clr::Clause>&
     : values_(values), predecessors_(code.size() + 1), inLoop_(code.size()) {
     predecessors_[0] = 1;
     for (const clr::Clause& clause : clauses)
-        predecessors_[il::indexAt(code, clause.handlerBegin)]++;
+        for (uint32_t offset : {clause.handlerBegin, clause.filterBegin})
+            predecessors_[il::indexAt(code, offset)] += offset != 0;
     for (const il::Instruction& instruction : code)
         for (uint32_t target : instruction.targets)
             predecessors_[target]++;

@@ -1,5 +1,6 @@
 #include "import/host_throw.h"
 
+#include "import/casts.h"
 #include "ir/intrinsics.h"
 #include "support/bytes.h"
 
@@ -24,8 +25,6 @@ bool needsHeap(Emitter& emit, uint32_t index, const std::vector<Variable>& varia
     case Constrained:
     case Tail: return needsHeap(emit, index + 1, variables);
     case Ldloca: return isTextBuilder(variables.at(instruction.variable(emit.method)).type);
-    case Ldfld:
-    case Ldsfld: return emit.unit.fieldAt(emit.method, instruction).type->has(clr::Type::Exception);
     case Newobj: {
         const clr::Type* made = emit.unit.methodAt(emit.method, instruction).owner;
         return !made->isValueType() || isTextBuilder(made);
@@ -37,6 +36,21 @@ bool needsHeap(Emitter& emit, uint32_t index, const std::vector<Variable>& varia
     }
     default: return false;
     }
+}
+
+/// Whether the kernel can run an instruction that needs the heap, and so put the handover off.
+bool canStay(Emitter& emit, const il::Instruction& instruction) {
+    if (instruction.op != Newobj)
+        return instruction.op == Ldstr || instruction.op == Box || instruction.op == Newarr || instruction.op == Ldftn;
+    const clr::Type* made = emit.unit.methodAt(emit.method, instruction).owner;
+    return !made->has(clr::Type::Exception) && !isTextBuilder(made);
+}
+
+/// Whether the path is one run of instructions that ends in `throw new`, which the kernel can follow as well.
+bool isOneStatement(Emitter& emit, const ThrowPath& path) {
+    uint32_t first = *path.instructions.begin(), last = *path.instructions.rbegin();
+    return emit.code[last].op == Throw && last > first && emit.code[last - 1].op == Newobj &&
+           none_of(path.instructions, [&](uint32_t index) { return index != first && emit.flow.startsBlock(index); });
 }
 
 /// Emits the kernel's side, which packs values into words, together with the host's side, which unpacks them.
@@ -73,7 +87,9 @@ public:
             return add(Ldloca, locals_.at(*operand.variable));
         if (operand.kind == Operand::Pointer && operand.type)
             return add(Ldloca, passValue(operand.value, *operand.type));
-        if (operand.kind == Operand::Pointer || operand.kind == Operand::Boxed)
+        if (operand.kind == Operand::Boxed)
+            return passOperand(allocate(emit_, operand));
+        if (operand.kind == Operand::Pointer)
             return fail(Reason::ThrowReadsKernelMemory, emit_.clr.type(clr::CoreType::Pointer).handle);
         const clr::Type& type = typeOf(operand);
         Value* copy = emit_.temporary(type.size);
@@ -113,18 +129,19 @@ public:
             steps_[branch].operand = static_cast<int64_t>(stepOf.at(steps_[branch].operand));
     }
 
-    void finish(const clr::Type* thrown) {
+    /// Nothing, if the kernel has been refused.
+    std::optional<Origin> finish() {
         if (words_.size() > maxFaultWords)
             fail(Reason::ThrowWithManyValues, emit_.method.handle);
         if (refusal_) {
             emit_.refuse(refusal_->reason, refusal_->subject);
-            return emit_.abandon();
+            return std::nullopt;
         }
         ByteWriter program;
         program.write(emit_.method.handle);
         program.writeList(types_);
         program.writeList(steps_);
-        emit_.raise({SiteKind::HostThrow, program.bytes()}, thrown, words_);
+        return Origin{emit_.unit.addSite({SiteKind::HostThrow, program.bytes()}), words_};
     }
 
     void fail(Reason reason, clr::Handle subject) {
@@ -168,7 +185,7 @@ private:
     }
 
     const clr::Type& typeOf(const Operand& operand) {
-        if (operand.type)
+        if (operand.type && operand.kind != Operand::Reference)
             return *operand.type;
         Type* type = operand.value->getType();
         return emit_.clr.type(operand.kind == Operand::Reference ? clr::CoreType::Object
@@ -181,8 +198,6 @@ private:
     /// Copies a value from the kernel's memory into a new local of the host.
     int64_t passValue(Value* address, const clr::Type& type) {
         const clr::Layout& layout = emit_.clr.layout(type);
-        if (any_of(layout.leaves, [](clr::Leaf leaf) { return leaf.type && leaf.type->has(clr::Type::Exception); }))
-            fail(Reason::ExceptionObject, emit_.method.handle);
         if (layout.hasAddresses)
             fail(Reason::ThrowReadsKernelMemory, type.handle);
         if (layout.isBlock)
@@ -222,7 +237,7 @@ private:
     std::map<size_t, int64_t> locals_;
     std::vector<clr::Handle> types_;
     std::vector<Step> steps_;
-    std::vector<Value*> words_;
+    SmallVector<Value*> words_;
     std::optional<Refusal> refusal_;
 };
 
@@ -234,27 +249,37 @@ bool throwOnHost(Emitter& emit, uint32_t index, const Stack& stack, const std::v
     std::optional<ThrowPath> path = findThrowPath(emit, index);
     if (!path)
         return false;
-    // A string literal can stay in the kernel, and so can the effects that follow it.
-    bool isLiteral = emit.code[index].op == Ldstr;
-    bool hasEffects = (isLiteral || emit.isGuarded()) && !hasOnlyException(emit, *path);
-    if (isLiteral && hasEffects)
+
+    // If the kernel catches the exception, the host's part never runs. A handler may read the fields of the user's
+    // type.
+    bool stays = canStay(emit, emit.code[index]);
+    bool hasEffects = (stays || emit.isGuarded()) && !hasOnlyException(emit, *path);
+    const clr::Type* thrown = emit.isGuarded() ? thrownType(emit, *path) : nullptr;
+    bool needsFields = emit.guard() == Guard::Object && thrown && !thrown->has(clr::Type::Library);
+    std::optional<Reason> obstacle;
+    if (hasEffects)
+        obstacle = Reason::ThrowWithEffects;
+    else if (emit.isGuarded() && (!thrown || (needsFields && !isOneStatement(emit, *path))))
+        obstacle = Reason::ThrowNotEvident;
+    if (obstacle && stays)
         return false;
 
-    // If the kernel catches the exception, the host's part never runs.
     Handover handover(emit, *path, variables);
-    const clr::Type* thrown = emit.isGuarded() ? thrownType(emit, *path) : nullptr;
-    if (hasEffects)
-        handover.fail(Reason::ThrowWithEffects, emit.method.handle);
-    if (emit.isGuarded() && !thrown)
-        handover.fail(Reason::ThrowOfUnknownType, emit.method.handle);
-
+    if (obstacle)
+        handover.fail(*obstacle, emit.method.handle);
     ArrayRef<Operand> operands = ArrayRef(stack).take_back(path->operands);
     handover.passVariables(index, operands);
     for (const Operand& operand : operands)
         handover.passOperand(operand);
     handover.addPath();
-    handover.finish(thrown);
-    return true;
+    std::optional<Origin> origin = handover.finish();
+    if (!origin)
+        emit.abandon();
+    else if (needsFields)
+        emit.pendingThrow = origin;
+    else
+        emit.raise(*origin, thrown);
+    return !emit.pendingThrow;
 }
 
 } // namespace kiln::import

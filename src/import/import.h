@@ -20,7 +20,17 @@ enum class SiteKind : int32_t {
     StackLimit,
     /// The host runs the rest of a throw statement.
     HostThrow,
+    InvalidCast,
+    ArrayTypeMismatch,
+    /// Word 0 is the size asked for.
+    HeapLimit,
+    CallDepth,
+    /// Word 0 is the exception.
+    ThrowObject,
 };
+
+/// The sites that every kernel has, for checks that later stages add or remove.
+inline constexpr uint32_t unknownClassSite = 0, heapLimitSite = 1, callDepthSite = 2;
 
 struct Site {
     SiteKind kind;
@@ -34,6 +44,8 @@ struct Imported {
     std::unique_ptr<llvm::Module> module;
     std::vector<Site> sites;
     std::vector<Refusal> refusals;
+    /// The classes of objects that exist before the launch, and the types whose subclasses the code depends on.
+    std::vector<clr::Handle> capturedClasses, openTypes;
 };
 
 /// Translates the launch's body from CIL. The result depends on nothing but the arguments and the CLR's answers.

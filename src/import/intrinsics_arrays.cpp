@@ -1,3 +1,4 @@
+#include "import/casts.h"
 #include "import/intrinsics.h"
 #include "import/objects.h"
 #include "ir/markers.h"
@@ -88,7 +89,7 @@ Expansion expandArrayAccessor(const IntrinsicCall& call) {
         return call.emit.load(cell, *array.element);
     if (call.is("Address"))
         return call.returning(cell);
-    call.emit.store(cell, call.operands.back(), *array.element);
+    storeElement(call.emit, call.operands[0], cell, call.operands.back(), *array.element);
     return Operand{};
 }
 
@@ -96,6 +97,8 @@ Expansion expandString(const IntrinsicCall& call) {
     Emitter& emit = call.emit;
     if (call.is("get_Length"))
         return Operand::number(measureOf(emit, notNull(call), measure::count));
+    if (call.is("FastAllocateString") && call.operands.size() == 1)
+        return newArray(emit, *call.method.owner, call.operands);
     if (call.is("get_Chars"))
         return emit.load(elementAddress(emit, call.operands[0], call.operands[1], *call.method.result),
                          *call.method.result);
@@ -122,7 +125,8 @@ Expansion expandSpan(const IntrinsicCall& call) {
 
 Expansion expandDeviceMemory(const IntrinsicCall& call) {
     if (call.is("KernelData"))
-        return call.returning(dataOf(call.emit, call.operands[0].value, *call.method.result->element));
+        return call.returning(Marker{Marker::Data, call.emit.method.owner->handle}.create(
+            call.emit.ir, call.emit.ir.getPtrTy(), call.operands[0].value));
     if (!call.is("CheckIndex"))
         return std::nullopt;
     call.emit.checkIndex(call.value(0), call.value(1));

@@ -36,16 +36,6 @@ Expansion expandAddressArithmetic(const IntrinsicCall& call) {
     return call.emit.boolean(ir.CreateICmp(*predicate, left, call.pointer(1)));
 }
 
-/// Reinterprets an object, which is sound only where it is then used as what it is.
-Operand reinterpretObject(const IntrinsicCall& call) {
-    const clr::Type *source = call.operands[0].type, &target = call.argument();
-    bool isSound = source && ((source->kind == clr::TypeKind::Array && target.has(clr::Type::ZeroBased) &&
-                               source->element->size == target.element->size) ||
-                              call.emit.clr.isAssignable(*source, target));
-    return isSound ? call.returning(call.emit.asReference(call.operands[0]))
-                   : call.emit.refuse(Reason::Cast, target.handle, &target);
-}
-
 Expansion expandInterlocked(const IntrinsicCall& call, const clr::Type& type) {
     Emitter& emit = call.emit;
     IRBuilder<>& ir = emit.ir;
@@ -79,7 +69,7 @@ Expansion expandUnsafe(const IntrinsicCall& call) {
     StringRef name = call.method.name;
     name.consume_back("Unaligned");
     if (name == "As" && call.method.arguments.size() == 1)
-        return reinterpretObject(call);
+        return call.returning(emit.asReference(call.operands[0]));
     if (name == "As" || name == "AsRef" || name == "AsPointer")
         return call.returning(call.pointer(0));
     if (name == "SizeOf")
@@ -118,6 +108,8 @@ Expansion expandBlockOperations(const IntrinsicCall& call) {
         uint64_t size = call.method.arguments.empty() ? 1 : call.argument().size;
         ir.CreateMemMove(call.pointer(0), Align(1), call.pointer(1), Align(1),
                          ir.CreateMul(call.value(2), ir.getInt64(size)));
+    } else if (call.is("ClearWithReferences")) {
+        ir.CreateMemSet(call.pointer(0), ir.getInt8(0), ir.CreateShl(call.value(1), 3), Align(1));
     } else if (call.is("ClearWithoutReferences")) {
         ir.CreateMemSet(call.pointer(0), ir.getInt8(0), call.value(1), Align(1));
     } else {
@@ -141,10 +133,7 @@ Expansion expandAtomics(const IntrinsicCall& call) {
         emit.store(call.pointer(0), call.operands[1], *type, true);
         return Operand{};
     }
-    if (Expansion result = expandInterlocked(call, *type))
-        return result;
-    // Add, Increment and Decrement have IL that leads to ExchangeAdd.
-    return emit.invoke(call.method, call.operands);
+    return expandInterlocked(call, *type);
 }
 
 } // namespace kiln::import

@@ -1,6 +1,7 @@
 #include "import/arithmetic.h"
 #include "import/calls.h"
 #include "import/intrinsics.h"
+#include "import/objects.h"
 #include "ir/markers.h"
 
 using namespace llvm;
@@ -12,6 +13,11 @@ namespace {
 const clr::Type* knownType(const IntrinsicCall& call, size_t index) {
     std::optional<int32_t> handle = Marker::numberOf(call.operands[index].value, Marker::Literal);
     return handle ? &call.emit.clr.type(*handle) : nullptr;
+}
+
+Value* classIdOf(const IntrinsicCall& call, size_t index) {
+    const clr::Type* type = knownType(call, index);
+    return type ? call.emit.ir.getInt32(type->handle) : call.operands[index].classId;
 }
 
 Operand typeObject(Emitter& emit, const clr::Type& type) {
@@ -65,6 +71,10 @@ Expansion expandType(const IntrinsicCall& call) {
     if (comparesEqual || call.is("op_Inequality")) {
         if (const clr::Type* other = knownType(call, 1); type && other)
             return call.emit.boolean((type == other) == comparesEqual);
+        if (call.operands[0].classId || call.operands[1].classId)
+            if (Value* left = classIdOf(call, 0), *right = classIdOf(call, 1); left && right)
+                return call.emit.boolean(
+                    call.emit.ir.CreateICmp(comparesEqual ? CmpInst::ICMP_EQ : CmpInst::ICMP_NE, left, right));
         return call.emit.boolean(
             compare(call.emit, comparesEqual ? il::Op::Beq : il::Op::BneUn, call.operands[0], call.operands[1]));
     }
@@ -114,10 +124,13 @@ Expansion expandObject(const IntrinsicCall& call) {
         return std::nullopt;
 
     const Operand& self = call.operands[0];
-    if (call.is("GetType"))
-        return self.type && self.type->has(clr::Type::Sealed)
-                   ? typeObject(emit, *self.type)
-                   : emit.refuse(Reason::Reflection, call.method.handle, call.method.result);
+    if (call.is("GetType")) {
+        if (self.type && self.type->has(clr::Type::Sealed))
+            return typeObject(emit, *self.type);
+        Operand type = emit.refuseIfUsed(Reason::Reflection, call.method.handle, *call.method.result);
+        type.classId = classOf(emit, self.value);
+        return type;
+    }
     if (call.is("HasFlag") && self.kind == Operand::Boxed && call.operands[1].kind == Operand::Boxed &&
         self.type == call.operands[1].type) {
         Value* flags = emit.load(call.operands[1].value, *self.type).value;
@@ -131,8 +144,7 @@ Expansion expandObject(const IntrinsicCall& call) {
 Expansion expandComparer(const IntrinsicCall& call) {
     if (!call.is("get_Default"))
         return std::nullopt;
-    auto [comparer, type] = call.emit.clr.evaluateObject(call.method);
-    return call.emit.literal(comparer, type);
+    return call.emit.fixedObject(call.method.handle);
 }
 
 } // namespace kiln::import

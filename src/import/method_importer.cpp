@@ -2,6 +2,7 @@
 
 #include "import/arithmetic.h"
 #include "import/calls.h"
+#include "import/casts.h"
 #include "import/host_throw.h"
 #include "import/objects.h"
 #include "ir/markers.h"
@@ -14,8 +15,8 @@ namespace kiln::import {
 using enum il::Op;
 using il::within;
 
-MethodImporter::MethodImporter(Unit& unit, const clr::Method& method, Callee& callee, bool guarded)
-    : emit_(unit, method, callee, guarded), method_(method) {}
+MethodImporter::MethodImporter(Unit& unit, const clr::Method& method, Callee& callee, Guard guard)
+    : emit_(unit, method, callee, guard), method_(method) {}
 
 void MethodImporter::run() {
     declareVariables();
@@ -60,6 +61,7 @@ void MethodImporter::declareVariables() {
 void MethodImporter::readBlock(uint32_t first) {
     IRBuilder<>& ir = emit_.ir;
     blockStart_ = first;
+    emit_.pendingThrow.reset();
     bool isPrefixed = false;
     for (index_ = first; !ir.GetInsertBlock()->getTerminator(); index_++) {
         // What follows a refusal in the user's code may hold more of them. In a library it is only noise.
@@ -70,7 +72,7 @@ void MethodImporter::readBlock(uint32_t first) {
 
         const il::Instruction& instruction = emit_.code.at(index_);
         emit_.moveTo(instruction);
-        if (!isPrefixed && throwOnHost(emit_, index_, stack_, variables_))
+        if (!isPrefixed && !emit_.pendingThrow && throwOnHost(emit_, index_, stack_, variables_))
             return;
         isPrefixed =
             within(instruction.op, Unaligned, Tail) || instruction.op == Constrained || instruction.op == Readonly;
@@ -78,10 +80,11 @@ void MethodImporter::readBlock(uint32_t first) {
             constrained_ = &emit_.unit.typeAt(method_, instruction);
         } else if (isPrefixed) {
             isVolatile_ |= instruction.op == Volatile;
+            isReadOnly_ |= instruction.op == Readonly;
         } else {
             read(instruction);
             constrained_ = nullptr;
-            isVolatile_ = false;
+            isVolatile_ = isReadOnly_ = false;
             if (!instruction.fallsThrough() || !instruction.targets.empty())
                 return;
         }
@@ -98,7 +101,7 @@ void MethodImporter::read(const il::Instruction& instruction) {
     if (readVariable(instruction) || readConstant(instruction) || readMemory(instruction) || readObject(instruction) ||
         readControl(instruction) || readArithmetic(instruction))
         return;
-    emit_.refuse(instruction.op == Calli ? Reason::DelegateCall : Reason::RareInstruction, method_.handle);
+    emit_.refuse(instruction.op == Calli ? Reason::FunctionPointer : Reason::RareInstruction, method_.handle);
     emit_.abandon();
 }
 
@@ -149,9 +152,6 @@ bool MethodImporter::readVariable(const il::Instruction& instruction) {
         bool startsHandler =
             value.caughtBy && emit_.clauses[*value.caughtBy].handlerBegin == emit_.code[blockStart_].offset;
         variable.caughtBy = startsHandler ? value.caughtBy : std::nullopt;
-        // Behind any other type, an exception would be taken for a captured object.
-        if (value.caughtBy && !variable.type->has(clr::Type::Exception) && isRead(emit_, index_ + 1, number))
-            emit_.refuse(Reason::ExceptionObject, method_.handle);
         emit_.store(variable.address, value, *variable.type);
     } else if (instruction.addressesVariable()) {
         push({Operand::Pointer, variable.address, variable.type, number});
@@ -215,47 +215,74 @@ void MethodImporter::allocateOnStack(Value* bytes) {
     push(Operand::pointer(address));
 }
 
+void MethodImporter::readField(const il::Instruction& instruction) {
+    il::Op op = instruction.op;
+    const clr::Field& field = emit_.unit.fieldAt(method_, instruction);
+    // Knowing the object tells its class, which makes calls on it direct.
+    if (op == Ldsfld && field.has(clr::Field::ReadOnly) && isReference(field.type->kind) &&
+        !field.has(clr::Field::ThreadStatic)) {
+        emit_.clr.initialize(*field.owner);
+        if (std::optional<Operand> object = emit_.fixedObject(field.handle))
+            return push(*object);
+    }
+    bool stores = op == Stfld || op == Stsfld;
+    Operand value = stores ? pop() : Operand{};
+    Value* address = op <= Stfld ? fieldAddress(emit_, pop(), field) : staticAddress(emit_, field);
+    if (stores)
+        emit_.store(address, value, *field.type, isVolatile_);
+    else
+        push(op == Ldflda || op == Ldsflda ? Operand::pointer(address, field.type)
+                                           : emit_.load(address, *field.type, isVolatile_));
+}
+
+void MethodImporter::readElement(const il::Instruction& instruction) {
+    il::Op op = instruction.op;
+    bool stores = within(op, StelemI, StelemRef) || op == Stelem;
+    Stack operands = pop(2 + stores);
+    const clr::Type* array = operands[0].type;
+    const clr::Type& element =
+        op == LdelemRef && array && array->element ? *array->element : emit_.unit.typeAt(method_, instruction);
+    Value* address = elementAddress(emit_, operands[0], operands[1], element);
+    if (stores) {
+        storeElement(emit_, operands[0], address, operands[2], element);
+    } else if (op == Ldelema) {
+        if (!isReadOnly_)
+            checkElementType(emit_, operands[0], element);
+        push(Operand::pointer(address, &element));
+    } else {
+        push(emit_.load(address, element));
+    }
+}
+
 bool MethodImporter::readObject(const il::Instruction& instruction) {
     il::Op op = instruction.op;
     auto type = [&]() -> const clr::Type& { return emit_.unit.typeAt(method_, instruction); };
-    // Finds a field or an element from the operands under the value, and then loads it, stores it or pushes its
-    // address.
-    auto access = [&](bool stores, bool addresses, const clr::Type& stored, auto locate) {
-        Operand value = stores ? pop() : Operand{};
-        Value* address = locate();
-        if (stores)
-            emit_.store(address, value, stored, isVolatile_);
-        else
-            push(addresses ? Operand::pointer(address, &stored) : emit_.load(address, stored, isVolatile_));
-    };
-
     if (within(op, Ldfld, Stsfld)) {
-        const clr::Field& field = emit_.unit.fieldAt(method_, instruction);
-        access(op == Stfld || op == Stsfld, op == Ldflda || op == Ldsflda, *field.type,
-               [&] { return op <= Stfld ? fieldAddress(emit_, pop(), field) : staticAddress(emit_, field); });
+        readField(instruction);
     } else if (within(op, Ldelema, Stelem)) {
-        bool stores = within(op, StelemI, StelemRef) || op == Stelem;
-        const clr::Type* array = stack_.at(stack_.size() - 2 - stores).type;
-        const clr::Type& element = op == LdelemRef && array && array->element ? *array->element : type();
-        access(stores, op == Ldelema, element, [&] {
-            Stack operands = pop(2);
-            return elementAddress(emit_, operands[0], operands[1], element);
-        });
+        readElement(instruction);
     } else if (op == Ldlen) {
         Value* array = emit_.asReference(pop());
         emit_.checkNotNull(array);
         push(Operand::number(emit_.ir.CreateZExt(measureOf(emit_, array, measure::count), emit_.ir.getInt64Ty())));
     } else if (op == Box) {
         push(box(emit_, pop(), type()));
-    } else if (op == Isinst || op == Castclass || op == Unbox || op == UnboxAny) {
-        push(castObject(emit_, op, pop(), type()));
+    } else if (op == Isinst || op == Castclass) {
+        push(castObject(emit_, pop(), type(), op == Castclass));
+    } else if (op == Unbox) {
+        push(Operand::pointer(unbox(emit_, pop(), type()), &type()));
+    } else if (op == UnboxAny) {
+        push(type().isValueType() ? emit_.load(unbox(emit_, pop(), type()), type())
+                                  : castObject(emit_, pop(), type(), true));
     } else if (op == Newarr) {
-        pop();
-        push(emit_.refuse(Reason::NewArray, type().handle, &emit_.clr.type(clr::CoreType::Object)));
+        push(newArray(emit_, *emit_.clr.relative(clr::Relative::ArrayOf, type()), pop()));
     } else if (op == Ldftn || op == Ldvirtftn) {
-        pop(op == Ldvirtftn);
-        push(emit_.refuse(Reason::DelegateCall, emit_.unit.methodAt(method_, instruction).handle,
-                          &emit_.clr.type(clr::CoreType::Int64)));
+        if (op == Ldvirtftn)
+            emit_.checkNotNull(emit_.asReference(pop()));
+        const clr::Method& target = emit_.unit.methodAt(method_, instruction);
+        push(emit_.refuseIfUsed(Reason::FunctionPointer, target.handle, emit_.clr.type(clr::CoreType::Int64)));
+        stack_.back().method = &target;
+        stack_.back().isVirtual = op == Ldvirtftn;
     } else {
         return false;
     }
@@ -275,7 +302,8 @@ bool MethodImporter::readControl(const il::Instruction& instruction) {
     case Break: break;
     case Pop: pop(); break;
     case Dup:
-        push(pop());
+        // Both copies of a box must be one object.
+        push(stack_.at(stack_.size() - 1).kind == Operand::Boxed ? allocate(emit_, pop()) : pop());
         stack_.back().isDuplicate = true;
         push(Operand(stack_.back()));
         break;
@@ -291,23 +319,18 @@ bool MethodImporter::readControl(const il::Instruction& instruction) {
         break;
     }
     case Ret:
-        if (method_.result->kind == clr::TypeKind::Struct)
-            emit_.store(emit_.function.getArg(0), pop(), *method_.result);
-        if (emit_.function.getReturnType()->isVoidTy())
-            ir.CreateRetVoid();
-        else
-            ir.CreateRet(emit_.toStorage(pop(), *method_.result));
+        emit_.returnValue(method_.result->kind == clr::TypeKind::Void ? Operand{} : pop(), emit_.function.arg_begin());
         break;
     case Leave: emit_.leave(targets[0]); break;
     case Endfinally: emit_.endFinally(); break;
     case Rethrow: emit_.rethrow(emit_.catching().value()); break;
+    case Endfilter: emit_.endFilter(isNonZero(emit_, pop())); break;
     case Throw:
-        if (std::optional<size_t> clause = pop().caughtBy;
-            clause && emit_.clauses[*clause].handles(instruction.offset)) {
-            emit_.rethrow(*clause);
+        if (std::optional<Origin> origin = std::exchange(emit_.pendingThrow, std::nullopt)) {
+            Operand exception = pop();
+            emit_.raise(*origin, exception.type, exception.value);
         } else {
-            emit_.refuse(Reason::ExceptionObject, method_.handle);
-            emit_.abandon();
+            emit_.throwObject(pop());
         }
         break;
     default: return false;

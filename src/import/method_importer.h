@@ -18,7 +18,7 @@ struct Variable {
 /// Reads one method's IL, instruction by instruction, into its function.
 class MethodImporter {
 public:
-    MethodImporter(Unit& unit, const clr::Method& method, Callee& callee, bool guarded);
+    MethodImporter(Unit& unit, const clr::Method& method, Callee& callee, Guard guard);
 
     void run();
 
@@ -31,6 +31,8 @@ private:
     bool readVariable(const il::Instruction& instruction);
     bool readMemory(const il::Instruction& instruction);
     bool readObject(const il::Instruction& instruction);
+    void readElement(const il::Instruction& instruction);
+    void readField(const il::Instruction& instruction);
     bool readControl(const il::Instruction& instruction);
     void branch(llvm::Value* condition, uint32_t target);
     void allocateOnStack(llvm::Value* bytes);
@@ -46,7 +48,7 @@ private:
     /// The instruction being read, the first of its block, and the prefixes in front of it.
     uint32_t index_ = 0, blockStart_ = 0;
     const clr::Type* constrained_ = nullptr;
-    bool isVolatile_ = false;
+    bool isVolatile_ = false, isReadOnly_ = false;
 };
 
 } // namespace kiln::import

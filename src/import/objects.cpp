@@ -11,28 +11,43 @@ Value* refusedAddress(Emitter& emit, Reason reason, clr::Handle subject) {
     return emit.asPointer(emit.refuse(reason, subject, &emit.clr.type(clr::CoreType::Int64)));
 }
 
-Value* capturedField(Emitter& emit, const clr::Field& field, Marker::Kind kind, ArrayRef<Value*> owner) {
+/// Compilers keep a lambda's delegate in a field. Making it again each time is free here, and writes nothing.
+bool isDelegateCache(const clr::Field& field) {
+    const std::string& name = field.name;
+    return field.type->has(clr::Type::Delegate) &&
+           (name.starts_with("<>9__") || (name.starts_with("<") && isDigit(name[1])));
+}
+
+/// The plan is cached by the answers given so far, so all that it will depend on is asked for here.
+void askForLayout(Values& emit, const clr::Type* type) {
+    while (type)
+        type = emit.clr.relative(clr::Relative::Base, *type);
+}
+
+Value* markField(Values& emit, const clr::Field& field, ArrayRef<Value*> owner) {
+    emit.clr.layout(*field.type);
+    askForLayout(emit, field.owner);
+    return Marker{owner.empty() ? Marker::Static : Marker::Field, field.handle}.create(emit.ir, emit.ir.getPtrTy(),
+                                                                                       owner);
+}
+
+Value* declaredField(Emitter& emit, const clr::Field& field, ArrayRef<Value*> owner) {
     if (field.has(clr::Field::ThreadStatic))
         return refusedAddress(emit, Reason::ThreadStatic, field.handle);
     if (field.has(clr::Field::MayOverlap))
         return refusedAddress(emit, Reason::OverlappingField, field.handle);
-    // Only caught exceptions may be references of such a type, as casts rely on that.
-    // The plan is cached by the answers given so far, so the layout that it depends on is asked for here.
-    auto isException = [](clr::Leaf leaf) { return leaf.type && leaf.type->has(clr::Type::Exception); };
-    if (any_of(emit.clr.layout(*field.type).leaves, isException) ||
-        (field.owner->has(clr::Type::Exception) && !owner.empty()))
-        return refusedAddress(emit, Reason::ExceptionObject, field.handle);
-    return Marker{kind, field.handle}.create(emit.ir, emit.ir.getPtrTy(), owner);
-}
-
-/// Whether a reference is a `target`: true, false, or null if only the CLR could tell.
-Value* isInstance(Emitter& emit, const Operand& object, const clr::Type& target) {
-    if (isa<Constant>(object.value) || (object.type && emit.clr.isAssignable(*object.type, target)))
-        return emit.ir.getTrue();
-    if (object.type && object.type->has(clr::Type::Exception))
-        return emit.ir.CreateCall(emit.unit.exceptionTest(target), object.value);
-    bool isExact = object.kind == Operand::Boxed || (object.type && object.type->has(clr::Type::Sealed));
-    return isExact ? emit.ir.getFalse() : nullptr;
+    if (field.owner->has(clr::Type::Library) && field.owner->has(clr::Type::Exception) && !owner.empty())
+        return refusedAddress(emit, Reason::ExceptionMember, field.handle);
+    // These stand for the runtime's own layout of any object.
+    if (field.owner->has(clr::Type::Library) &&
+        (field.owner->name.starts_with("System.Runtime.CompilerServices.Raw") ||
+         field.owner->name == "System.Delegate" || field.owner->name == "System.MulticastDelegate"))
+        return refusedAddress(emit, Reason::InsideRuntime, emit.method.handle);
+    if (!isDelegateCache(field))
+        return markField(emit, field, owner);
+    Value* empty = emit.temporary(8);
+    emit.zero(empty, *field.type);
+    return empty;
 }
 
 } // namespace
@@ -47,7 +62,7 @@ Value* fieldAddress(Emitter& emit, const Operand& owner, const clr::Field& field
     emit.checkNotNull(object);
     if (field.owner->is("System.String") && field.name == "_firstChar")
         return dataOf(emit, object, *field.type);
-    return capturedField(emit, field, Marker::Field, object);
+    return declaredField(emit, field, object);
 }
 
 Value* staticAddress(Emitter& emit, const clr::Field& field) {
@@ -59,7 +74,38 @@ Value* staticAddress(Emitter& emit, const clr::Field& field) {
         return flag;
     }
     emit.clr.initialize(*field.owner);
-    return capturedField(emit, field, Marker::Static, {});
+    return declaredField(emit, field, {});
+}
+
+Value* hiddenField(Values& emit, Value* object, clr::HiddenField kind) {
+    return markField(emit, emit.clr.hiddenField(kind), object);
+}
+
+Value* boxedValue(Values& emit, Value* box, const clr::Type& type) {
+    return markField(emit, emit.clr.hiddenField(clr::HiddenField::BoxedValue, &type), box);
+}
+
+Value* newObject(Values& emit, clr::Handle exactClass) {
+    emit.unit.classes.add(exactClass);
+    askForLayout(emit, emit.clr.classOf(exactClass).type);
+    return Marker{Marker::New, exactClass}.create(emit.ir, emit.ir.getInt64Ty());
+}
+
+Operand newArray(Emitter& emit, const clr::Type& type, ArrayRef<Operand> lengths) {
+    IRBuilder<>& ir = emit.ir;
+    SmallVector<Value*> checked;
+    for (const Operand& length : lengths) {
+        emit.check(ir.CreateICmpULE(length.value, ConstantInt::get(length.value->getType(), INT32_MAX)),
+                   SiteKind::Overflow);
+        checked.push_back(ir.CreateTrunc(length.value, ir.getInt32Ty()));
+    }
+    emit.unit.classes.add(type.handle);
+    emit.clr.classOf(type.handle);
+    return Operand::reference(Marker{Marker::New, type.handle}.create(ir, ir.getInt64Ty(), checked), &type);
+}
+
+Value* classOf(Values& emit, Value* object) {
+    return Marker{Marker::Class}.create(emit.ir, emit.ir.getInt32Ty(), object);
 }
 
 Value* measureOf(Emitter& emit, Value* array, int32_t measure) {
@@ -70,10 +116,8 @@ Value* measureOf(Emitter& emit, Value* array, int32_t measure) {
 }
 
 Value* dataOf(Emitter& emit, Value* array, const clr::Type& element) {
-    const clr::Layout& layout = emit.clr.layout(element);
-    if (layout.hasReferences)
-        return refusedAddress(emit, Reason::ArrayOfReferences, element.handle);
-    return Marker{Marker::Data}.create(emit.ir, emit.ir.getPtrTy(), array);
+    emit.clr.layout(element);
+    return Marker{Marker::Data, clr::storedAs(emit.clr, element).handle}.create(emit.ir, emit.ir.getPtrTy(), array);
 }
 
 Value* elementAt(Emitter& emit, Value* data, Value* index, const clr::Type& element) {
@@ -110,41 +154,6 @@ Value* cellAddress(Emitter& emit, const Operand& array, ArrayRef<Operand> indice
         flat = ir.CreateAdd(rowStart, ir.CreateZExt(position, ir.getInt64Ty(), "", true), "", true, true);
     }
     return elementAt(emit, dataOf(emit, object, element), flat, element);
-}
-
-Operand box(Emitter& emit, const Operand& value, const clr::Type& type) {
-    if (!type.isValueType())
-        return value;
-    if (type.is("System.Nullable`1"))
-        return emit.refuse(Reason::Boxing, type.handle, &emit.clr.type(clr::CoreType::Object));
-    Value* copy = emit.temporary(type.size);
-    emit.store(copy, value, type);
-    return {Operand::Boxed, copy, &type};
-}
-
-Operand castObject(Emitter& emit, il::Op op, const Operand& object, const clr::Type& target) {
-    IRBuilder<>& ir = emit.ir;
-    bool unboxes = target.isValueType() && (op == il::Op::Unbox || op == il::Op::UnboxAny);
-    if (unboxes) {
-        // An enum unboxes as its underlying type, and the reverse.
-        bool fits = object.kind == Operand::Boxed &&
-                    (object.type == &target || (isInteger(target.kind) && target.kind == object.type->kind &&
-                                                (target.has(clr::Type::Enum) || object.type->has(clr::Type::Enum))));
-        Value* address = fits ? object.value : refusedAddress(emit, Reason::Cast, target.handle);
-        return op == il::Op::Unbox ? Operand::pointer(address, &target) : emit.load(address, target);
-    }
-
-    Value* matches = isInstance(emit, object, target);
-    if (matches == ir.getTrue())
-        return object;
-    if (matches == ir.getFalse() && op == il::Op::Isinst)
-        return Operand::reference(ir.getInt64(0), nullptr);
-    if (!matches || op != il::Op::Isinst)
-        return emit.refuse(Reason::Cast, target.handle,
-                           target.isValueType() ? &emit.clr.type(clr::CoreType::Object) : &target);
-    Operand result = object;
-    result.value = ir.CreateSelect(matches, object.value, ir.getInt64(0));
-    return result;
 }
 
 } // namespace kiln::import

@@ -2,12 +2,21 @@
 
 #include "import/emitter.h"
 
-/// Fields, arrays, boxes and casts.
+/// Objects, their fields and arrays.
 namespace kiln::import {
 
 /// The address of an instance field of an object, or of a struct that is given by value or by reference.
 llvm::Value* fieldAddress(Emitter& emit, const Operand& owner, const clr::Field& field);
 llvm::Value* staticAddress(Emitter& emit, const clr::Field& field);
+
+llvm::Value* hiddenField(Values& emit, llvm::Value* object, clr::HiddenField kind);
+llvm::Value* boxedValue(Values& emit, llvm::Value* box, const clr::Type& type);
+
+/// A zeroed object of a class that is no array or string.
+llvm::Value* newObject(Values& emit, clr::Handle exactClass);
+/// A zeroed array or string, with a length for each axis.
+Operand newArray(Emitter& emit, const clr::Type& type, llvm::ArrayRef<Operand> lengths);
+llvm::Value* classOf(Values& emit, llvm::Value* object);
 
 /// One of ir/markers.h's measures of an array or string, which is 0 for null.
 llvm::Value* measureOf(Emitter& emit, llvm::Value* array, int32_t measure);
@@ -21,9 +30,5 @@ llvm::Value* elementAddress(Emitter& emit, const Operand& array, const Operand& 
 /// The same for an array with an index and a lower bound in each dimension.
 llvm::Value* cellAddress(Emitter& emit, const Operand& array, llvm::ArrayRef<Operand> indices,
                          const clr::Type& element);
-
-Operand box(Emitter& emit, const Operand& value, const clr::Type& type);
-/// `isinst`, `castclass`, `unbox` and `unbox.any`.
-Operand castObject(Emitter& emit, il::Op op, const Operand& object, const clr::Type& target);
 
 } // namespace kiln::import

@@ -19,7 +19,6 @@ struct Words {
 
 Words wordsFor(Reason reason) {
     constexpr const char* doBefore = "Do that before the launch and capture the result.";
-    constexpr const char* useStructs = "Use a struct or stackalloc, or make the object before the launch.";
     constexpr const char* useLocals = "Compute the values that the exception needs into local variables first.";
     constexpr const char* split = "Split the work into several launches.";
     switch (reason) {
@@ -33,9 +32,6 @@ Words wordsFor(Reason reason) {
     case Threading: return {"{0} waits or starts other work, which a kernel cannot do.", "Move it out of the body."};
     case Reflection: return {"{0} uses reflection, which a kernel cannot do.", doBefore};
     case Environment: return {"{0} asks the process or the operating system, which a kernel cannot do.", doBefore};
-    case SharedRandom:
-        return {"{0} changes a generator that all items would share.",
-                "Give each item a generator of its own: a struct seeded from the index."};
     case NativeCode:
         return {"{0} is native code, which a kernel cannot call.",
                 "Write the function in C#, or call it before the launch."};
@@ -46,31 +42,15 @@ Words wordsFor(Reason reason) {
     case NoCode:
         return {"{0} has no IL that can be read.",
                 "Use a lambda or a method that was compiled from source, not one made at run time."};
-    case Allocation: return {"Creating a {0} allocates an object, which a kernel cannot do.", useStructs};
-    case NewArray:
-        return {"Creating an array of {0} allocates an object, which a kernel cannot do.",
-                "Use stackalloc, or make the array before the launch."};
-    case Boxing:
-        return {"Using a {0} as an object or an interface allocates a box, which a kernel cannot do.",
-                "Pass it as a generic argument with a constraint."};
     case Text:
-        return {"{0} builds a string, which a kernel can do only in a throw statement.",
+        return {"{0} formats text, which a kernel can do only in a throw statement.",
                 "Store the numbers, and format them after the launch."};
-    case VirtualCall:
-        return {"{0} is a virtual or interface call, whose target is not known.",
-                "Call it on a sealed class, or on a struct passed as a generic argument."};
-    case DelegateCall:
-        return {"{0} is used through a delegate or a function pointer.",
-                "Call the method directly, or pass a struct as a generic argument."};
-    case Recursion:
-        return {"{0} calls itself, which a kernel cannot do.",
-                "Write it as a loop, with a stackalloc for its stack if it needs one."};
-    case Cast:
-        return {"The cast to {0} tests an object's class, which a kernel cannot do.",
-                "Cast before the launch and capture the result."};
-    case ArrayOfReferences:
-        return {"The elements of this array are or hold references ({0}), which a kernel cannot follow.",
-                "Copy the values into an array of numbers or of structs without references."};
+    case Finalizer:
+        return {"{0} makes an object with a finalizer, which would never run.", "Make the object before the launch."};
+    case FunctionPointer: return {"{0} is used with a function pointer.", "Use a delegate."};
+    case CombinedDelegate:
+        return {"This {0} is several delegates combined with +, which a kernel cannot call.",
+                "Capture an array of the delegates instead."};
     case ArrayOfUnknownRank:
         return {"{0} is used on an array whose rank is not known here.",
                 "Give the variable its array type instead of Array."};
@@ -78,37 +58,43 @@ Words wordsFor(Reason reason) {
         return {"{0} is [ThreadStatic], but items have no threads of their own.", "Use a local variable."};
     case OverlappingField:
         return {"{0} is a field of a class with explicit layout.", "Put the overlapping fields in a struct."};
-    case ExceptionFilter:
-        return {"{0} has an exception filter, which a kernel cannot run.",
-                "Test the condition inside the catch block, and rethrow with `throw;`."};
-    case ExceptionObject:
-        return {"{0} uses an exception object. In a kernel, a caught exception can only be tested for its type or "
-                "rethrown.",
-                "Catch it around the launch instead."};
+    case FilterBeforeFinally:
+        return {"{0} may run a finally block, which a kernel does before the filter of this try block and .NET after.",
+                "Let the filter test only the exception and local values, or test inside the catch block."};
+    case ExceptionMember:
+        return {"{0} is made by the host, after the launch. In a kernel an exception has only its type and the fields "
+                "of the user's own classes.",
+                "Catch the exception around the launch, or give it a field of its own."};
+    case ExceptionOutsideThrow:
+        return {"This creates a {0} that may not be thrown. A kernel can make an exception only in a throw statement.",
+                "Write `throw new`, or make the exception before the launch."};
     case ThrowWithEffects:
         return {"{0} changes other state while it builds an exception inside a try block.", useLocals};
-    case ThrowOfUnknownType:
-        return {"{0} throws inside a try block, but the exception's type is not evident.",
-                "Write `throw new` with the exception's type."};
+    case ThrowNotEvident:
+        return {"{0} throws inside a try block, in a way that hides the exception's type or fields.",
+                "Write `throw new`, with its arguments in local variables."};
     case ThrowReadsKernelMemory: return {"The exception is built on the host, which cannot read this {0}.", useLocals};
     case ThrowWithManyValues:
         return {"{0} builds its exception from more values than a kernel can hand to the host.", useLocals};
     case RareInstruction: return {"{0} uses __arglist, a typed reference or jmp.", "Use ordinary parameters."};
     case TooDeep: return {"Calls nest more than 200 deep at {0}.", split};
-    case TooLarge: return {"{0} has more than 1,000,000 instructions with all that it calls.", split};
+    case TypesTooDeep:
+        return {"Generic arguments nest more than 12 deep at {0}.",
+                "Do not call a generic method with ever larger types."};
+    case TooLarge: return {"The kernel has more than 1,000,000 IL instructions by the time that it calls {0}.", split};
     case Race:
         return {"Every item reads and writes {0}, so the items race and updates are lost.",
                 "Use Interlocked, or let each item write an element of its own and combine them after the launch."};
-    case StoresReference:
-        return {"This stores a reference into {0}, which a kernel cannot do.", "Store an index or the values instead."};
-    case ObjectGraph:
-        return {"The kernel walks through objects by way of {0}, and cannot know which it will reach.",
-                "Copy the values into arrays before the launch."};
-    case TooManyCaptures:
-        return {"The kernel reaches more than 1,000 captured objects, among them {0}.",
-                "Copy the values into arrays before the launch."};
     }
     throw InternalError("a refusal has no words");
+}
+
+/// Formatting reads the thread's culture. Text that is only copied or joined does not.
+bool formatsText(const clr::Method& method) {
+    static const std::set<std::string_view> onlyCopy = {"System.String", "System.Char", "System.Span`1",
+                                                        "System.ReadOnlySpan`1", "System.Text.StringBuilder"};
+    return method.result->is("System.String") &&
+           (method.name == "Format" || (method.name == "ToString" && !onlyCopy.contains(method.owner->name)));
 }
 
 /// The methods of `frames`, which are innermost first, as a chain of calls from the outermost.
@@ -163,29 +149,29 @@ std::optional<Reason> forbiddenBecause(const clr::Method& method) {
         {"System.Environment", Environment},
         {"System.GC", Environment},
         {"System.Diagnostics.", Environment},
-        {"System.Random", SharedRandom},
+
         {"System.Runtime.Intrinsics.X86.", HardwareIntrinsic},
         {"System.Runtime.Intrinsics.Arm.", HardwareIntrinsic},
         {"System.Runtime.Intrinsics.Wasm.", HardwareIntrinsic},
         {"System.Runtime.CompilerServices.DefaultInterpolatedStringHandler", Text},
-        {"System.Text.StringBuilder", Text},
+
     };
     if (method.has(clr::Method::Native))
         return NativeCode;
     if (method.has(clr::Method::Synchronized))
         return Lock;
-    if (method.owner->has(clr::Type::Exception) && method.hasThis())
-        return ExceptionObject;
-    if (!method.owner->has(clr::Type::Library))
+    if (!method.owner->has(clr::Type::Library) || method.owner->name.starts_with("System.IO.Hashing."))
+        return std::nullopt;
+    if (method.owner->has(clr::Type::Exception) && method.hasThis() && method.name != "GetType")
+        return ExceptionMember;
+    if (method.owner->name == "System.Threading.Interlocked" || method.owner->name == "System.Threading.Volatile")
         return std::nullopt;
     if (method.owner->name == "Kiln.Device" || method.owner->name == "Kiln.DeviceStream")
         return Threading;
     for (auto [prefix, reason] : families)
         if (method.owner->name.starts_with(prefix))
             return reason;
-    return method.result->is("System.String") && method.arguments.empty() && method.owner->arguments.empty()
-               ? std::optional(Text)
-               : std::nullopt;
+    return formatsText(method) ? std::optional(Text) : std::nullopt;
 }
 
 void refuseIfAny(clr::Clr& clr, std::string_view device, const std::vector<PlacedRefusal>& refusals) {

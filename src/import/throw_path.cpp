@@ -67,7 +67,7 @@ bool isHarmless(Unit& unit, const clr::Method& scope, const il::Instruction& ins
     const clr::Method& target = unit.methodAt(scope, instruction);
     if (target.owner->has(clr::Type::Library)) {
         std::optional<Reason> reason = forbiddenBecause(target);
-        return reason != Reason::InputOutput && reason != Reason::Threading && reason != Reason::SharedRandom;
+        return reason != Reason::InputOutput && reason != Reason::Threading && !target.owner->is("System.Random");
     }
     const il::Code& code = unit.code(target);
     return depth < mostNestedHelpers && !code.empty() &&
@@ -106,8 +106,8 @@ std::optional<ThrowPath> findThrowPath(Emitter& emit, uint32_t first) {
     walk(code, first, [&](uint32_t index) {
         const il::Instruction& instruction = code[index];
         il::Op op = instruction.op;
-        escapes |= op == Ret || op == Leave || op == Endfinally || op == Rethrow || op == Jmp || op == Calli ||
-                   index < first || emit.protecting(instruction.offset) != clause;
+        escapes |= op == Ret || op == Leave || op == Endfinally || op == Endfilter || op == Rethrow || op == Jmp ||
+                   op == Calli || index < first || emit.protecting(instruction.offset) != clause;
         if (escapes)
             return false;
 
@@ -141,16 +141,16 @@ bool hasOnlyException(Emitter& emit, const ThrowPath& path) {
 }
 
 const clr::Type* thrownType(Emitter& emit, const ThrowPath& path) {
+    // In a lone `throw new`, any other exception is an inner one.
+    uint32_t last = *path.instructions.rbegin();
+    auto ends = [&](uint32_t index) { return emit.code[index].op == Throw || path.finalCalls.contains(index); };
+    if (llvm::count_if(path.instructions, ends) == 1 && emit.code[last].op == Throw && !emit.flow.startsBlock(last) &&
+        emit.code[last - 1].op == Newobj)
+        return emit.unit.methodAt(emit.method, emit.code[last - 1]).owner;
+
     std::set<const clr::Type*> types;
     for (uint32_t index : path.instructions) {
-        // An inner exception is made earlier, and does not count.
-        const il::Instruction& instruction = emit.code[index];
-        if (instruction.op == Throw && path.instructions.contains(index - 1) && emit.code[index - 1].op == Newobj &&
-            !emit.flow.startsBlock(index) && index == *path.instructions.rbegin() &&
-            llvm::count_if(path.instructions, [&](uint32_t i) { return emit.code[i].op == Throw; }) == 1 &&
-            path.finalCalls.empty())
-            return emit.unit.methodAt(emit.method, emit.code[index - 1]).owner;
-        collectTypes(emit.unit, emit.method, instruction, 0, types);
+        collectTypes(emit.unit, emit.method, emit.code[index], 0, types);
     }
     return types.size() == 1 ? *types.begin() : nullptr;
 }

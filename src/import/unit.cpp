@@ -8,29 +8,13 @@ namespace kiln::import {
 namespace {
 
 constexpr unsigned mostNestedCalls = 200;
-/// Keeps exception tokens apart from those of captured objects.
-constexpr uint64_t exceptionTag = uint64_t{1} << 30;
+constexpr unsigned mostNestedTypes = 12;
+constexpr uint64_t mostInstructions = 1'000'000;
 
-Function* declareInlined(Module& module, FunctionType* type, const Twine& name) {
-    Function* function = Function::Create(type, Function::InternalLinkage, name, module);
-    function->addFnAttr(Attribute::AlwaysInline);
-    return function;
-}
-
-FunctionType* signatureOf(LLVMContext& context, const clr::Method& method, bool guarded) {
-    Type* pointer = PointerType::getUnqual(context);
-    bool returnsStruct = method.result->kind == clr::TypeKind::Struct;
-    SmallVector<Type*> parameters;
-    if (returnsStruct)
-        parameters.push_back(pointer);
-    if (method.hasThis())
-        parameters.push_back(method.owner->isValueType() ? pointer : Type::getInt64Ty(context));
-    for (const clr::Type* parameter : method.parameters)
-        parameters.push_back(storageType(context, parameter->kind));
-    if (guarded)
-        parameters.push_back(pointer);
-    return FunctionType::get(storageType(context, returnsStruct ? clr::TypeKind::Void : method.result->kind),
-                             parameters, false);
+bool nestsDeeper(const std::vector<const clr::Type*>& arguments, unsigned levels) {
+    return any_of(arguments, [&](const clr::Type* type) {
+        return levels == 0 || nestsDeeper(type->element ? std::vector{type->element} : type->arguments, levels - 1);
+    });
 }
 
 /// Finds whether calls can be replaced by a constant, so that branches on `IsSupported` and the like are never read.
@@ -58,29 +42,62 @@ Unit::Unit(LLVMContext& context, clr::Clr& clr, const Options& options) : clr(cl
     result_.module = std::make_unique<Module>("kernel", context);
     module().setDataLayout("e-p:64:64-i64:64-i128:128-n32:64");
     frames_.emplace(module());
+    result_.sites = {{SiteKind::InvalidCast, {}}, {SiteKind::HeapLimit, {}}, {SiteKind::CallDepth, {}}};
+    for (clr::Handle known : clr.capturedClasses())
+        addCaptured(known);
 }
 
-const Callee& Unit::callee(const clr::Method& method, bool guarded) {
-    Callee& callee = callees_[{method.handle, guarded}];
+Function* Unit::declare(FunctionType* type, const Twine& name) {
+    Function* function = Function::Create(type, Function::InternalLinkage, name, module());
+    function->addFnAttr(Attribute::AlwaysInline);
+    return function;
+}
+
+Function* Unit::declare(const clr::Method& method, Guard guard, bool isDispatcher) {
+    IRBuilder<> ir(module().getContext());
+    bool returnsStruct = method.result->kind == clr::TypeKind::Struct;
+    SmallVector<Type*> parameters;
+    if (isDispatcher)
+        parameters.push_back(ir.getInt32Ty());
+    if (returnsStruct)
+        parameters.push_back(ir.getPtrTy());
+    if (method.hasThis())
+        parameters.push_back(
+            storageType(ir.getContext(), method.owner->isValueType() ? clr::TypeKind::ByRef : clr::TypeKind::Class));
+    for (const clr::Type* parameter : method.parameters)
+        parameters.push_back(storageType(ir.getContext(), parameter->kind));
+    if (guard != Guard::None)
+        parameters.push_back(ir.getPtrTy());
+    Type* result = storageType(ir.getContext(), returnsStruct ? clr::TypeKind::Void : method.result->kind);
+    Function* function =
+        declare(FunctionType::get(result, parameters, false), (isDispatcher ? "dispatch." : "il.") + method.name);
+    describe(*function, isDispatcher ? 0 : method.handle);
+    return function;
+}
+
+const Callee& Unit::callee(const clr::Method& method, Guard guard) {
+    Callee& callee = callees_[{method.handle, guard}];
     if (callee.function)
         return callee;
-    callee.function =
-        declareInlined(module(), signatureOf(module().getContext(), method, guarded), "il." + method.name);
-    describe(*callee.function, method.handle);
+    callee.function = declare(method, guard, false);
     if (method.owner->has(clr::Type::InitializedByCalls))
         clr.initialize(*method.owner);
 
     depth_++;
-    MethodImporter(*this, method, callee, guarded).run();
+    instructions_ += code(method).size();
+    MethodImporter(*this, method, callee, guard).run();
     depth_--;
-    callee.size += callee.function->getInstructionCount();
     callee.finished = true;
     findConstantResult(callee);
     return callee;
 }
 
-bool Unit::isTooDeep() const {
-    return depth_ > mostNestedCalls;
+std::optional<Reason> Unit::limitPassedBy(const clr::Method& method) const {
+    if (depth_ > mostNestedCalls)
+        return Reason::TooDeep;
+    if (nestsDeeper(method.arguments, mostNestedTypes) || nestsDeeper(method.owner->arguments, mostNestedTypes))
+        return Reason::TypesTooDeep;
+    return instructions_ > mostInstructions ? std::optional(Reason::TooLarge) : std::nullopt;
 }
 
 const il::Code& Unit::code(const clr::Method& method) {
@@ -124,29 +141,15 @@ Constant* Unit::constantData(const clr::Field& field) {
     return known = global;
 }
 
-ConstantInt* Unit::exceptionToken(const clr::Type& type) {
-    thrown_.insert(type.handle);
-    return ConstantInt::get(Type::getInt64Ty(module().getContext()), exceptionTag | type.handle);
-}
-
-Function* Unit::exceptionTest(const clr::Type& type) {
-    LLVMContext& context = module().getContext();
-    Function*& test = tests_[type.handle];
-    if (!test)
-        test = declareInlined(module(), FunctionType::get(Type::getInt1Ty(context), Type::getInt64Ty(context), false),
-                              "is");
-    return test;
+void Unit::addCaptured(clr::Handle known) {
+    classes.add(known);
+    if (!is_contained(result_.capturedClasses, known))
+        result_.capturedClasses.push_back(known);
 }
 
 Imported Unit::finish() {
-    for (auto [caught, test] : tests_) {
-        IRBuilder<> ir(BasicBlock::Create(module().getContext(), "", test));
-        Value* matches = ir.getFalse();
-        for (clr::Handle thrown : thrown_)
-            if (clr.isAssignable(clr.type(thrown), clr.type(caught)))
-                matches = ir.CreateOr(matches, ir.CreateICmpEQ(test->getArg(0), ir.getInt64(exceptionTag | thrown)));
-        ir.CreateRet(matches);
-    }
+    classes.finish();
+    result_.openTypes.assign(classes.openTypes().begin(), classes.openTypes().end());
     frames_.reset();
     return std::move(result_);
 }

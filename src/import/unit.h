@@ -1,5 +1,6 @@
 #pragma once
 
+#include "import/classes.h"
 #include "import/il.h"
 #include "import/import.h"
 
@@ -7,18 +8,27 @@
 
 namespace kiln::import {
 
+/// What the try blocks around some code, in its own method or in a caller, need of a throw.
+enum class Guard {
+    /// There are none.
+    None,
+    /// Only the exception's class.
+    Class,
+    /// A handler or a filter uses the exception object.
+    Object,
+};
+
 /// A method as an LLVM function. A struct is passed as the address of a copy, and returned through a first parameter.
 /// A guarded function has a last parameter, the record that it fills in when it throws.
 struct Callee {
     llvm::Function* function = nullptr;
+    /// Until it is set, the rest is unknown.
     bool finished = false;
-    /// Whether it may fill in its record.
-    bool mayThrow = false;
+    /// Whether it may fill in its record, and run a finally block before it returns with that.
+    bool mayThrow = false, mayRunFinally = false;
     /// Whether it has no effects and always returns `constant`, or nothing.
     bool isTrivial = false;
     llvm::Constant* constant = nullptr;
-    /// Its instructions once all calls are inlined.
-    uint64_t size = 0;
 };
 
 /// What the methods of one kernel share while they are imported.
@@ -26,9 +36,15 @@ class Unit {
 public:
     Unit(llvm::LLVMContext& context, clr::Clr& clr, const Options& options);
 
-    /// Imports a method, unless that has been done. A guarded one has a try block around some call that leads to it.
-    const Callee& callee(const clr::Method& method, bool guarded);
-    bool isTooDeep() const;
+    /// Imports a method, unless that has been begun.
+    const Callee& callee(const clr::Method& method, Guard guard);
+    /// The limit that importing this method now would pass, if any.
+    std::optional<Reason> limitPassedBy(const clr::Method& method) const;
+
+    llvm::Function* declare(llvm::FunctionType* type, const llvm::Twine& name);
+    /// A dispatcher has the receiver's class in front of the method's parameters, and no frame of its own.
+    llvm::Function* declare(const clr::Method& method, Guard guard, bool isDispatcher);
+    void describe(llvm::Function& function, clr::Handle method) { frames_->describe(function, method); }
 
     const il::Code& code(const clr::Method& method);
 
@@ -39,14 +55,9 @@ public:
 
     uint32_t addSite(Site site);
     int32_t addRefusal(Refusal refusal);
+    /// Notes the class of an object that exists before the launch.
+    void addCaptured(clr::Handle known);
     llvm::Constant* constantData(const clr::Field& field);
-
-    /// The reference that stands for any exception of exactly that type.
-    llvm::ConstantInt* exceptionToken(const clr::Type& type);
-    /// `i1 (i64 token)`: whether an exception is a `type`. It is defined when all throws are known.
-    llvm::Function* exceptionTest(const clr::Type& type);
-
-    void describe(llvm::Function& function, clr::Handle method) { frames_->describe(function, method); }
 
     Imported finish();
 
@@ -54,18 +65,21 @@ public:
 
     clr::Clr& clr;
     const Options& options;
-    /// Methods already known to return, or not to; see host_throw.cpp.
+    /// Methods already known to return, or not to; see throw_path.cpp.
     std::map<clr::Handle, bool> returns;
 
 private:
     Imported result_;
     std::optional<FrameTable> frames_;
-    std::map<std::pair<clr::Handle, bool>, Callee> callees_;
+    std::map<std::pair<clr::Handle, Guard>, Callee> callees_;
     std::map<clr::Handle, il::Code> code_;
     std::map<clr::Handle, llvm::Constant*> constants_;
-    std::set<clr::Handle> thrown_;
-    std::map<clr::Handle, llvm::Function*> tests_;
     unsigned depth_ = 0;
+    uint64_t instructions_ = 0;
+
+public:
+    /// Last, as its builders must go before the module does.
+    Classes classes{*this};
 };
 
 } // namespace kiln::import

@@ -1,5 +1,6 @@
 #include "import/values.h"
 
+#include "import/objects.h"
 #include "ir/markers.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -72,6 +73,16 @@ Operand Values::literal(clr::Handle object, const clr::Type* type) {
     return Operand::reference(token, type);
 }
 
+std::optional<Operand> Values::fixedObject(clr::Handle member) {
+    auto [object, exactClass] = clr.evaluateObject(member);
+    if (!object)
+        return std::nullopt;
+    Operand result = literal(object, clr.classOf(exactClass).type);
+    cast<CallInst>(result.value)->getCalledFunction()->addFnAttr(literalClassAttribute, std::to_string(exactClass));
+    unit.addCaptured(exactClass);
+    return result;
+}
+
 Value* Values::asPointer(const Operand& operand) {
     if (operand.value->getType()->isPointerTy())
         return operand.value;
@@ -83,9 +94,11 @@ Value* Values::asNumber(const Operand& operand) {
 }
 
 Value* Values::asReference(const Operand& operand) {
-    if (operand.kind == Operand::Boxed)
-        return refuse(Reason::Boxing, operand.type->handle, &clr.type(clr::CoreType::Object)).value;
-    return asNumber(operand);
+    if (operand.kind != Operand::Boxed)
+        return asNumber(operand);
+    Value* box = newObject(*this, operand.type->handle);
+    copy(boxedValue(*this, box, *operand.type), operand.value, *operand.type);
+    return box;
 }
 
 Value* Values::addressOf(const Operand& operand, const clr::Type& type) {
@@ -140,6 +153,13 @@ Operand Values::refuse(Reason reason, clr::Handle subject, const clr::Type* resu
     Value* unknown = Marker{Marker::Refusal, unit.addRefusal({reason, subject})}.create(
         ir, storageType(result ? result->kind : TypeKind::Void));
     return result ? fromStorage(unknown, *result) : Operand{};
+}
+
+Operand Values::refuseIfUsed(Reason reason, clr::Handle subject, const clr::Type& result) {
+    if (result.kind == TypeKind::Void)
+        return {};
+    return fromStorage(
+        Marker{Marker::RefusedValue, unit.addRefusal({reason, subject})}.create(ir, storageType(result.kind)), result);
 }
 
 } // namespace kiln::import

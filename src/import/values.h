@@ -17,7 +17,7 @@ struct Operand {
         Pointer,
         /// The address of a copy that nothing else changes.
         Struct,
-        /// Like Struct, for a value that the IL has boxed. Generic code boxes to cast, which allocates nothing here.
+        /// Like Struct, for a value that the IL has boxed. It is allocated only once it is used as an object.
         Boxed,
     };
     Kind kind = Number;
@@ -31,6 +31,11 @@ struct Operand {
     std::optional<size_t> caughtBy = std::nullopt;
     /// Whether `dup` has put the same struct on the stack twice.
     bool isDuplicate = false;
+    /// For a Type that `GetType` gave: the object's class, which is all that can be compared.
+    llvm::Value* classId = nullptr;
+    /// For a function pointer, which can only become a delegate.
+    const clr::Method* method = nullptr;
+    bool isVirtual = false;
 
     static Operand number(llvm::Value* value) { return {Number, value}; }
     static Operand pointer(llvm::Value* value, const clr::Type* element = nullptr) { return {Pointer, value, element}; }
@@ -60,6 +65,8 @@ public:
     Operand boolean(llvm::Value* bit) { return Operand::number(ir.CreateZExt(bit, ir.getInt32Ty())); }
     Operand boolean(bool value) { return Operand::number(ir.getInt32(value)); }
     Operand literal(clr::Handle object, const clr::Type* type);
+    /// The object that a static getter or read-only field gives, unless that is null.
+    std::optional<Operand> fixedObject(clr::Handle member);
 
     llvm::Value* asPointer(const Operand& operand);
     /// A number, or a pointer as an integer.
@@ -75,6 +82,8 @@ public:
 
     /// Refuses the kernel if this point survives optimisation, and gives a value of `result` to go on with.
     Operand refuse(Reason reason, clr::Handle subject, const clr::Type* result = nullptr);
+    /// Refuses it only if the value is used.
+    Operand refuseIfUsed(Reason reason, clr::Handle subject, const clr::Type& result);
     bool hasRefusedIn(const llvm::BasicBlock* block) const { return block == refusedIn_; }
 
     Unit& unit;

@@ -24,11 +24,28 @@ DebugLoc FrameTable::location(Function& function, uint32_t offset) {
     return DILocation::get(function.getContext(), offset + 1, 0, function.getSubprogram());
 }
 
+/// A call of `function` on a shortest chain from a function that nothing calls.
+static const Instruction* nearestCall(const Function& function) {
+    // Each entry is a function, and the call of `function` that the search went through to reach it.
+    SmallVector<std::pair<const Function*, const Instruction*>> queue = {{&function, nullptr}};
+    SmallPtrSet<const Function*, 8> seen = {&function};
+    for (size_t i = 0; i < queue.size(); i++) {
+        auto [callee, first] = queue[i];
+        if (callee->use_empty())
+            return first;
+        for (const User* user : callee->users())
+            if (const auto* call = dyn_cast<Instruction>(user); call && seen.insert(call->getFunction()).second)
+                queue.emplace_back(call->getFunction(), first ? first : call);
+    }
+    return nullptr;
+}
+
 std::vector<Frame> framesOf(const Instruction& instruction) {
     std::vector<Frame> frames;
-    for (const DILocation* at = instruction.getDebugLoc(); at; at = at->getInlinedAt())
-        if (unsigned method = at->getScope()->getSubprogram()->getLine())
-            frames.push_back({static_cast<int32_t>(method), std::max(at->getLine(), 1U) - 1});
+    for (const Instruction* step = &instruction; step; step = nearestCall(*step->getFunction()))
+        for (const DILocation* at = step->getDebugLoc(); at; at = at->getInlinedAt())
+            if (unsigned method = at->getScope()->getSubprogram()->getLine())
+                frames.push_back({static_cast<int32_t>(method), std::max(at->getLine(), 1U) - 1});
     return frames;
 }
 

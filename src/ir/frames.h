@@ -30,7 +30,7 @@ private:
     llvm::DICompileUnit* unit_;
 };
 
-/// The call chain of an instruction, innermost first.
+/// The call chain of an instruction, innermost first. Where its function was not inlined, that is one of the shortest.
 std::vector<Frame> framesOf(const llvm::Instruction& instruction);
 
 } // namespace kiln

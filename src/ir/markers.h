@@ -20,7 +20,8 @@ struct Marker {
         Static,
         /// ptr(i64 object): the field whose handle is the number.
         Field,
-        /// ptr(i64 object): the first element of an array, string or device array. The number is the element type.
+        /// ptr(i64 object): the first element of an array, string or device array. The number is the element
+        /// type as clr::storedAs gives it, or for a device array the DeviceMemory<T>.
         Data,
         /// i32(i64 array): the measure that the number names, or 0 for null.
         Measure,
@@ -70,6 +71,9 @@ constexpr bool isLowerBound(int32_t number) {
 /// receiver's Class, and its entry block ends in a switch on that, with a case for each class known so far and a
 /// default that is never taken. Each case calls one target. Such a function is `noinline` when the importer ends.
 inline constexpr const char* dispatcherAttribute = "kiln-dispatcher";
+
+/// The attribute of a Literal's declaration that gives its class, where that is known.
+inline constexpr const char* literalClassAttribute = "kiln-class";
 
 /// The marker calls of one kind in a function, with their numbers.
 std::vector<std::pair<llvm::CallInst*, int32_t>> findMarkers(llvm::Function& function, Marker::Kind kind);

@@ -37,6 +37,14 @@ bool PassRunner::run(StringRef step, Function& function, FunctionPass pass) {
     return true;
 }
 
+void PassRunner::runOnAll(StringRef step, FunctionPass pass) {
+    bool any = false;
+    for (Function& function : module_)
+        any |= !function.empty() && pass(function, functions_);
+    if (any)
+        changed(step);
+}
+
 void PassRunner::changed(StringRef step) {
     loops_.clear();
     functions_.clear();

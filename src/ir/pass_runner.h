@@ -20,6 +20,9 @@ public:
     /// Runs a pass that returns whether it changed the function, and returns that.
     bool run(llvm::StringRef step, llvm::Function& function, FunctionPass pass);
 
+    /// Runs it on each function that the module defines.
+    void runOnAll(llvm::StringRef step, FunctionPass pass);
+
     /// Tells the runner that the module was changed behind its back.
     void changed(llvm::StringRef step);
 

@@ -14,7 +14,7 @@ uint64_t pieceSize(const MemIntrinsic& operation, const SmallestAccess& smallest
     unsigned zeros = computeKnownBits(operation.getLength(), operation.getDataLayout()).countMinTrailingZeros();
     uint64_t bytes = uint64_t{1} << std::min(zeros, 3U);
     for (const Value* operand : operation.args())
-        if (operand->getType()->isPointerTy())
+        if (operand->getType()->isPointerTy() && isa<AllocaInst>(getUnderlyingObject(operand, 0)))
             bytes = MinAlign(bytes, smallest.lookup(getUnderlyingObject(operand, 0)));
     return bytes;
 }

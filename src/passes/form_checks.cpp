@@ -87,9 +87,12 @@ bool formChecks(Function& item, FunctionAnalysisManager& analyses) {
         }
     }
     EliminateUnreachableBlocks(item);
+    Type* result = item.getReturnType();
     for (BasicBlock& block : item)
         if (isa<UnreachableInst>(block.getTerminator()))
-            ReplaceInstWithInst(block.getTerminator(), ReturnInst::Create(item.getContext()));
+            ReplaceInstWithInst(
+                block.getTerminator(),
+                ReturnInst::Create(item.getContext(), result->isVoidTy() ? nullptr : Constant::getNullValue(result)));
     item.removeFnAttr(Attribute::NoReturn);
     return true;
 }

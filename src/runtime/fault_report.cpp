@@ -23,27 +23,32 @@ void dropUnwrittenWords(CheckCall& check) {
 
 } // namespace
 
-std::vector<FaultSite> numberFaultSites(Function& item) {
-    std::vector<FaultSite> sites;
+std::vector<FaultSite> numberFaultSites(Module& module) {
+    std::vector<FaultSite> sites = {{callDepthSite, {}}};
     std::map<FaultSite, uint32_t> numbers;
     auto numberOf = [&](uint64_t imported, const Instruction& at) {
         auto [entry, isNew] = numbers.try_emplace({static_cast<uint32_t>(imported), framesOf(at)}, sites.size());
         if (isNew)
             sites.push_back(entry->first);
-        return ConstantInt::get(Type::getInt32Ty(item.getContext()), entry->second);
+        return ConstantInt::get(Type::getInt32Ty(module.getContext()), entry->second);
     };
 
-    for (Instruction& instruction : make_early_inc_range(instructions(item))) {
-        auto* check = dyn_cast<CheckCall>(&instruction);
-        if (!check)
-            continue;
-        if (auto* imported = dyn_cast<ConstantInt>(check->site()))
-            check->setArgOperand(1, numberOf(imported->getZExtValue(), *check));
-        dropUnwrittenWords(*check);
-    }
-    for (auto [call, imported] : findMarkers(item, Marker::Site)) {
-        call->replaceAllUsesWith(numberOf(imported, *call));
-        call->eraseFromParent();
+    for (Function& function : module) {
+        for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+            auto* call = dyn_cast<CallInst>(&instruction);
+            if (call && call->getCalledFunction() == &function)
+                sites[overflowSite].frames = framesOf(*call);
+            auto* check = dyn_cast<CheckCall>(&instruction);
+            if (!check)
+                continue;
+            if (auto* imported = dyn_cast<ConstantInt>(check->site()))
+                check->setArgOperand(1, numberOf(imported->getZExtValue(), *check));
+            dropUnwrittenWords(*check);
+        }
+        for (auto [call, imported] : findMarkers(function, Marker::Site)) {
+            call->replaceAllUsesWith(numberOf(imported, *call));
+            call->eraseFromParent();
+        }
     }
     return sites;
 }

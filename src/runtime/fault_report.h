@@ -13,8 +13,11 @@ struct FaultSite {
     auto operator<=>(const FaultSite&) const = default;
 };
 
-/// Renumbers the item's checks and Site markers, so that a number also tells the call chain.
-std::vector<FaultSite> numberFaultSites(llvm::Function& item);
+/// The number that stands for a full call stack.
+inline constexpr uint32_t overflowSite = 0;
+
+/// Renumbers checks and Site markers, so that a number also tells the call chain.
+std::vector<FaultSite> numberFaultSites(llvm::Module& module);
 
 /// What the host needs to build the exception: [Frame], SiteKind, and for a HostThrow its program.
 std::string faultReport(const FaultSite& site, const Site& imported);

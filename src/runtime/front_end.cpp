@@ -1,6 +1,7 @@
 #include "runtime/front_end.h"
 
 #include "captures/bind.h"
+#include "ir/intrinsics.h"
 #include "ir/markers.h"
 #include "ir/pass_runner.h"
 #include "passes/expand_block_operations.h"
@@ -18,11 +19,26 @@ namespace {
 
 const std::string tidy = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg";
 
-std::vector<PlacedRefusal> survivingRefusals(Function& item, const Imported& imported) {
+std::vector<PlacedRefusal> survivingRefusals(const Imported& imported) {
     std::vector<PlacedRefusal> refusals;
-    for (auto [call, number] : findMarkers(item, Marker::Refusal))
-        refusals.push_back({imported.refusals[number], framesOf(*call)});
+    for (Function& function : *imported.module)
+        for (Marker::Kind kind : {Marker::Refusal, Marker::RefusedValue})
+            for (auto [call, number] : findMarkers(function, kind))
+                refusals.push_back({imported.refusals[number], framesOf(*call)});
     return refusals;
+}
+
+/// A launch makes sure that it knows every class, so once the plan says which to look at, no dispatch can miss.
+bool dropUnknownClassChecks(Function& function, FunctionAnalysisManager& /*analyses*/) {
+    bool changed = false;
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+        auto* check = dyn_cast<CheckCall>(&instruction);
+        if (check && PatternMatch::match(check->site(), PatternMatch::m_SpecificInt(unknownClassSite))) {
+            check->eraseFromParent();
+            changed = true;
+        }
+    }
+    return changed;
 }
 
 bool hasPrivateMemory(Function& item) {
@@ -40,30 +56,48 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
 
     PassRunner passes(module, dump);
     passes.changed("import");
+    for (Function& function : module) { // PLACEHOLDER for simplifyProgram
+        if (function.hasFnAttribute(dispatcherAttribute) &&
+            cast<SwitchInst>(function.getEntryBlock().getTerminator())->getNumCases()) {
+            function.removeFnAttr(Attribute::NoInline);
+            function.addFnAttr(Attribute::AlwaysInline);
+        }
+    }
     passes.run("inline", "cgscc(inline,function(" + tidy + ")),globaldce");
-    if (!survivingRefusals(*item, imported).empty())
-        passes.run("fold", "function(sccp,gvn,jump-threading,correlated-propagation," + tidy + ")");
-    refuseIfAny(clr, device, survivingRefusals(*item, imported));
+    if (!survivingRefusals(imported).empty())
+        passes.run("fold", "function(sccp,gvn,jump-threading,correlated-propagation,adce," + tidy + "),globaldce");
+    refuseIfAny(clr, device, survivingRefusals(imported));
 
-    Bindings bindings = bindCaptures(*item, clr);
+    Bindings bindings = bindCaptures(module, clr);
     refuseIfAny(clr, device, bindings.refusals);
+    bindings.plan.openTypes = imported.openTypes;
     passes.changed("bind-captures");
-    passes.run("drop-passed-checks", *item, dropPassedChecks);
-    passes.run("tidy", "function(" + tidy + ")");
-    passes.run("size-stack-allocs", *item, [&](Function& function, FunctionAnalysisManager& analyses) {
+    passes.runOnAll("drop-unknown-class-checks", dropUnknownClassChecks);
+    passes.runOnAll("drop-passed-checks", dropPassedChecks);
+    passes.run("tidy", "function(" + tidy + "),globaldce");
+    passes.runOnAll("size-stack-allocs", [&](Function& function, FunctionAnalysisManager& analyses) {
         return sizeStackAllocs(function, analyses, options.stackLimit);
     });
-    passes.run("form-checks", *item, formChecks);
+    passes.runOnAll("form-checks", formChecks);
     // Small private arrays become registers once the loops over them are unrolled.
     if (hasPrivateMemory(*item))
         passes.run("unroll", "function(simplifycfg,loop(loop-rotate,loop-unroll-full),instsimplify," + tidy + ")");
-    result.sites = numberFaultSites(*item);
+    result.sites = numberFaultSites(module);
+    StripDebugInfo(module);
     passes.changed("number-fault-sites");
+    // PLACEHOLDER for flattenCalls(*item, options.stackLimit, overflowSite)
+    for (Function& function : module) {
+        function.removeFnAttr(Attribute::NoInline);
+        if (&function != item && !function.empty())
+            function.addFnAttr(Attribute::AlwaysInline);
+    }
+    passes.run("flatten", "always-inline,globaldce");
+    if (count_if(module, [](Function& function) { return !function.empty(); }) > 1)
+        throw InternalError("recursion is left");
     passes.run("dead-code", "function(adce)");
 
     result.plan = makeParameters(module, bindings, result.signature).encode();
     item = &itemFunction(module);
-    StripDebugInfo(module);
     passes.changed("make-parameters");
     passes.run("expand-block-operations", *item, expandBlockOperations);
     passes.run("infer-alignment", *item, inferAlignment);

@@ -10,14 +10,15 @@ using Kiln.Interop;
 namespace Kiln.Clr;
 
 /// <summary>Answers the compiler's questions about one body, by reflection.</summary>
-internal sealed unsafe class Oracle(MethodInfo body)
+internal sealed unsafe class Oracle(MethodInfo body, IReadOnlyList<object> classes)
 {
     private static readonly Type[] CoreTypes =
     [
         typeof(sbyte), typeof(byte), typeof(short), typeof(ushort), typeof(int), typeof(uint), typeof(long),
         typeof(ulong), typeof(float), typeof(double), typeof(object), typeof(string), typeof(Type), typeof(Exception),
         typeof(NullReferenceException), typeof(IndexOutOfRangeException), typeof(DivideByZeroException),
-        typeof(OverflowException), typeof(void*),
+        typeof(OverflowException), typeof(void*), typeof(InvalidCastException),
+        typeof(ArrayTypeMismatchException), typeof(Enum), typeof(Array), typeof(char),
     ];
 
     private byte[] answer = GC.AllocateArray<byte>(1024, pinned: true);
@@ -79,15 +80,24 @@ internal sealed unsafe class Oracle(MethodInfo body)
             case Question.Method: Describe(Handles.Method(first)); break;
             case Question.MethodBody: DescribeBody(Handles.Method(first)); break;
             case Question.Token: WriteHandle(Methods.Resolve(Handles.Method(first), second)); break;
-            case Question.Dispatch: WriteHandle(Methods.Dispatch(Handles.Type(first), (MethodInfo)Handles[second])); break;
+            case Question.Dispatch: WriteHandle(Methods.Dispatch(Handles.Type(first), Handles.Method(second))); break;
             case Question.DefaultConstructor: WriteHandle(Handles.Type(first).GetConstructor([])); break;
             case Question.IsAssignable: WriteFlags(Handles.Type(first).IsAssignableTo(Handles.Type(second))); break;
             case Question.CoreType: WriteHandle(CoreTypes[first]); break;
             case Question.Initialize: RuntimeHelpers.RunClassConstructor(Handles.Type(first).TypeHandle); break;
-            case Question.Evaluate: Describe(Handles.Method(first).Invoke(null, null)!); break;
+            case Question.Evaluate: DescribeValue(Handles[first]); break;
             case Question.FusesEstimates: WriteFlags(Fma.IsSupported || AdvSimd.IsSupported); break;
             case Question.SourceLine: WriteBytes(Encoding.UTF8.GetBytes(SourceLines.Describe(Handles.Method(first), second))); break;
             case Question.DisplayName: WriteBytes(Encoding.UTF8.GetBytes(DisplayNames.Of((MemberInfo)Handles[first]))); break;
+            case Question.Classes: WriteHandles(classes); break;
+            case Question.Class: DescribeClass(Handles[first]); break;
+            case Question.DelegateClass:
+                WriteHandle(new DelegateClass(Handles.Type(first), (MethodInfo)Handles[Math.Abs(second)], second < 0));
+                break;
+            case Question.HiddenField:
+                WriteHandle(HiddenFields.Of((HiddenFields.Kind)first, second == 0 ? null : Handles.Type(second)));
+                break;
+            case Question.Relative: WriteHandle(first == 0 ? Handles.Type(second).BaseType : Handles.Type(second).MakeArrayType()); break;
             default: throw new ArgumentOutOfRangeException(nameof(question));
         }
     }
@@ -106,7 +116,8 @@ internal sealed unsafe class Oracle(MethodInfo body)
             isLibrary,
             !isLibrary && (type.Attributes & TypeAttributes.BeforeFieldInit) == 0 && type.TypeInitializer != null,
             type.IsAssignableTo(typeof(DeviceMemory)),
-            type.IsSZArray);
+            type.IsSZArray,
+            type.IsAssignableTo(typeof(Delegate)));
         WriteInt(kind == TypeKind.Void || type.ContainsGenericParameters ? 0 : RuntimeHelpers.SizeOf(type.TypeHandle));
         WriteInt(type.IsArray ? type.GetArrayRank() : 0);
         WriteHandle(type.GetElementType());
@@ -128,8 +139,9 @@ internal sealed unsafe class Oracle(MethodInfo body)
             field.IsStatic,
             field.IsStatic && !hasData && field.IsDefined(typeof(ThreadStaticAttribute)),
             hasData,
-            !field.IsStatic && !owner.IsValueType && owner.IsExplicitLayout);
-        WriteHandle(owner);
+            !field.IsStatic && !owner.IsValueType && owner.IsExplicitLayout,
+            field.IsInitOnly);
+        WriteHandle(owner == typeof(HiddenFields.Thrown) ? typeof(Exception) : owner);
         WriteHandle(field.FieldType);
         WriteInt(!field.IsStatic && owner.IsValueType ? Fields.OffsetOf(field) : 0);
     }
@@ -141,7 +153,8 @@ internal sealed unsafe class Oracle(MethodInfo body)
             method.IsStatic,
             method.IsVirtual && !method.IsFinal,
             (method.Attributes & MethodAttributes.PinvokeImpl) != 0,
-            (method.MethodImplementationFlags & MethodImplAttributes.Synchronized) != 0);
+            (method.MethodImplementationFlags & MethodImplAttributes.Synchronized) != 0,
+            method is ConstructorInfo && Types.HasFinalizer(method.DeclaringType!));
         WriteHandle(method.DeclaringType ?? typeof(object));
         WriteHandle((method as MethodInfo)?.ReturnType ?? typeof(void));
         WriteHandles(Array.ConvertAll(method.GetParameters(), parameter => parameter.ParameterType));
@@ -171,27 +184,37 @@ internal sealed unsafe class Oracle(MethodInfo body)
             WriteInt(clause.HandlerOffset);
             WriteInt(clause.HandlerOffset + clause.HandlerLength);
             WriteHandle(clause.Flags == ExceptionHandlingClauseOptions.Clause ? clause.CatchType : null);
+            WriteInt(clause.Flags == ExceptionHandlingClauseOptions.Filter ? clause.FilterOffset : 0);
         }
     }
 
-    private void Describe(object value)
+    private void DescribeClass(object known)
     {
-        if (value is bool flag)
+        var call = known as DelegateClass;
+        WriteHandle(call?.Type ?? known);
+        WriteHandle(call?.Method);
+        WriteFlags(call?.IsVirtual ?? false);
+    }
+
+    private void DescribeValue(object member)
+    {
+        object? value = member is FieldInfo field ? field.GetValue(null) : ((MethodInfo)member).Invoke(null, null);
+        if (member is MethodInfo && value is bool flag)
         {
             WriteFlags(flag);
             return;
         }
         WriteHandle(value);
-        WriteHandle(value.GetType());
+        WriteHandle(value == null ? null : DelegateClass.Of(value));
     }
 
     private void WriteHandle(object? member) => WriteInt(member == null ? 0 : Handles.Of(member));
 
-    private void WriteHandles(MemberInfo[] members)
+    private void WriteHandles(IReadOnlyList<object> members)
     {
-        WriteInt(members.Length);
-        foreach (MemberInfo member in members)
-            WriteHandle(member);
+        WriteInt(members.Count);
+        for (int i = 0; i < members.Count; i++)
+            WriteHandle(members[i]);
     }
 
     /// <summary>Packs the flags into one integer, from the lowest bit up.</summary>

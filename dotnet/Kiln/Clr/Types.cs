@@ -1,3 +1,5 @@
+using System.Reflection;
+
 namespace Kiln.Clr;
 
 internal static class Types
@@ -22,6 +24,9 @@ internal static class Types
         _ when type.IsArray => TypeKind.Array,
         _ => type.IsValueType ? TypeKind.Struct : TypeKind.Class,
     };
+
+    public static bool HasFinalizer(Type type) =>
+        type.GetMethod("Finalize", BindingFlags.Instance | BindingFlags.NonPublic, []) is { } finalizer && finalizer.DeclaringType != typeof(object);
 
     /// <summary>Whether the type belongs to .NET, FSharp.Core or Kiln, and so not to the user.</summary>
     public static bool IsLibrary(Type type) =>

@@ -27,7 +27,7 @@ internal sealed class Kernel
         options = target.Options;
         this.next = next;
 
-        var oracle = new Oracle(body);
+        var oracle = new Oracle(body, []);
         Handle = oracle.Compile(device, new NativeRequest(extent.Rank, extent.IsLong ? 1 : 0,
             options.Math == MathMode.Fast ? 1 : 0, options.BoundsChecks ? 1 : 0, options.StackLimit, options.VectorWidth));
         Handles = oracle.Handles;

@@ -1,0 +1,134 @@
+#include "import/classes.h"
+
+#include "import/calls.h"
+#include "ir/intrinsics.h"
+#include "ir/markers.h"
+
+using namespace llvm;
+
+namespace kiln::import {
+
+struct Classes::Dispatcher {
+    Dispatcher(Unit& unit, const clr::Method& method, const clr::Type& receiver, Guard guard)
+        : receiver(receiver), callee{unit.declare(method, guard, true)},
+          emit(unit, method, callee, guard, Emitter::Stub) {
+        callee.function->removeFnAttr(Attribute::AlwaysInline);
+        callee.function->addFnAttr(Attribute::NoInline);
+        callee.function->addFnAttr(dispatcherAttribute);
+        cases = emit.ir.CreateSwitch(callee.function->getArg(0), emit.newBlock());
+    }
+
+    const clr::Type& receiver;
+    Callee callee;
+    Emitter emit;
+    SwitchInst* cases;
+    std::set<clr::Handle> seen;
+};
+
+Classes::Classes(Unit& unit) : unit_(unit) {}
+
+Classes::~Classes() = default;
+
+const Callee& Classes::dispatcher(const clr::Method& method, const clr::Type& receiver, Guard guard) {
+    std::unique_ptr<Dispatcher>& found = dispatchers_[{method.handle, receiver.handle, guard}];
+    if (!found)
+        found = std::make_unique<Dispatcher>(unit_, method, receiver, guard);
+    open_.insert(receiver.handle);
+    return found->callee;
+}
+
+Function* Classes::castTest(const clr::Type& type) {
+    return test(Test::Cast, type);
+}
+
+Function* Classes::unboxTest(const clr::Type& type) {
+    if (!isInteger(type.kind))
+        return castTest(type);
+    open_.insert({unit_.clr.type(clr::CoreType::Enum).handle, unit_.clr.type(type.kind).handle});
+    return test(Test::Unbox, type);
+}
+
+Function* Classes::storeTest(const clr::Type& array, const clr::Type& value) {
+    return test(Test::Store, array, &value);
+}
+
+Function* Classes::test(Test kind, const clr::Type& type, const clr::Type* value) {
+    Function*& function = tests_[{kind, type.handle, value ? value->handle : 0}];
+    if (!function) {
+        IRBuilder<> ir(unit_.module().getContext());
+        function = unit_.declare(
+            FunctionType::get(ir.getInt1Ty(), SmallVector<Type*>(value ? 2 : 1, ir.getInt32Ty()), false), "is");
+        open_.insert(type.handle);
+    }
+    return function;
+}
+
+bool Classes::addCases(Dispatcher& dispatcher) {
+    Emitter& emit = dispatcher.emit;
+    const clr::Method& method = emit.method;
+    bool added = false;
+    for (clr::Handle handle : std::set(known_)) {
+        if (!dispatcher.seen.insert(handle).second)
+            continue;
+        const clr::Class& known = emit.clr.classOf(handle);
+        if (!emit.clr.isAssignable(*known.type, dispatcher.receiver))
+            continue;
+        added = true;
+        emit.ir.SetInsertPoint(emit.newBlock());
+        dispatcher.cases->addCase(emit.ir.getInt32(handle), emit.ir.GetInsertBlock());
+
+        bool returnsStruct = method.result->kind == clr::TypeKind::Struct;
+        Argument* argument = emit.function.arg_begin() + 1 + returnsStruct;
+        Stack operands = {Operand::reference(argument++, known.type)};
+        for (const clr::Type* parameter : method.parameters)
+            operands.push_back(emit.fromStorage(argument++, *parameter));
+        emit.returnValue(callOnClass(emit, known, method, std::move(operands)), emit.function.arg_begin() + 1);
+    }
+    return added;
+}
+
+void Classes::defineTest(Test kind, const clr::Type& type, const clr::Type* value, Function& function) {
+    clr::Clr& clr = unit_.clr;
+    IRBuilder<> ir(BasicBlock::Create(function.getContext(), "", &function));
+    // No class is negative, but LLVM cannot know: so a launch still looks at the object, and finds a new class.
+    Value* matches = ir.CreateICmpEQ(function.getArg(0), ir.getInt32(-type.handle));
+    for (clr::Handle handle : known_) {
+        const clr::Type& known = *clr.classOf(handle).type;
+        bool unboxes =
+            kind == Test::Unbox && known.kind == type.kind && (known.has(clr::Type::Enum) || type.has(clr::Type::Enum));
+        if (!unboxes && !clr.isAssignable(known, type))
+            continue;
+        Value* isKnown = ir.CreateICmpEQ(function.getArg(0), ir.getInt32(handle));
+        if (value && !clr.isAssignable(*value, *known.element))
+            isKnown = ir.CreateAnd(isKnown, ir.CreateCall(castTest(*known.element), function.getArg(1)));
+        matches = ir.CreateOr(matches, isKnown);
+    }
+    ir.CreateRet(matches);
+}
+
+void Classes::finish() {
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (auto& [key, dispatcher] : dispatchers_)
+            grew |= addCases(*dispatcher);
+    }
+    for (auto& [key, dispatcher] : dispatchers_) {
+        Emitter& emit = dispatcher->emit;
+        emit.ir.SetInsertPoint(dispatcher->cases->getDefaultDest());
+        // With no class known yet, returning lets one compile show what the code behind the call needs.
+        if (dispatcher->cases->getNumCases() == 0) {
+            emit.abandon();
+        } else {
+            CheckCall::create(emit.ir, emit.ir.getFalse(), emit.ir.getInt32(unknownClassSite));
+            emit.ir.CreateUnreachable();
+        }
+    }
+    // Backwards, since a store's test asks for those of casts.
+    for (auto entry = tests_.rbegin(); entry != tests_.rend(); ++entry) {
+        auto [kind, type, value] = entry->first;
+        if (Function* function = entry->second; function->empty())
+            defineTest(kind, unit_.clr.type(type), value ? &unit_.clr.type(value) : nullptr, *function);
+    }
+}
+
+} // namespace kiln::import

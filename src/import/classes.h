@@ -1,0 +1,56 @@
+#pragma once
+
+#include "clr/clr.h"
+
+#include <llvm/IR/Module.h>
+
+#include <set>
+
+namespace kiln::import {
+
+class Unit;
+class Emitter;
+struct Callee;
+enum class Guard;
+
+/// The classes whose objects a kernel may meet, and the functions that tell them apart.
+///
+/// These are the classes that launches have captured and those that imported code makes. Each can bring new targets
+/// of virtual calls, and those new classes, so the functions are defined last, at the fixed point.
+class Classes {
+public:
+    explicit Classes(Unit& unit);
+    ~Classes();
+
+    void add(clr::Handle known) { known_.insert(known); }
+
+    /// The function for a virtual, interface or delegate call on a `receiver`; see ir/markers.h.
+    const Callee& dispatcher(const clr::Method& method, const clr::Type& receiver, Guard guard);
+
+    /// `i1 (i32 class)`: whether an object is a `type`.
+    llvm::Function* castTest(const clr::Type& type);
+    /// `i1 (i32 class)`: whether an object unboxes as `type`, as an enum does as its underlying type.
+    llvm::Function* unboxTest(const clr::Type& type);
+    /// `i1 (i32 array's class, i32 value's class)`: whether an `array` can hold a `value` that is not null.
+    llvm::Function* storeTest(const clr::Type& array, const clr::Type& value);
+
+    void finish();
+
+    /// The types whose subclasses the code depends on.
+    const std::set<clr::Handle>& openTypes() const { return open_; }
+
+private:
+    struct Dispatcher;
+    enum class Test { Cast, Unbox, Store };
+
+    llvm::Function* test(Test kind, const clr::Type& type, const clr::Type* value = nullptr);
+    bool addCases(Dispatcher& dispatcher);
+    void defineTest(Test kind, const clr::Type& type, const clr::Type* value, llvm::Function& function);
+
+    Unit& unit_;
+    std::set<clr::Handle> known_, open_;
+    std::map<std::tuple<clr::Handle, clr::Handle, Guard>, std::unique_ptr<Dispatcher>> dispatchers_;
+    std::map<std::tuple<Test, clr::Handle, clr::Handle>, llvm::Function*> tests_;
+};
+
+} // namespace kiln::import
