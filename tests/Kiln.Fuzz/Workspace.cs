@@ -63,6 +63,21 @@ public sealed class Workspace(int seed, Shape shape)
     public Cell[] Cells(string name) => Record(name, Array.ConvertAll(Input<long>(name), value =>
         new Cell((byte)value, value * 0.25f, (short)(value >> 1), value)));
 
+    /// <summary>Nodes of mixed classes. Those that are linked may form cycles.</summary>
+    public Node[] Nodes(string name, bool linked)
+    {
+        Random random = RandomFor(name);
+        Node[] nodes = Array.ConvertAll<int, Node>(Input<int>(name), value => random.Next(3) switch
+        {
+            0 => new Adder(value, null),
+            1 => new Looper(value, null),
+            _ => new Chain(value, null),
+        });
+        foreach (Node node in nodes.Where(_ => linked && random.Next(40) > 0))
+            node.Next = nodes[random.Next(nodes.Length)];
+        return linked ? nodes : Record(name, nodes);
+    }
+
     /// <summary>Valid indices of the other arrays.</summary>
     public int[] Indices(string name) => Inputs.Ints(Length, RandomFor(name).Next(), 0, Length);
 

@@ -16,6 +16,8 @@ internal sealed class ExpressionGenerator(Choices choose)
     private readonly Dictionary<Numeric, string> _ownedIndex =
         Numeric.All.ToDictionary(type => type, _ => choose.OneOf("i", "i", "n - 1 - i", "4 * i + {0}", "n * {0} + i"));
 
+    public ObjectGenerator Objects => field ??= new(choose, this);
+
     public IEnumerable<Numeric> Types => _types.Distinct();
 
     public Numeric CommonType() => choose.OneOf(_types);
@@ -26,7 +28,8 @@ internal sealed class ExpressionGenerator(Choices choose)
         (3, () => $"({type})({Value(scope, choose.OneOf(Numeric.All), depth - 1)})"),
         (2, () => $"({Condition(scope, depth - 1)} ? {Operand(scope, type, depth - 1)} : {Operand(scope, type, 0)})"),
         (2, () => $"({type})({LibraryCall(scope, type, depth - 1)})"),
-        (scope.Helpers.Length, () => $"({type}){HelperCall(scope, depth - 1)}"),
+        (scope.Helpers.Length, () => $"({type}){Call(scope, choose.OneOf(scope.Helpers), "i % 3", depth - 1)}"),
+        (scope.HasObjects ? 6 : 0, () => $"({type})({Objects.IntValue(scope)})"),
         (scope.MayThrow ? 1 : 0, () => Checked(scope, type, depth - 1)));
 
     public string Condition(Scope scope, int depth = 1)
@@ -45,11 +48,12 @@ internal sealed class ExpressionGenerator(Choices choose)
     /// <summary>Something that the item may read and assign.</summary>
     public string Place(Scope scope, Numeric type)
     {
-        Variable? field = CellFields.FirstOrDefault(candidate => candidate.Type == type);
+        Variable? member = CellFields.FirstOrDefault(candidate => candidate.Type == type);
         return choose.Weighted(
             (8, () => Local(scope, type)),
             (3, () => $"{type.Output}[{string.Format(_ownedIndex[type], Column(scope, mayMiss: false))}]"),
-            (field is null ? 0 : 3, () => $"{CellPlace()}.{field!.Name}"),
+            (member is null ? 0 : 3, () => $"{CellPlace()}.{member!.Name}"),
+            (scope.HasObjects && type == Numeric.Int ? 3 : 0, () => Objects.IntPlace(scope)),
             (type == Numeric.Int ? 3 : 0, () => choose.OneOf(
                 "alias", $"stack[{Column(scope, scope.MayThrow)}]", $"grid[i, {Column(scope, scope.MayThrow)}]")));
     }
@@ -95,7 +99,7 @@ internal sealed class ExpressionGenerator(Choices choose)
         (mayMiss ? 1 : 0, () => choose.OneOf(Uniform(scope), $"{Position(scope)} / 16")));
 
     /// <summary>An index into the captured arrays, which have 4n elements and some slack.</summary>
-    private string Index(Scope scope) => scope.MayThrow && choose.Chance(40) ? IndexNearBounds(scope) : choose.Weighted(
+    public string Index(Scope scope) => scope.MayThrow && choose.Chance(40) ? IndexNearBounds(scope) : choose.Weighted(
         (4, () => Position(scope)),
         (2, () => Uniform(scope)),
         (2, () => $"{choose.Between(1, 3)} * i + {Uniform(scope)}"),
@@ -157,9 +161,6 @@ internal sealed class ExpressionGenerator(Choices choose)
             (scope.MayThrow ? 1 : 0, () => $"Math.Clamp({argument}, ({type}){Uniform(scope)}, ({type})5)"));
     }
 
-    private string HelperCall(Scope scope, int depth)
-    {
-        Helper helper = choose.OneOf(scope.Helpers);
-        return $"{helper.Name}(i, {Operand(scope, helper.Value, depth)}, ref {Place(scope, helper.Reference)})";
-    }
+    public string Call(Scope scope, Helper helper, string recursions, int depth) =>
+        $"{helper.Name}(i, {recursions}, {Operand(scope, helper.Value, depth)}, ref {Place(scope, helper.Reference)})";
 }

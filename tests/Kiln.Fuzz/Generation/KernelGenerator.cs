@@ -29,6 +29,10 @@ internal sealed class KernelGenerator
         ("grid", "data.Grid(\"grid\")"),
         ("cellIn", "data.Cells(\"cellIn\")"),
         ("cellOut", "data.Cells(\"cellOut\")"),
+        ("nodeIn", "data.Nodes(\"nodeIn\", linked: true)"),
+        ("nodeOut", "data.Nodes(\"nodeOut\", linked: false)"),
+        ("adder", "new Adder(3, null)"),
+        ("functions", "new Func<int, int>[] { p => p + data.Shape.Width, int.PopCount, static p => p * p }"),
         ("totals", "data.Output<long>(\"totals\")"),
         ("hashes", "data.Output<long>(\"hashes\")"),
         .. Numeric.All.Select(type => (type.Input, $"data.Input<{type}>(\"{type.Input}\")")),
@@ -48,7 +52,7 @@ internal sealed class KernelGenerator
 
     private Statement[] HelpersAndLaunch()
     {
-        var scope = new Scope { MayThrow = _choose.Chance(45) };
+        var scope = new Scope { MayThrow = _choose.Chance(45), HasObjects = _choose.Chance(35) };
         List<Statement> code = [];
         for (int remaining = _choose.OneOf(0, 0, 1, 2); remaining > 0; remaining--)
         {
@@ -63,9 +67,9 @@ internal sealed class KernelGenerator
     private Statement Define(Helper helper, Scope outer)
     {
         (string name, Numeric result, Numeric value, Numeric reference) = helper;
-        Scope scope = outer with { Result = result, Locals = [new(value, "a"), new(reference, "b")] };
+        Scope scope = outer with { Function = helper, Locals = [new(value, "a"), new(reference, "b")] };
         return Statement.Block(
-            $"{result} {name}(int i, {value} a, ref {reference} b)",
+            $"{result} {name}(int i, int depth, {value} a, ref {reference} b)",
             FunctionBody(scope, _choose.Between(2, 6), inner => [$"return {_expressions.Value(inner, result)};"]));
     }
 
@@ -107,6 +111,10 @@ internal sealed class KernelGenerator
             ("fuel", "int fuel = 0;"),
             ("cell", "Cell cell = cellIn[i];"),
             ("stack", "Span<int> stack = stackalloc int[4];"),
+            ("node", "Node node = nodeIn[i];"),
+            ("mine", "Node mine = nodeOut[i];"),
+            ("items", "int[] items = new int[4];"),
+            ("function", "Func<int, int> function = p => p - int0;"),
             ("alias", "ref int alias = ref int0;"),
         ];
         return [.. declarations, .. fixtures.Where(f => Mentions(code, f.Name)).Select(f => f.Declaration), .. code];

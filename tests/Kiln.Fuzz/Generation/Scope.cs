@@ -4,7 +4,10 @@ namespace Kiln.Fuzz.Generation;
 
 internal sealed record Variable(Numeric Type, string Name);
 
-/// <summary>A generated function: <c>Result Name(int i, Value a, ref Reference b)</c>.</summary>
+/// <summary>
+/// A generated function, <c>Result Name(int i, int depth, Value a, ref Reference b)</c>. It calls itself only while
+/// depth is positive.
+/// </summary>
 internal sealed record Helper(string Name, Numeric Result, Numeric Value, Numeric Reference);
 
 /// <summary>What code at some point of a kernel may use and do. The item's number, i, is always there.</summary>
@@ -20,11 +23,14 @@ internal sealed record Scope
 
     public ImmutableArray<Helper> Helpers { get; init; } = [];
 
-    /// <summary>The type that the enclosing helper returns; null in the kernel itself.</summary>
-    public Numeric? Result { get; init; }
+    /// <summary>The enclosing helper; null in the kernel itself.</summary>
+    public Helper? Function { get; init; }
 
     /// <summary>Whether there are the coordinates x and y.</summary>
     public bool HasCoordinates { get; init; }
+
+    /// <summary>Whether to generate objects, virtual calls, delegates, recursion and exception filters.</summary>
+    public bool HasObjects { get; init; }
 
     /// <summary>Whether to generate operations that can throw.</summary>
     public bool MayThrow { get; init; }

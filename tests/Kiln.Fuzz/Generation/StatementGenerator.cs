@@ -40,6 +40,8 @@ internal sealed class StatementGenerator(Choices choose, ExpressionGenerator exp
         return choose.Weighted<Statement>(
             (8, () => Assignment(scope)),
             (2, () => Effect(scope)),
+            (scope.HasObjects ? 5 : 0, () => expressions.Objects.Effect(scope)),
+            (scope is { HasObjects: true, Function: not null, Counters.Length: < 2 } ? 6 : 0, () => Recursion(scope)),
             (scope.Depth == 0 ? 1 : 3, () => $"if ({expressions.Condition(scope)}) {Jump(scope)}"),
             (5 * nested, () => If(scope)),
             (scope.Counters.Length < 3 ? 6 * nested : 0, () => Loop(scope)),
@@ -67,13 +69,16 @@ internal sealed class StatementGenerator(Choices choose, ExpressionGenerator exp
             (1, () => $"Interlocked.Add(ref totals[{expressions.TripCount(scope)}], {IntPlace()});"));
     }
 
+    private string Recursion(Scope scope) => $"if (depth > 0) {expressions.Local(scope, scope.Function!.Result)} += " +
+        $"{expressions.Call(scope, scope.Function, "depth - 1", depth: 1)};";
+
     private static string Swap(string a, string b) => $"({a}, {b}) = ({b}, {a});";
 
     private string Jump(Scope scope) => choose.Weighted(
         (1, () => Assignment(scope)),
         (scope.MayBreak ? 8 : 0, () => choose.OneOf("break;", "continue;")),
         (scope.MayReturn ? 2 : 0, () =>
-            scope.Result is { } type ? $"return {expressions.Value(scope, type)};" : "return;"),
+            scope.Function?.Result is { } type ? $"return {expressions.Value(scope, type)};" : "return;"),
         (4 * scope.Labels.Length, () => $"if (fuel++ < 6) goto {choose.OneOf(scope.Labels)};"),
         (scope.MayRethrow ? 4 : 0, () => "throw;"),
         (scope.MayThrow ? 1 : 0, () =>
@@ -121,7 +126,11 @@ internal sealed class StatementGenerator(Choices choose, ExpressionGenerator exp
             IEnumerable<string> types =
                 CaughtTypes.Where(type => choose.Chance(25) || type == "Exception" && !scope.MayThrow);
             foreach (string type in types.DefaultIfEmpty("SystemException").ToArray())
+            {
+                if (scope.HasObjects && choose.Chance(40))
+                    clauses.Add(new($"catch ({type}) when ({expressions.Condition(scope)})", Block(scope)));
                 clauses.Add(new($"catch ({type})", Block(scope with { MayRethrow = scope.MayThrow })));
+            }
         }
         if (hasFinally)
         {

@@ -18,16 +18,16 @@ public static class ChildProcess
         bool sharedHost = Path.GetFileNameWithoutExtension(host) == "dotnet";
         string[] program = sharedHost ? [typeof(ChildProcess).Assembly.Location] : [];
         string[] request = [method.Method.DeclaringType!.FullName!, method.Method.Name, argument];
-        var start = new ProcessStartInfo(host, [.. program, Switch, .. request])
-        {
-            RedirectStandardOutput = true,
-            RedirectStandardError = true,
-        };
+        var start = new ProcessStartInfo(host, [.. program, Switch, .. request]);
         foreach ((string name, string? value) in environment)
-        {
             start.Environment[name] = value;
-        }
+        return OutputOf(start);
+    }
 
+    /// <summary>Runs any program, which must succeed.</summary>
+    public static string OutputOf(ProcessStartInfo start)
+    {
+        start.RedirectStandardOutput = start.RedirectStandardError = true;
         using Process child = Process.Start(start)!;
         Task<string> errors = child.StandardError.ReadToEndAsync();
         string answer = child.StandardOutput.ReadToEnd();

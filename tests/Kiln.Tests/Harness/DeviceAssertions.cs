@@ -25,6 +25,14 @@ public static class DeviceAssertions
         Difference.AssertNone(expected, second, "second result");
     }
 
+    /// <summary>The function gives the CLR's bits for the first few indices, called through its delegate.</summary>
+    public static void MapsLikeClr<T>(this Device device, Func<int, T> function) => device.MatchesClr(run =>
+    {
+        var results = new T[Few];
+        run.For(Few, i => results[i] = function(i));
+        return results;
+    });
+
     /// <summary>The launch throws what the reported item throws on the CLR, and no harm is done.</summary>
     public static TException ThrowsLikeClr<TException>(this Device device, Action<Launcher> program)
         where TException : Exception

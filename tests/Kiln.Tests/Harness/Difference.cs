@@ -2,9 +2,19 @@ using System.Reflection;
 
 namespace Kiln.Tests.Harness;
 
-/// <summary>Compares arrays and structs part by part, and floating-point numbers by their bits.</summary>
-public static class Difference
+/// <summary>
+/// Compares arrays, structs and objects part by part, and floating-point numbers by their bits. Two graphs of objects
+/// must also share objects in the same way.
+/// </summary>
+public sealed class Difference
 {
+    private const BindingFlags OwnFields =
+        BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
+
+    /// <summary>The objects met so far on each side, numbered in the order of meeting.</summary>
+    private readonly Dictionary<object, int> _expected = new(ReferenceEqualityComparer.Instance),
+        _actual = new(ReferenceEqualityComparer.Instance);
+
     /// <summary>Fails the test with the first difference.</summary>
     public static void AssertNone(object? expected, object? actual, string path = "result")
     {
@@ -13,25 +23,36 @@ public static class Difference
     }
 
     /// <summary>Describes the first difference, or gives null if there is none. All NaNs are alike.</summary>
-    public static string? Between(object? expected, object? actual, string path = "result")
+    public static string? Between(object? expected, object? actual, string path = "result") =>
+        new Difference().Compare(expected, actual, path).FirstOrDefault();
+
+    private IEnumerable<string> Compare(object? expected, object? actual, string path) => (expected, actual) switch
     {
-        IEnumerable<string?> differences = (expected, actual) switch
-        {
-            (Array wanted, Array got) when wanted.Length == got.Length =>
-                wanted.Cast<object?>().Zip(got.Cast<object?>())
-                    .Select((pair, i) => Between(pair.First, pair.Second, $"{path}[{i}]")),
-            (ValueType, ValueType) when expected.GetType() == actual.GetType() && HasParts(expected.GetType()) =>
-                FieldsOf(expected)
-                    .Select(field => Between(field.GetValue(expected), field.GetValue(actual), $"{path}.{field.Name}")),
-            _ => Same(expected, actual) ? [] : [$"{path}: expected {expected ?? "null"}, got {actual ?? "null"}"],
-        };
-        return differences.FirstOrDefault(found => found is not null);
+        (Array wanted, Array got) when wanted.Length == got.Length => wanted.Cast<object?>().Zip(got.Cast<object?>())
+            .SelectMany((pair, i) => Compare(pair.First, pair.Second, $"{path}[{i}]")),
+        ({ }, { }) when expected.GetType() == actual.GetType() && HasFields(expected) =>
+            expected is ValueType ? CompareFields(expected, actual, path) : CompareObjects(expected, actual, path),
+        _ => Same(expected, actual) ? [] : [$"{path}: expected {expected ?? "null"}, got {actual ?? "null"}"],
+    };
+
+    private IEnumerable<string> CompareObjects(object expected, object actual, string path)
+    {
+        bool isNew = _expected.TryAdd(expected, _expected.Count);
+        _actual.TryAdd(actual, _actual.Count);
+        if (_expected[expected] != _actual[actual])
+            return [$"{path}: expected {(isNew ? "an object of its own" : "an object that was met before")}"];
+        return isNew ? CompareFields(expected, actual, path) : [];
     }
 
-    private static bool HasParts(Type type) => !type.IsPrimitive && !type.IsEnum && type != typeof(Half);
+    private IEnumerable<string> CompareFields(object expected, object actual, string path) =>
+        FieldsOf(expected.GetType())
+            .SelectMany(field => Compare(field.GetValue(expected), field.GetValue(actual), $"{path}.{field.Name}"));
 
-    private static FieldInfo[] FieldsOf(object value) =>
-        value.GetType().GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic);
+    private static IEnumerable<FieldInfo> FieldsOf(Type? type) =>
+        type is null ? [] : FieldsOf(type.BaseType).Concat(type.GetFields(OwnFields));
+
+    private static bool HasFields(object value) =>
+        !value.GetType().IsPrimitive && value is not (Enum or Half or string or Array or Delegate or MemberInfo);
 
     private static bool Same(object? expected, object? actual) => (expected, actual) switch
     {

@@ -6,6 +6,9 @@ public static class Inputs
     /// <summary>The usual launch size: a prime, so that every vector width leaves a tail.</summary>
     public const int N = 139;
 
+    /// <summary>The launch size for items that do much: more than a warp, and also a prime.</summary>
+    public const int Few = 37;
+
     public static int[] EdgeInts =>
         [0, 1, -1, 2, -7, 31, 32, 33, 64, 127, 128, -128, 255, 32768, -65537, 16777217, int.MaxValue, int.MinValue];
 

@@ -1,4 +1,6 @@
+using System.Diagnostics;
 using System.Reflection;
+using System.Runtime.InteropServices;
 using Kiln.Tests.FSharp;
 using Run = System.Action<int, System.Action<int>>;
 
@@ -7,17 +9,15 @@ namespace Kiln.Tests.Language;
 /// <summary>Drives the programs of Kiln.Tests.FSharp.</summary>
 public class FSharpTests
 {
-    public static IEnumerable<TheoryDataRow<Device, string>> EachDeviceAndProgram =>
+    public static IEnumerable<TheoryDataRow<Device, MethodInfo>> EachDeviceAndProgram =>
         from device in EachDeviceAttribute.Devices
-        from method in typeof(Returning).GetMethods(BindingFlags.Public | BindingFlags.Static)
-        select new TheoryDataRow<Device, string>(device, method.Name) { Label = $"{device.Id}, {method.Name}" };
+        from module in new[] { typeof(Imperative), typeof(Functional) }
+        from method in module.GetMethods(BindingFlags.Public | BindingFlags.Static)
+        select new TheoryDataRow<Device, MethodInfo>(device, method) { Label = $"{device.Id}, {method.Name}" };
 
     [Theory, MemberData(nameof(EachDeviceAndProgram), DisableDiscoveryEnumeration = true)]
-    public void AProgramMatchesTheClr(Device device, string name)
-    {
-        var program = typeof(Returning).GetMethod(name)!.CreateDelegate<Func<Run, object>>();
-        device.MatchesClr(run => program(run.For));
-    }
+    public void AProgramMatchesTheClr(Device device, MethodInfo program) =>
+        device.MatchesClr(run => program.CreateDelegate<Func<Run, object>>()(run.For));
 
     [Theory, EachDevice]
     public void FailwithThrowsItsMessage(Device device)
@@ -45,4 +45,17 @@ public class FSharpTests
     [Theory, EachDevice]
     public void PrintingIsRefusedAtItsLine(Device device) =>
         device.Refuses(new Source("Throwing.fs", Throwing.PrintingLine), Throwing.Printing());
+
+    [Theory, EachDevice]
+    public void FSharpInteractiveLaunchesKernels(Device device)
+    {
+        string root = Path.GetFullPath(Path.Combine(RuntimeEnvironment.GetRuntimeDirectory(), "../../.."));
+        Assert.SkipUnless(Directory.Exists(Path.Combine(root, "sdk")), "F# Interactive comes with the .NET SDK.");
+        string script = Path.Combine(AppContext.BaseDirectory, "Session.fsx"), kiln = typeof(Device).Assembly.Location;
+        var start = new ProcessStartInfo(Path.Combine(root, "dotnet"), ["fsi", $"--reference:{kiln}", script])
+        {
+            Environment = { ["KILN_DEVICE"] = device.Id },
+        };
+        Assert.Equal("[|0.0; 4.0; 3.0; 12.0|] [|0.0; 10.0; 7.5; 30.0|]", ChildProcess.OutputOf(start));
+    }
 }

@@ -1,5 +1,5 @@
-/// Programs whose results must be the CLR's. Each public function is a test, and takes the way to run a loop.
-module Kiln.Tests.FSharp.Returning
+/// Loops, arrays and structs. Each public function is a test: it takes a way to run a loop, and returns its results.
+module Kiln.Tests.FSharp.Imperative
 
 open System
 
