@@ -29,9 +29,7 @@ public:
 
         SmallVector<Values> pieces(members.size());
         for (unsigned start = 0; start < builder_.width(); start += lanes_) {
-            Value* memory =
-                mask ? builder_.CreateMaskedLoad(memoryType(0), address(start), alignment(), memoryMask(start, mask))
-                     : loadExactly(start, slots_ - 1 - highest);
+            Value* memory = mask ? loadMasked(start, mask) : loadExactly(start, slots_ - 1 - highest);
             for (const auto [member, piece] : zip(members, pieces)) {
                 Indices indices;
                 for (const unsigned lane : seq(lanes_))
@@ -68,6 +66,12 @@ public:
     }
 
 private:
+    /// Frozen, or instcombine would merge the load into a later select on the same mask, moving it past stores.
+    Value* loadMasked(unsigned start, Value* mask) {
+        return builder_.CreateFreeze(
+            builder_.CreateMaskedLoad(memoryType(0), address(start), alignment(), memoryMask(start, mask)));
+    }
+
     int place(unsigned lane, unsigned slot) const {
         return (span_.stride > 0 ? lane : lanes_ - 1 - lane) * slots_ + slot;
     }

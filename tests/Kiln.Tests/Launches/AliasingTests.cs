@@ -98,6 +98,20 @@ public class AliasingTests
     });
 
     [Theory, EachDevice]
+    public void SomeItemsTakeAnElementAndReplaceIt(Device device) => device.MatchesClr(run =>
+    {
+        int[] a = Ints(N, 11), taken = new int[N];
+        run.For(N, i =>
+        {
+            int mine = 5;
+            if (i % 3 == 1)
+                (mine, a[i]) = (a[i], mine);
+            taken[i] = mine;
+        });
+        return (a, taken);
+    });
+
+    [Theory, EachDevice]
     public void UnwrittenElementsAndFieldsKeepTheirValues(Device device) => device.MatchesClr(run =>
     {
         byte[] tail = Bytes(N + 9, 8), sparse = Bytes(N, 9), strided = Bytes(4 * N, 10);
