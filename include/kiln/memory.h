@@ -33,15 +33,21 @@ KILN_API void kiln_stream_release(kiln_stream* stream);
 /* The driver's own handle, or null. */
 KILN_API void* kiln_stream_handle(kiln_stream* stream);
 
-/* Queued calls read regions of host memory before they return, and cannot write them. */
+/* What decides whether and how a kernel can be queued. Each returns 0 or 1. */
+KILN_API int32_t kiln_kernel_writes_region(kiln_kernel* kernel, int32_t region);
+KILN_API int32_t kiln_kernel_follows_host_pointers(kiln_kernel* kernel);
+KILN_API int32_t kiln_kernel_throws_use_objects(kiln_kernel* kernel);
+
+/* Queued calls read regions of host memory before they return, and cannot write them. `done(context)` is called as by
+   kiln_memory_lock, unless kiln_stream_synchronize hands the context back. */
 KILN_API kiln_status kiln_stream_launch(kiln_stream* stream, kiln_kernel* kernel, const kiln_launch* launch,
-                                        uint64_t tag);
+                                        void (*done)(void* context), void* context);
 KILN_API kiln_status kiln_stream_copy(kiln_stream* stream, const kiln_region* destination, const kiln_region* source);
 KILN_API kiln_status kiln_stream_record(kiln_stream* stream, kiln_event** event);
 /* The event must be of the stream's device. */
 KILN_API kiln_status kiln_stream_wait(kiln_stream* stream, kiln_event* event);
-/* Waits for an event of this stream. KILN_FAULTED takes the first fault, with the tag of its launch. */
-KILN_API kiln_status kiln_stream_synchronize(kiln_stream* stream, kiln_event* end, uint64_t* tag, kiln_fault* fault);
+/* Waits for an event of this stream. KILN_FAULTED takes the first fault, with the context of its launch. */
+KILN_API kiln_status kiln_stream_synchronize(kiln_stream* stream, kiln_event* end, void** context, kiln_fault* fault);
 
 KILN_API kiln_status kiln_event_synchronize(kiln_event* event);
 /* Waits for both events, which must be of one device. */

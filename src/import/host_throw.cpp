@@ -141,7 +141,7 @@ public:
         program.write(emit_.method.handle);
         program.writeList(types_);
         program.writeList(steps_);
-        return Origin{emit_.unit.addSite({SiteKind::HostThrow, program.bytes()}), words_};
+        return Origin{emit_.unit.addSite({SiteKind::HostThrow, program.bytes(), usesObjects_}), words_};
     }
 
     void fail(Reason reason, clr::Handle subject) {
@@ -215,6 +215,7 @@ private:
             add(LdcI4, static_cast<int64_t>(8 * words_.size()));
             add(Add);
             if (isReference(leaf.kind)) {
+                usesObjects_ = true;
                 add(LdindI4);
                 add(LdelemRef);
                 add(StindRef);
@@ -239,6 +240,7 @@ private:
     std::vector<Step> steps_;
     SmallVector<Value*> words_;
     std::optional<Refusal> refusal_;
+    bool usesObjects_ = false;
 };
 
 } // namespace

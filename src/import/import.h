@@ -36,6 +36,8 @@ struct Site {
     SiteKind kind;
     /// For a HostThrow, what import/host_throw.h makes.
     std::string program;
+    /// Whether the program reads objects of the launch's plan.
+    bool usesObjects = false;
 };
 
 struct Imported {

@@ -77,6 +77,11 @@ std::string Kernel::report(uint32_t site) const {
     return faultReport(placed, importedSites_.at(placed.imported));
 }
 
+bool Kernel::throwsUseObjects() const {
+    return llvm::any_of(prepared_.sites,
+                        [&](const FaultSite& site) { return importedSites_.at(site.imported).usesObjects; });
+}
+
 const std::shared_ptr<Program>& Kernel::programFor(const Launch& launch) {
     bool mayOverlap = writesOverlap(signature(), launch.regions);
     Variant& variant = variants_[mayOverlap];

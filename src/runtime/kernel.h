@@ -18,6 +18,8 @@ public:
     const Signature& signature() const { return prepared_.signature; }
     const std::string& plan() const { return prepared_.plan; }
     std::string report(uint32_t site) const;
+    /// Whether building some exception of the kernel's needs the objects that a launch found.
+    bool throwsUseObjects() const;
 
     /// The code for a launch, which depends on whether its regions overlap. Each variant is compiled on first use.
     const std::shared_ptr<Program>& programFor(const Launch& launch);

@@ -101,8 +101,10 @@ void Queue::close() {
     Lock lock(mutex_);
     stream_.reset();
     snapshots_.reset();
+    contexts_.clear();
+    failure_.reset();
     lastBatch_ = {};
-    finished_ = issued_;
+    finished_ = issued_.load();
 }
 
 void Queue::drainAll(MemorySystem& memory) {
@@ -111,25 +113,14 @@ void Queue::drainAll(MemorySystem& memory) {
     lock.unlock();
     for (const std::shared_ptr<Queue>& queue : queues)
         if (&queue->memory_ == &memory)
-            queue->drain();
-}
-
-void Queue::drain() {
-    Lock lock(mutex_);
-    if (!stream_)
-        return;
-    Mark end = mark();
-    reach(end, lock);
-    // Synchronizing makes the back end let go of finished work, but must not take a fault from the stream's owner.
-    if (stream_ && end.ticket == issued_ && !stream_->mayHaveFaulted())
-        stream_->synchronize();
+            queue->waitFor(queue->issued_);
 }
 
 void Queue::launch(const std::shared_ptr<Program>& program, const Signature& signature, const kiln_launch& launch,
-                   uint64_t tag) {
+                   Context context) {
     Lock lock(mutex_);
-    stream_->launch(program, signature, DetachedLaunch(signature, launch, *snapshots_).launch(), tag);
-    issued_++;
+    stream_->launch(program, signature, DetachedLaunch(signature, launch, *snapshots_).launch(), issued_ + 1);
+    contexts_.emplace_back(++issued_, std::move(context));
     for (auto [index, use] : llvm::enumerate(signature.regions))
         noteUse(launch.regions[index], accessOf(use));
     limitBacklog(lock);
@@ -166,13 +157,10 @@ void Queue::wait(const std::shared_ptr<Event>& event) {
     limitBacklog(lock);
 }
 
-std::optional<QueuedFault> Queue::synchronize(const Mark& end) {
+std::optional<Queue::Failure> Queue::synchronize(const Mark& end) {
     Lock lock(mutex_);
     reach(end, lock);
-    // The back end would wait for later work too, and with the lock held.
-    if (end.ticket != issued_ && !stream_->mayHaveFaulted())
-        return std::nullopt;
-    return stream_->synchronize();
+    return std::exchange(failure_, std::nullopt);
 }
 
 void Queue::waitFor(uint64_t ticket) {
@@ -203,6 +191,24 @@ void Queue::reach(const Mark& mark, Lock& lock) {
     mark.event->synchronize();
     lock.lock();
     finished_ = std::max(finished_.load(), mark.ticket);
+    if (stream_)
+        retire();
+}
+
+void Queue::retire() {
+    // Only synchronizing yields a fault, but it also waits for later work, and with the lock held.
+    if (finished_ == issued_ || stream_->mayHaveFaulted()) {
+        std::optional<QueuedFault> fault = stream_->synchronize();
+        finished_ = issued_.load();
+        if (fault && !failure_) {
+            auto failed = llvm::find_if(contexts_, [&](const auto& kept) { return kept.first == fault->tag; });
+            if (failed == contexts_.end())
+                throw InternalError("a stream reported the fault of a launch too late");
+            failure_ = Failure{std::move(failed->second), fault->fault};
+        }
+    }
+    while (!contexts_.empty() && hasFinished(contexts_.front().first))
+        contexts_.pop_front();
 }
 
 void waitForQueuedWork(const kiln_region& region, Access access) {

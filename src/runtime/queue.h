@@ -4,6 +4,7 @@
 #include "runtime/snapshots.h"
 
 #include <atomic>
+#include <deque>
 #include <mutex>
 
 namespace kiln {
@@ -20,6 +21,14 @@ public:
         uint64_t ticket = 0;
     };
 
+    /// What the caller needs to explain a launch's fault. It is released once the launch is known to have none.
+    using Context = std::unique_ptr<void, void (*)(void*)>;
+
+    struct Failure {
+        Context context;
+        kiln_fault fault;
+    };
+
     /// The queue lives until it is closed.
     static std::shared_ptr<Queue> open(MemorySystem& memory);
 
@@ -28,7 +37,7 @@ public:
 
     /// The kernel must not write a region of host memory.
     void launch(const std::shared_ptr<Program>& program, const Signature& signature, const kiln_launch& launch,
-                uint64_t tag);
+                Context context);
     /// The destination must be in a buffer. The regions may overlap.
     void copy(const kiln_region& destination, const kiln_region& source);
     /// Never waits for the backlog, so that an await can start with it.
@@ -36,7 +45,7 @@ public:
     void wait(const std::shared_ptr<Event>& event);
 
     /// Waits for the work up to `end`, and takes the first fault, which may be of later work.
-    std::optional<QueuedFault> synchronize(const Mark& end);
+    std::optional<Failure> synchronize(const Mark& end);
     bool hasFinished(uint64_t ticket) const { return ticket <= finished_; }
     /// Leaves a fault for synchronize to take.
     void waitFor(uint64_t ticket);
@@ -55,15 +64,18 @@ private:
     void limitBacklog(Lock& lock);
     Mark mark() { return {stream_->record(), issued_}; }
     void reach(const Mark& mark, Lock& lock);
-    void drain();
+    void retire();
 
     MemorySystem& memory_;
     std::mutex mutex_;
     std::unique_ptr<Stream> stream_;
     void* handle_;
     std::optional<Snapshots> snapshots_;
-    uint64_t issued_ = 0;
+    std::atomic<uint64_t> issued_ = 0;
     std::atomic<uint64_t> finished_ = 0;
+    /// By ticket, in order.
+    std::deque<std::pair<uint64_t, Context>> contexts_;
+    std::optional<Failure> failure_;
 
     /// The backlog is counted in batches: the mark behind the last full one, and what the present one holds.
     Mark lastBatch_;

@@ -33,8 +33,18 @@ internal static unsafe partial class Native
     [LibraryImport(Library, EntryPoint = "kiln_stream_handle")]
     public static partial nint DriverHandle(StreamHandle stream);
 
+    [LibraryImport(Library, EntryPoint = "kiln_kernel_writes_region")]
+    public static partial int WritesRegion(nint kernel, int region);
+
+    [LibraryImport(Library, EntryPoint = "kiln_kernel_follows_host_pointers")]
+    public static partial int FollowsHostPointers(nint kernel);
+
+    [LibraryImport(Library, EntryPoint = "kiln_kernel_throws_use_objects")]
+    public static partial int ThrowsUseObjects(nint kernel);
+
     [LibraryImport(Library, EntryPoint = "kiln_stream_launch")]
-    public static partial Status QueueLaunch(StreamHandle stream, nint kernel, NativeLaunch* launch, ulong tag);
+    public static partial Status QueueLaunch(StreamHandle stream, nint kernel, NativeLaunch* launch,
+        delegate* unmanaged<nint, void> done, nint context);
 
     [LibraryImport(Library, EntryPoint = "kiln_stream_copy")]
     public static partial Status QueueCopy(StreamHandle stream, in NativeRegion destination, in NativeRegion source);
@@ -46,7 +56,8 @@ internal static unsafe partial class Native
     public static partial Status QueueWait(StreamHandle stream, EventHandle awaited);
 
     [LibraryImport(Library, EntryPoint = "kiln_stream_synchronize")]
-    public static partial Status SynchronizeStream(StreamHandle stream, EventHandle end, ulong* tag, NativeFault* fault);
+    public static partial Status SynchronizeStream(
+        StreamHandle stream, EventHandle end, nint* context, NativeFault* fault);
 
     [LibraryImport(Library, EntryPoint = "kiln_event_synchronize")]
     public static partial Status SynchronizeEvent(EventHandle awaited);

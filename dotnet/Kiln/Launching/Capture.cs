@@ -13,11 +13,13 @@ internal unsafe ref struct Capture
     private Device device;
     private Kernel kernel;
     private Extent extent;
+    private StreamHandle? stream;
+    private Delegate body;
     private Span<object?> objects;
     private NativeLaunch launch;
 
     [SkipLocalsInit]
-    public static void Launch(Device device, in Extent extent, Delegate body)
+    public static void Launch(Device device, in Extent extent, Delegate body, StreamHandle? stream = null)
     {
         body = Innermost(body);
         Kernel kernel = Kernel.For(device, body.Method, extent);
@@ -32,6 +34,8 @@ internal unsafe ref struct Capture
             device = device,
             kernel = kernel,
             extent = extent,
+            stream = stream,
+            body = body,
             launch = { Width = extent.Width, Height = extent.Height, Depth = extent.Depth, Arguments = arguments, Regions = regions },
         };
         capture.objects = many ?? (Span<object?>)few;
@@ -117,6 +121,12 @@ internal unsafe ref struct Capture
     private readonly void Run()
     {
         NativeLaunch request = launch;
+        if (stream != null)
+        {
+            QueuedKernel.For(kernel, device, body, extent).Queue(stream, &request, objects);
+            return;
+        }
+
         NativeFault fault;
         Status status = Native.RunKernel(kernel.Handle, &request, &fault);
         GC.KeepAlive(kernel);

@@ -28,6 +28,9 @@ internal sealed class Plan
     /// <summary>The slots that hold the address of a region, in the order of the launch's regions.</summary>
     public Step[] Regions { get; }
 
+    /// <summary>The field that is the region, or that refers to it.</summary>
+    public FieldInfo? FieldOf(Step region) => region.FieldInfo ?? nodes[region.Node].FieldInfo;
+
     /// <summary>Follows the paths from the delegate's target and from statics to the objects that the kernel uses.</summary>
     public void FindObjects(object? target, Span<object?> objects)
     {
@@ -115,6 +118,7 @@ internal sealed class Plan
                 return;
 
             FieldInfo field = handles.Field(Number);
+            FieldInfo = field;
             owner = field.DeclaringType;
             if (field.IsStatic)
                 staticAddress = Fields.AddressOf(field);
@@ -133,6 +137,8 @@ internal sealed class Plan
         public int Bytes { get; }
 
         public object? Literal { get; }
+
+        public FieldInfo? FieldInfo { get; }
 
         /// <summary>The bytes that this entry names, or a null reference where the path to them is broken.</summary>
         public ref byte Field(Span<object?> objects)

@@ -122,10 +122,12 @@ public:
 private:
     template <typename Kind>
     void push(Kind work) {
+        if constexpr (!std::is_same_v<Kind, QueuedRecord>)
+            unfinished_++;
         {
             std::lock_guard lock(mutex_);
             queued_.emplace_back(std::move(work));
-            unfinished_++;
+            hasWork_ = true;
         }
         wake_.notify_one();
     }
@@ -135,8 +137,10 @@ private:
         while (take(batch)) {
             for (Work& work : batch) {
                 std::visit([this](auto& kind) { this->perform(kind); }, work);
+                bool counted = !std::holds_alternative<QueuedRecord>(work);
                 work = std::monostate();
-                unfinished_--;
+                if (counted)
+                    unfinished_--;
             }
             batch.clear();
         }
@@ -144,11 +148,12 @@ private:
 
     /// Swaps the empty `batch` for all queued work. Returns false once there will be no more.
     bool take(std::vector<Work>& batch) {
-        for (auto end = Clock::now() + lingerTime; unfinished_ == 0 && Clock::now() < end;)
+        for (auto end = Clock::now() + lingerTime; !hasWork_ && Clock::now() < end;)
             std::this_thread::yield();
         std::unique_lock lock(mutex_);
         wake_.wait(lock, [this] { return closing_ || !queued_.empty(); });
         batch.swap(queued_);
+        hasWork_ = false;
         return !batch.empty();
     }
 
@@ -180,6 +185,8 @@ private:
     std::condition_variable wake_;
     std::vector<Work> queued_;
     bool closing_ = false;
+    std::atomic<bool> hasWork_ = false;
+    /// Leaves out events, so that it is zero by the time a waiter sees the last one.
     std::atomic<size_t> unfinished_ = 0;
 
     /// The worker writes these during launches, and synchronize reads them when none is left.

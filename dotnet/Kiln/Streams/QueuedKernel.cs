@@ -1,0 +1,85 @@
+using System.Reflection;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+using Kiln.Clr;
+using Kiln.Interop;
+using Kiln.Launching;
+
+namespace Kiln;
+
+/// <summary>Queues a kernel, and keeps what it takes to build a launch's exception long afterwards.</summary>
+internal sealed unsafe class QueuedKernel
+{
+    private static readonly ConditionalWeakTable<Kernel, QueuedKernel> Known = [];
+
+    private readonly Kernel kernel;
+    private readonly Device device;
+    private readonly MethodInfo body;
+    private readonly int[] writtenRegions;
+    private readonly bool throwsUseObjects;
+    private readonly Launch plain;
+
+    private QueuedKernel(Kernel kernel, Device device, MethodInfo body, Extent shape)
+    {
+        (this.kernel, this.device, this.body) = (kernel, device, body);
+        if (Native.FollowsHostPointers(kernel.Handle) != 0)
+            throw Refusal("It follows a pointer, whose memory may be gone when a queued kernel runs.");
+        writtenRegions =
+            [.. Enumerable.Range(0, kernel.Plan.Regions.Length).Where(i => Native.WritesRegion(kernel.Handle, i) != 0)];
+        throwsUseObjects = Native.ThrowsUseObjects(kernel.Handle) != 0;
+        plain = new Launch(kernel, shape, []);
+    }
+
+    public static QueuedKernel For(Kernel kernel, Device device, Delegate body, in Extent extent) =>
+        Known.TryGetValue(kernel, out QueuedKernel? known)
+            ? known
+            : Known.GetOrAdd(kernel, new QueuedKernel(kernel, device, body.Method, extent));
+
+    /// <summary>Waits for <paramref name="end"/>, and takes the exception of the stream's first failed launch.</summary>
+    public static Exception? TakeFailure(StreamHandle stream, EventHandle end)
+    {
+        nint context;
+        NativeFault fault;
+        Status status = Native.SynchronizeStream(stream, end, &context, &fault);
+        if (status != Status.Faulted)
+        {
+            Native.Check(status);
+            return null;
+        }
+        using var failed = GCHandle<Launch>.FromIntPtr(context);
+        return Faults.ToException(failed.Target.Kernel, failed.Target.Shape, &fault, failed.Target.Objects);
+    }
+
+    public void Queue(StreamHandle stream, NativeLaunch* request, ReadOnlySpan<object?> objects)
+    {
+        foreach (int index in writtenRegions)
+        {
+            if (request->Regions[index] is { Buffer: 0, Address: not 0 })
+                throw WriteRefusal(kernel.Plan.Regions[index]);
+        }
+        Launch launch = throwsUseObjects ? plain with { Objects = Closures.Freeze(objects) } : plain;
+        nint context = GCHandle<Launch>.ToIntPtr(new GCHandle<Launch>(launch));
+        Native.Check(Native.QueueLaunch(stream, kernel.Handle, request, &Forget, context));
+        GC.KeepAlive(kernel);
+    }
+
+    [UnmanagedCallersOnly]
+    private static void Forget(nint context) => GCHandle<Launch>.FromIntPtr(context).Dispose();
+
+    private KernelCompileException WriteRefusal(Plan.Step region)
+    {
+        string kind = region.Source == Plan.Source.Data ? "array" : "variable";
+        string name = kernel.Plan.FieldOf(region) is { } field ? $"the {kind} '{DisplayNames.Of(field)}'" : $"an {kind}";
+        return Refusal($"It writes {name}, which the collector may move, or the program use, before a queued kernel runs.");
+    }
+
+    private KernelCompileException Refusal(string cause) => new(
+        $"This kernel cannot be queued on {device.Id}.\n\n" +
+        $"{(SourceLines.Describe(body, 0) is [_, ..] line ? line : DisplayNames.Of(body))}: {cause}\n" +
+        "  Use a DeviceArray and copy it back, or launch with Device.For, which waits.");
+
+    /// <param name="Kernel">The kernel, which this keeps loaded.</param>
+    /// <param name="Shape">Tells the type of the index.</param>
+    /// <param name="Objects">What the plan found, if the kernel's exceptions need it.</param>
+    private sealed record Launch(Kernel Kernel, Extent Shape, object?[] Objects);
+}
