@@ -33,7 +33,9 @@ public sealed partial class Device
         return Upload(new ReadOnlySpan<T>(elements));
     }
 
-    /// <summary>Makes an array on this device with a copy of <paramref name="elements"/>, where x is the fast index.</summary>
+    /// <summary>
+    /// Makes an array on this device with a copy of <paramref name="elements"/>, where x is the fast index.
+    /// </summary>
     /// <exception cref="ArgumentException">The shape has another number of elements.</exception>
     /// <exception cref="DeviceException">The device has not enough free memory.</exception>
     public DeviceArray2D<T> Upload<T>(ReadOnlySpan<T> elements, int width, int height) where T : unmanaged

@@ -3,7 +3,9 @@ using System.Runtime.InteropServices;
 
 namespace Kiln;
 
-/// <summary>An array that stays on a device. A kernel captures it and indexes it; the host copies to and from it.</summary>
+/// <summary>
+/// An array that stays on a device. A kernel captures it and indexes it; the host copies to and from it.
+/// </summary>
 /// <typeparam name="T">The type of the elements.</typeparam>
 public sealed class DeviceArray<T> : DeviceMemory<T> where T : unmanaged
 {
@@ -50,7 +52,9 @@ public sealed class DeviceArray<T> : DeviceMemory<T> where T : unmanaged
     /// <exception cref="ArgumentOutOfRangeException">The view does not lie within the array.</exception>
     public DeviceArray<T> Slice(long start) => Slice(start, LongLength - start);
 
-    /// <summary>A view of <paramref name="length"/> elements from <paramref name="start"/> on. Nothing is copied.</summary>
+    /// <summary>
+    /// A view of <paramref name="length"/> elements from <paramref name="start"/> on. Nothing is copied.
+    /// </summary>
     /// <exception cref="ArgumentOutOfRangeException">The view does not lie within the array.</exception>
     public DeviceArray<T> Slice(long start, long length)
     {

@@ -27,7 +27,7 @@ public sealed class DeviceArray2D<T> : DeviceMemory<T> where T : unmanaged
             ref T first = ref First;
             CheckIndex((uint)x, (uint)Width);
             CheckIndex((uint)y, (uint)Height);
-            return ref Unsafe.Add(ref Unsafe.Add(ref first, (nint)y * Width), x);
+            return ref Unsafe.Add(ref Unsafe.Add(ref first, (nuint)(uint)y * (uint)Width), x);
         }
     }
 

@@ -33,7 +33,8 @@ public sealed class DeviceArray3D<T> : DeviceMemory<T> where T : unmanaged
             CheckIndex((uint)x, (uint)Width);
             CheckIndex((uint)y, (uint)Height);
             CheckIndex((uint)z, (uint)Depth);
-            return ref Unsafe.Add(ref Unsafe.Add(ref first, ((nint)z * Height + y) * Width), x);
+            nuint row = (nuint)(uint)z * (uint)Height + (uint)y;
+            return ref Unsafe.Add(ref Unsafe.Add(ref first, row * (uint)Width), x);
         }
     }
 

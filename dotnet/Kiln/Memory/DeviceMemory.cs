@@ -74,7 +74,9 @@ public abstract unsafe class DeviceMemory : IDisposable
             throw new IndexOutOfRangeException();
     }
 
-    /// <summary>Element 0. The importer replaces it by a region of the launch, so this body runs only on the CLR.</summary>
+    /// <summary>
+    /// Element 0. The importer replaces it by a region of the launch, so this body runs only on the CLR.
+    /// </summary>
     internal ref byte KernelData()
     {
         DebugLaunch launch = DebugLaunch.Current ?? throw new InvalidOperationException(

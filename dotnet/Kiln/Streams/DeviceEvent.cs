@@ -18,7 +18,8 @@ public sealed class DeviceEvent : IDisposable
     public void Synchronize() => Native.Check(Native.SynchronizeEvent(HandleFor(Device)));
 
     /// <summary>Completes when the work that was queued before the event is done.</summary>
-    public Task SynchronizeAsync() => Waiter.Start(HandleFor(Device), () => Native.Check(Native.SynchronizeEvent(handle)));
+    public Task SynchronizeAsync() =>
+        Waiter.Start(HandleFor(Device), () => Native.Check(Native.SynchronizeEvent(handle)));
 
     /// <summary>Lets <c>await</c> stand for <see cref="SynchronizeAsync"/>.</summary>
     public TaskAwaiter GetAwaiter() => SynchronizeAsync().GetAwaiter();

@@ -19,7 +19,9 @@ public sealed class DeviceStream : IDisposable, IAsyncDisposable
 
     internal DeviceStream(Device device, StreamHandle handle) => (Device, this.handle) = (device, handle);
 
-    /// <summary>Lets the work finish, and leaves its exception to <see cref="TaskScheduler.UnobservedTaskException"/>.</summary>
+    /// <summary>
+    /// Lets the work finish, and leaves its exception to <see cref="TaskScheduler.UnobservedTaskException"/>.
+    /// </summary>
     ~DeviceStream()
     {
         try
@@ -35,7 +37,9 @@ public sealed class DeviceStream : IDisposable, IAsyncDisposable
     /// <summary>The device, whose options apply to the launches.</summary>
     public Device Device { get; }
 
-    /// <summary>The <c>CUstream</c>, for native libraries such as cuBLAS. Zero on a device that has no driver.</summary>
+    /// <summary>
+    /// The <c>CUstream</c>, for native libraries such as cuBLAS. Zero on a device that has no driver.
+    /// </summary>
     public nint Handle => Native.DriverHandle(Open);
 
     private StreamHandle Open
@@ -53,7 +57,7 @@ public sealed class DeviceStream : IDisposable, IAsyncDisposable
     /// write only device arrays.
     /// </remarks>
     /// <exception cref="ArgumentOutOfRangeException">A count is negative.</exception>
-    /// <exception cref="KernelCompileException">The body cannot run on this device, or writes managed memory.</exception>
+    /// <exception cref="KernelCompileException">The body cannot run here, or writes managed memory.</exception>
     public void For(int count, Action<int> body) => Queue(Extent.Of(count), body);
 
     /// <inheritdoc cref="For(int, Action{int})"/>
@@ -87,7 +91,9 @@ public sealed class DeviceStream : IDisposable, IAsyncDisposable
     public void Copy<T>(DeviceMemory<T> source, HostArray<T> destination) where T : unmanaged =>
         Copy(source, HostArray<T>.StorageOf(destination));
 
-    /// <summary>Reads <paramref name="source"/> now, and queues a copy of what it held. A host array is faster.</summary>
+    /// <summary>
+    /// Reads <paramref name="source"/> now, and queues a copy of what it held. A host array is faster.
+    /// </summary>
     /// <inheritdoc cref="Copy{T}(DeviceMemory{T}, DeviceMemory{T})"/>
     public unsafe void Copy<T>(ReadOnlySpan<T> source, DeviceMemory<T> destination) where T : unmanaged
     {

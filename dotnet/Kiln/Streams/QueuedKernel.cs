@@ -35,7 +35,9 @@ internal sealed unsafe class QueuedKernel
             ? known
             : Known.GetOrAdd(kernel, new QueuedKernel(kernel, device, body.Method, extent));
 
-    /// <summary>Waits for <paramref name="end"/>, and takes the exception of the stream's first failed launch.</summary>
+    /// <summary>
+    /// Waits for <paramref name="end"/>, and takes the exception of the stream's first failed launch.
+    /// </summary>
     public static Exception? TakeFailure(StreamHandle stream, EventHandle end)
     {
         nint context;
@@ -69,8 +71,8 @@ internal sealed unsafe class QueuedKernel
     private KernelCompileException WriteRefusal(Plan.Step region)
     {
         string kind = region.Source == Plan.Source.Data ? "array" : "variable";
-        string name = kernel.Plan.FieldOf(region) is { } field ? $"the {kind} '{DisplayNames.Of(field)}'" : $"an {kind}";
-        return Refusal($"It writes {name}, which the collector may move, or the program use, before a queued kernel runs.");
+        string name = kernel.Plan.FieldOf(region) is { } field ? $" '{DisplayNames.Of(field)}'" : "";
+        return Refusal($"It writes the {kind}{name}, which is managed memory and may move while the kernel is queued.");
     }
 
     private KernelCompileException Refusal(string cause) => new(

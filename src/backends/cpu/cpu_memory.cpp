@@ -1,13 +1,13 @@
 #include "backends/cpu/cpu_memory.h"
 
 #include "backends/cpu/cpu_stream.h"
+#include "backends/cpu/host.h"
 #include "support/error.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <cstdlib>
@@ -24,7 +24,7 @@ constexpr uint64_t smallestMapping = 1 << 20;
 class Reservation {
 public:
     explicit Reservation(uint64_t bytes) : bytes_(bytes) {
-        static const uint64_t capacity = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+        static const uint64_t capacity = usableMemoryBytes();
         uint64_t used = reserved.load();
         do {
             if (bytes > capacity - used)

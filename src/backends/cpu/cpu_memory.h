@@ -4,7 +4,7 @@
 
 namespace kiln {
 
-/// The memory and streams of the CPU. Together its buffers never exceed the machine's memory.
+/// The memory and streams of the CPU. Together its buffers never exceed the memory that the process may use.
 MemorySystem& cpuMemory();
 
 } // namespace kiln

@@ -18,22 +18,27 @@ std::string readOrEmpty(const Twine& path) {
     return file ? (*file)->getBuffer().str() : "";
 }
 
-/// The tightest quota of the process's control group and its ancestors, in version 2 or else version 1.
-unsigned coresOfControlGroups() {
-    unsigned cores = UINT_MAX;
+/// Visits the folders of the process's control group and its ancestors, in version 2 (`unified`) and version 1.
+void forEachControlGroup(StringRef controller, function_ref<void(const Twine& folder, bool unified)> visit) {
     const std::string memberships = readOrEmpty("/proc/self/cgroup");
     for (const StringRef line : split(memberships, '\n')) {
         auto [controllers, group] = line.split(':').second.split(':');
         const bool unified = controllers.empty();
-        if (!unified && !is_contained(split(controllers, ','), "cpu"))
+        if (!unified && !is_contained(split(controllers, ','), controller))
             continue;
-        for (; !group.empty(); group = sys::path::parent_path(group)) {
-            const std::string quota = unified ? readOrEmpty("/sys/fs/cgroup" + group + "/cpu.max")
-                                              : readOrEmpty("/sys/fs/cgroup/cpu" + group + "/cpu.cfs_quota_us") +
-                                                    readOrEmpty("/sys/fs/cgroup/cpu" + group + "/cpu.cfs_period_us");
-            cores = std::min(cores, coresOfQuota(quota).value_or(UINT_MAX));
-        }
+        for (; !group.empty(); group = sys::path::parent_path(group))
+            visit("/sys/fs/cgroup/" + (unified ? "" : controller) + group, unified);
     }
+}
+
+unsigned coresOfControlGroups() {
+    unsigned cores = UINT_MAX;
+    forEachControlGroup("cpu", [&](const Twine& folder, bool unified) {
+        const std::string quota =
+            unified ? readOrEmpty(folder + "/cpu.max")
+                    : readOrEmpty(folder + "/cpu.cfs_quota_us") + readOrEmpty(folder + "/cpu.cfs_period_us");
+        cores = std::min(cores, coresOfQuota(quota).value_or(UINT_MAX));
+    });
     return cores;
 }
 
@@ -67,8 +72,14 @@ unsigned usableCores() {
     return std::min(hardware_concurrency().compute_thread_count(), coresOfControlGroups());
 }
 
-int64_t physicalMemoryBytes() {
-    return static_cast<int64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+int64_t usableMemoryBytes() {
+    int64_t bytes = static_cast<int64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+    forEachControlGroup("memory", [&](const Twine& folder, bool unified) {
+        const std::string text = readOrEmpty(folder + (unified ? "/memory.max" : "/memory.limit_in_bytes"));
+        if (int64_t limit = 0; to_integer(StringRef(text).trim(), limit, 10))
+            bytes = std::min(bytes, limit);
+    });
+    return bytes;
 }
 
 } // namespace kiln

@@ -26,6 +26,7 @@ unsigned usableCores();
 /// The cores that a control group's `QUOTA PERIOD` pays for, rounded up, or nothing if it sets no limit.
 std::optional<unsigned> coresOfQuota(llvm::StringRef quotaAndPeriod);
 
-int64_t physicalMemoryBytes();
+/// The machine's physical memory, or less if a control group limits the process.
+int64_t usableMemoryBytes();
 
 } // namespace kiln
