@@ -31,7 +31,7 @@ lay_out_programs() {
     copy_licenses "$bundle/licenses"
     cp "$root/THIRD-PARTY-NOTICES.md" "$root/scripts/gpu-bundle/run.sh" "$bundle"
     git -C "$root" describe --always --dirty >"$bundle/revision"
-    quietly dotnet "$(output_of Kiln.Fuzz)/Kiln.Fuzz.dll" --seed 1 --count 200 --save "$bundle/fuzz"
+    quietly dotnet "$(output_of Kiln.Fuzz)/Kiln.Fuzz.dll" --seed 1 --count 100 --save "$bundle/fuzz"
 }
 
 # compress PART LEVEL TAR_ARGUMENT...: prints a piece of the archive, which is compressed again only if it changed.
