@@ -63,6 +63,6 @@ internal static class InstructionTable
         using var session = new Session(kiln, workload);
         session.Start();
         kiln.Finish();
-        return File.ReadAllText(dump.GetFiles("*.ptx").MaxBy(file => file.LastWriteTimeUtc)!.FullName);
+        return File.ReadAllText(dump.GetFiles("*-tuned.ptx").MaxBy(file => file.LastWriteTimeUtc)!.FullName);
     }
 }
