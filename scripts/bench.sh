@@ -37,7 +37,7 @@ case $mode in
             build_ispc_ports
             bench+=("--ispc=$build/ispc")
         fi
-        "${bench[@]}"
+        "${bench[@]}" --chart="$build/performance.svg"
         ;;
     gpu)
         "${bench[@]}"

@@ -29,12 +29,15 @@ quietly() {
 
 configure_native() {
     require_native_tools
-    (cd "$root" && quietly cmake --preset release)
+    local required=ON
+    have_cuda_tools || required=OFF
+    (cd "$root" && quietly cmake --preset release -DKILN_LIBDEVICE_REQUIRED=$required)
 }
 
 # build_native TARGET...
 build_native() {
     configure_native
+    say "Building the native code ($*)"
     cmake --build "$build/native" --parallel "$(nproc)" --target "$@" -- --quiet >&2
 }
 

@@ -5,6 +5,7 @@ source "$(dirname "$0")/common.sh"
 
 layout=$build/package-layout
 build_native kiln
+have_cuda_tools || say "Warning: this package will have no CUDA device."
 require_dotnet
 
 say "Packing"

@@ -62,8 +62,8 @@ run_bundle() {
     tar -xf "$build/kiln-gpu-bundle.tar.xz" -C "$scratch"
     # As bare as this machine gets: no variable leads to its .NET or to its CUDA tools.
     env -i PATH=/usr/bin:/bin LD_LIBRARY_PATH="$simulator" \
-        "$scratch/kiln-gpu-bundle/run.sh" --out "$scratch/report" --small --no-ilgpu --tests '*Stream*'
-    grep -q 'Geometric mean' "$scratch/report/report.md"
+        "$scratch/kiln-gpu-bundle/run.sh" --out "$scratch/report" --check --no-ilgpu --tests '*Stream*'
+    grep -q 'Mean, portable' "$scratch/report/report.md"
 }
 
 step_native() { check native ctest --test-dir "$build/native" --parallel "$(nproc)" --output-on-failure; }
@@ -95,10 +95,10 @@ step_demo() { check demo dotnet "$(output_of Mandelbrot)/Mandelbrot.dll" "$scrat
 
 step_bench() {
     local bench=(dotnet "$(output_of Kiln.Bench)/Kiln.Bench.dll")
-    check bench-cpu "${bench[@]}" cpu --small
+    check bench-cpu "${bench[@]}" cpu --check
     with_cuda "the GPU benchmark in the simulator" || return 0
     use_cuda_tools
-    check bench-gpu simulated "${bench[@]}" gpu --small --no-ilgpu
+    check bench-gpu simulated "${bench[@]}" gpu --check --no-ilgpu
     check instructions "$root/scripts/bench.sh" instructions Saxpy MatMul
 }
 
@@ -112,7 +112,6 @@ for step; do
     declare -F "step_$step" >/dev/null || die "there is no test step named '$step'."
 done
 
-say "Building the native code"
 build_native all
 build_dotnet Kiln.slnx
 build_dotnet tests/Kiln.Tests Debug

@@ -8,34 +8,41 @@ using Kiln.Bench.Workloads;
 const string Usage = """
     usage: Kiln.Bench cpu|gpu|instructions|devices [OPTION...] [WORKLOAD...]
 
-      cpu            Kiln beside Parallel.For and ISPC
+      cpu            Kiln beside Parallel.For, ISPC, Vector<T> and ILGPU's CPU accelerator
       gpu            Kiln beside nvcc and ILGPU on every GPU; with no WORKLOAD, also launch latency and transfers
       instructions   machine instructions, registers and spills for sm_90; runs in the simulator
       devices        lists the devices
 
-      --small        tiny inputs, run once: checks the results, but the times mean nothing
-      --no-ilgpu     leaves ILGPU out of the GPU benchmark
+      --check        small inputs, run once: checks the results, but the times mean nothing
+      --no-ilgpu     leaves ILGPU out
       --ispc=FOLDER  the shared libraries built from bench/ispc, one for each gang width
+      --chart=FILE   draws the CPU results as SVG
+
+    A WORKLOAD may also be a family: portable, trades or five-ways. GPUs run only the first.
     """;
 
-string? ispc = null;
+Family[] families = [Family.Portable, Family.Trades, Family.FiveWays];
+string[] names = [.. families.SelectMany(family => family.Members.Keys.Prepend(family.Name))];
+string? ispc = null, chart = null;
 bool ilgpu = true;
-var size = Size.Full;
+var timing = new Timing(Once: false);
 List<string> chosen = [];
 foreach (string argument in args.Skip(1))
 {
-    if (argument == "--small")
-        size = Size.Small;
+    if (argument == "--check")
+        timing = new Timing(Once: true);
     else if (argument == "--no-ilgpu")
         ilgpu = false;
     else if (argument.Split('=', 2) is ["--ispc", var folder])
         ispc = folder;
-    else if (Workload.All.ContainsKey(argument))
+    else if (argument.Split('=', 2) is ["--chart", var file])
+        chart = file;
+    else if (names.Contains(argument))
         chosen.Add(argument);
     else
-        return Refuse($"'{argument}' is no option and none of {string.Join(", ", Workload.All.Keys)}.\n\n{Usage}");
+        return Refuse($"'{argument}' is no option and none of {string.Join(", ", names)}.\n\n{Usage}");
 }
-string[] workloads = chosen.Count > 0 ? [.. chosen] : [.. Workload.All.Keys];
+Size size = timing.Once ? Size.Small : Size.Full;
 
 switch (args.FirstOrDefault())
 {
@@ -47,7 +54,7 @@ switch (args.FirstOrDefault())
             return Refuse("This machine has no CUDA device.");
         return gpus.Count(BenchmarkGpu) == gpus.Length ? 0 : 1;
     case "instructions":
-        InstructionTable.Print(workloads);
+        InstructionTable.Print(Family.Portable.Only(chosen));
         return 0;
     case "devices":
         ListDevices();
@@ -78,7 +85,13 @@ bool BenchmarkCpu()
         Console.WriteLine("Skipped ISPC: its ports are not built.");
     else
         contenders.AddRange(Directory.GetFiles(ispc, "*.so").Select(path => new IspcContender(path)));
-    return KernelTimes.Print(contenders, workloads, size);
+    Race large = new([.. contenders, new ByHandContender()], size, timing);
+    Race small = new(ilgpu ? [.. contenders[..2], IlgpuContender.OnCpu()] : contenders[..2], Size.Small, timing);
+
+    var seconds = TimeTable.Print(families.Select(family => family.Only(chosen)), large, small);
+    if (chart is not null)
+        Chart.Write(chart, large.Names, baseline: contenders[1].Name, seconds);
+    return large.Failures.Count + small.Failures.Count == 0;
 }
 
 bool BenchmarkGpu(Device device)
@@ -94,17 +107,18 @@ bool BenchmarkGpu(Device device)
     else
         Console.WriteLine("Skipped CUDA C: nvcc is not on the PATH.");
     if (ilgpu)
-        Enlist("ILGPU", () => [new IlgpuContender(gpu.Ordinal)]);
+        Enlist("ILGPU", () => [IlgpuContender.OnGpu(gpu.Ordinal)]);
     else
         Console.WriteLine("Skipped ILGPU, as asked.");
 
-    right &= KernelTimes.Print(contenders, workloads, size);
+    var race = new Race(contenders, size, timing);
+    TimeTable.Print([Family.Portable.Only(chosen)], race);
     if (chosen.Count == 0)
     {
-        LaunchLatency.Print(device, contenders, size);
-        TransferRates.Print(device, gpu, size);
+        LaunchLatency.Print(device, contenders, timing);
+        TransferRates.Print(device, gpu, timing);
     }
-    return right;
+    return right && race.Failures.Count == 0;
 
     // A rival that cannot start fails the run, but must not cost the other figures.
     void Enlist(string name, Func<Contender[]> create)

@@ -1,10 +1,10 @@
 using System.Diagnostics;
-using Kiln.Bench.Workloads;
 
 namespace Kiln.Bench;
 
 /// <summary>Times are the least of repeated runs, as noise only ever adds.</summary>
-internal static class Timing
+/// <param name="Once">Whether to run things only once, to see that they work.</param>
+internal sealed record Timing(bool Once)
 {
     private static readonly TimeSpan BatchLength = TimeSpan.FromMilliseconds(10), Budget = TimeSpan.FromSeconds(0.5);
 
@@ -15,27 +15,24 @@ internal static class Timing
         return Stopwatch.GetElapsedTime(start);
     }
 
-    /// <summary>
-    /// The least seconds per call of <paramref name="work"/>, over batches of up to 200 calls that
-    /// <paramref name="clock"/> times. Small sizes only show that things run, so they get one call.
-    /// </summary>
-    public static double LeastSeconds(Action work, Func<Action, TimeSpan> clock, Size size)
+    /// <summary>The least seconds per call of the work, over batches of up to 200 calls that the clock times.</summary>
+    public double LeastSeconds(Action work, Func<Action, TimeSpan> clock)
     {
-        TimeSpan once = clock(work);
-        if (size == Size.Small)
-            return once.TotalSeconds;
+        TimeSpan perCall = clock(work);
+        if (Once)
+            return perCall.TotalSeconds;
 
         double least = double.MaxValue;
         var elapsed = Stopwatch.StartNew();
         for (int batches = 0; batches < 3 || elapsed.Elapsed < Budget; batches++)
         {
-            int calls = (int)Math.Clamp(BatchLength / once, 1, 200);
+            int calls = (int)Math.Clamp(BatchLength / perCall, 1, 200);
             TimeSpan batch = clock(() =>
             {
                 for (int i = 0; i < calls; i++)
                     work();
             });
-            once = batch / calls;
+            perCall = batch / calls;
             least = Math.Min(least, batch.TotalSeconds / calls);
         }
         return least;

@@ -17,7 +17,7 @@ Steps, by default the first three:
   --seconds N        the time for all steps; one that runs out of its part fails (default: 470)
   --tests PATTERN    only the test classes that match, such as '*Stream*'
   --workload NAME    only this workload; may be repeated
-  --small            tiny benchmark inputs, to check that everything runs
+  --check            tiny benchmark inputs, to check that everything runs
   --no-ilgpu         leave ILGPU out of the benchmark
 USAGE
     exit 2
@@ -31,7 +31,7 @@ while (($#)); do
         --seconds) seconds=${2:?}; shift ;;
         --tests) test_options+=(-class "${2:?}"); shift ;;
         --workload) bench_options+=("${2:?}"); shift ;;
-        --small | --no-ilgpu) bench_options+=("$1") ;;
+        --check | --no-ilgpu) bench_options+=("$1") ;;
         suite | fuzz | bench | cpu-suite | cpu-bench) steps+=("$1") ;;
         *) usage ;;
     esac

@@ -3,6 +3,7 @@ using ILGPU;
 using ILGPU.Backends.EntryPoints;
 using ILGPU.Backends.PTX;
 using ILGPU.Runtime;
+using ILGPU.Runtime.CPU;
 using ILGPU.Runtime.Cuda;
 using Kiln.Bench.Workloads;
 
@@ -11,8 +12,8 @@ namespace Kiln.Bench.Contenders;
 /// <summary>The C# kernels under ILGPU: highest optimisation level, automatic grouping, no bounds checks.</summary>
 internal sealed class IlgpuContender : ManagedContender
 {
-    private readonly CudaAccelerator accelerator;
-    private readonly CudaStream stream;
+    private readonly Accelerator accelerator;
+    private readonly AcceleratorStream stream;
 
     static IlgpuContender()
     {
@@ -23,14 +24,19 @@ internal sealed class IlgpuContender : ManagedContender
             (name, _, _) => name == "cuda" ? NativeLibrary.Load(CudaGpu.Library) : 0);
     }
 
-    public IlgpuContender(int ordinal) : base("ILGPU")
+    private IlgpuContender(Accelerator accelerator) : base("ILGPU")
     {
-        accelerator = NewContext().Cuda().ToContext().CreateCudaAccelerator(ordinal);
-        stream = (CudaStream)accelerator.CreateStream();
+        this.accelerator = accelerator;
+        stream = accelerator.CreateStream();
     }
 
     /// <summary>ILGPU fuses multiplies and adds, which moves the edges of Mandelbrot and RayTracer.</summary>
     public override double Tolerance => 0.05;
+
+    public static IlgpuContender OnGpu(int ordinal) => new(NewContext().Cuda().ToContext().CreateCudaAccelerator(ordinal));
+
+    public static IlgpuContender OnCpu() =>
+        new(NewContext().DefaultCPU().ToContext().CreateCPUAccelerator(0, CPUAcceleratorMode.Parallel));
 
     /// <summary>The launch's PTX for sm_90. Needs no GPU.</summary>
     public static string Compile(Launch launch)
@@ -50,11 +56,16 @@ internal sealed class IlgpuContender : ManagedContender
         return new(new View<T>(buffer.View), buffer.GetAsArray1D, buffer);
     }
 
-    public override void Enter() => CudaGpu.MakeCurrent(accelerator.NativePtr);
+    public override void Enter()
+    {
+        if (accelerator is CudaAccelerator)
+            CudaGpu.MakeCurrent(accelerator.NativePtr);
+    }
 
     public override void Finish() => stream.Synchronize();
 
-    public override TimeSpan Time(Action work) => CudaGpu.TimeWithEvents(stream.StreamPtr, work);
+    public override TimeSpan Time(Action work) =>
+        stream is CudaStream queue ? CudaGpu.TimeWithEvents(queue.StreamPtr, work) : Timing.OnHost(work + Finish);
 
     protected override Action Bind<TKernel>(TKernel kernel, int count)
     {

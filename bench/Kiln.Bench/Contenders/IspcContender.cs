@@ -8,7 +8,7 @@ namespace Kiln.Bench.Contenders;
 /// The tuned ports in bench/ispc, built for one gang width. A port takes a range of items (of rows, in 2D) and then
 /// the launch's arguments, structs by pointer.
 /// </summary>
-internal sealed class IspcContender(string path) : Contender("ISPC")
+internal sealed class IspcContender(string path) : PortableContender("ISPC")
 {
     private readonly nint library = NativeLibrary.Load(path);
 

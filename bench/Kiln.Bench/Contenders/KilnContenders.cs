@@ -5,6 +5,10 @@ namespace Kiln.Bench.Contenders;
 /// <summary>Kiln with default options: blocking launches over ordinary arrays.</summary>
 internal sealed class KilnContender(Device device) : ManagedContender("Kiln")
 {
+    public override ISession? Open(Workload workload) => workload.Lambda is var (count, body)
+        ? new InPlaceSession(workload, () => device.For(count, body))
+        : base.Open(workload);
+
     public override Placement Place<T>(T[] array) => OrdinaryArray<T>.CopyOf(array);
 
     protected override Action Bind<TKernel>(TKernel kernel, int count)

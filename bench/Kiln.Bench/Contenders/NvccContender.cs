@@ -3,7 +3,7 @@ using Kiln.Bench.Workloads;
 namespace Kiln.Bench.Contenders;
 
 /// <summary>The ports in workloads.cu, launched through the driver in blocks of a given size.</summary>
-internal sealed class NvccContender(CudaGpu gpu, nint module, int blockSize) : Contender("nvcc")
+internal sealed class NvccContender(CudaGpu gpu, nint module, int blockSize) : PortableContender("nvcc")
 {
     private const int WarpSize = 32;
 

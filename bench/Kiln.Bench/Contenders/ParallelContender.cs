@@ -17,11 +17,13 @@ internal readonly struct OrdinaryArray<T>(T[] items) : IArray<T>
 }
 
 /// <summary>
-/// .NET at its best, and the source of the expected results: Parallel.For over ranges of items, with a direct call
-/// of the kernel in a plain inner loop.
+/// .NET at its best, and the source of the expected results: Parallel.For over ranges of items, each a plain
+/// inner loop.
 /// </summary>
 internal sealed class ParallelContender() : ManagedContender("Parallel.For")
 {
+    private static Type lambdaKernel = typeof(int);
+
     /// <summary>Calls <c>range(begin, end)</c> on all cores, for 16 ranges per core.</summary>
     public static void ForRanges(int count, Action<int, int> range)
     {
@@ -29,6 +31,17 @@ internal sealed class ParallelContender() : ManagedContender("Parallel.For")
         if (size >= 128)
             size -= size % 64; // whole vectors
         Parallel.For(0, (count + size - 1) / size, i => range(i * size, Math.Min(i * size + size, count)));
+    }
+
+    public override ISession? Open(Workload workload)
+    {
+        if (workload.Lambda is not var (count, body))
+            return base.Open(workload);
+
+        // A new type gives each lambda a loop of its own, into which profile-guided optimisation can inline it.
+        lambdaKernel = typeof(LambdaKernel<>).MakeGenericType(lambdaKernel);
+        Action run = Bind((dynamic)Activator.CreateInstance(lambdaKernel, body)!, count);
+        return new InPlaceSession(workload, run);
     }
 
     public override Placement Place<T>(T[] array) => OrdinaryArray<T>.CopyOf(array);
@@ -48,4 +61,9 @@ internal sealed class ParallelContender() : ManagedContender("Parallel.For")
                     kernel.Run(x, y);
             }
         });
+
+    private readonly struct LambdaKernel<TDistinct>(Action<int> body) : IKernel1D
+    {
+        public void Run(int i) => body(i);
+    }
 }

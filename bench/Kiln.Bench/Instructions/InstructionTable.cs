@@ -24,7 +24,7 @@ internal static class InstructionTable
         _ => null,
     };
 
-    public static void Print(string[] workloads)
+    public static void Print(Family workloads)
     {
         var dump = new DirectoryInfo(Environment.GetEnvironmentVariable("KILN_DUMP")
             ?? throw new InvalidOperationException("KILN_DUMP is not set. Run ./build.sh bench instructions."));
@@ -35,9 +35,9 @@ internal static class InstructionTable
 
         Markdown.Header("Workload", "Kiln", "nvcc", "ILGPU", "Kiln / nvcc", "ILGPU / nvcc", "Registers", "Spilled bytes");
         List<(double Kiln, double Ilgpu)> ratios = [];
-        foreach (string name in workloads)
+        foreach (var (name, create) in workloads.Members)
         {
-            Workload workload = Workload.All[name](Size.Small);
+            Workload workload = create(Size.Small);
             MachineCode[] code =
             [
                 MachineCode.Assemble(PtxOf(workload, kiln, dump)),
@@ -49,7 +49,7 @@ internal static class InstructionTable
             ratios.Add((counts[0] / counts[1], counts[2] / counts[1]));
             Markdown.Row(name,
             [
-                .. counts.Append(ratios[^1].Kiln).Append(ratios[^1].Ilgpu).Select(Markdown.Number),
+                .. counts.Append(ratios[^1].Kiln).Append(ratios[^1].Ilgpu).Select(value => Markdown.Number(value)),
                 string.Join(" / ", code.Select(kernel => kernel.Registers)),
                 string.Join(" / ", code.Select(kernel => kernel.SpilledBytes)),
             ]);
@@ -60,9 +60,8 @@ internal static class InstructionTable
 
     private static string PtxOf(Workload workload, Contender kiln, DirectoryInfo dump)
     {
-        using var session = new Session(kiln, workload);
-        session.Start();
-        kiln.Finish();
+        using ISession session = kiln.Open(workload)!;
+        session.Evaluate();
         return File.ReadAllText(dump.GetFiles("*-tuned.ptx").MaxBy(file => file.LastWriteTimeUtc)!.FullName);
     }
 }

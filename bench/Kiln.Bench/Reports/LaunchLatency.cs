@@ -6,12 +6,12 @@ namespace Kiln.Bench.Reports;
 /// <summary>What a launch of Saxpy over 1,000 resident items costs the host.</summary>
 internal static class LaunchLatency
 {
-    public static void Print(Device device, IEnumerable<Contender> contenders, Size size)
+    public static void Print(Device device, IEnumerable<Contender> contenders, Timing timing)
     {
         Markdown.Header("Launch", "Queued µs", "Blocking µs");
         foreach (Contender contender in contenders.DistinctBy(contender => contender.Name))
         {
-            using var session = new Session(contender, Saxpy.Create(Size.Small));
+            using ISession session = contender.Open(Saxpy.Create(Size.Small))!;
             Markdown.Row(contender.Name, Microseconds(session.Start, TimeQueueing), Microseconds(StartAndWait, Timing.OnHost));
 
             TimeSpan TimeQueueing(Action batch)
@@ -33,6 +33,6 @@ internal static class LaunchLatency
         Markdown.Row("Kiln, device.For", "", Microseconds(() => device.For(x.Length, body), Timing.OnHost));
 
         string Microseconds(Action work, Func<Action, TimeSpan> clock) =>
-            Markdown.Number(1e6 * Timing.LeastSeconds(work, clock, size));
+            Markdown.Number(1e6 * timing.LeastSeconds(work, clock));
     }
 }

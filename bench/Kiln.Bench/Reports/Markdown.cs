@@ -3,7 +3,7 @@ namespace Kiln.Bench.Reports;
 /// <summary>Prints tables row by row, so that a run which is cut short keeps what it measured.</summary>
 internal static class Markdown
 {
-    private const int LabelWidth = 16, CellWidth = 12;
+    private const int LabelWidth = 19, CellWidth = 12;
 
     public static void Header(string label, params string[] columns)
     {
@@ -15,9 +15,15 @@ internal static class Markdown
     public static void Row(string label, params string[] cells) =>
         Console.WriteLine($"| {label,-LabelWidth} |{string.Concat(cells.Select(cell => $" {cell,CellWidth} |"))}");
 
-    /// <summary>Three significant digits or more; a dash for what was not measured.</summary>
-    public static string Number(double value) =>
-        double.IsFinite(value) && value > 0 ? value.ToString($"F{Math.Max(0, 2 - (int)Math.Floor(Math.Log10(value)))}") : "-";
+    /// <summary>Three significant digits or more. Empty for null, and a dash for a failed measurement.</summary>
+    public static string Number(double? value) => value switch
+    {
+        null => "",
+        > 0 and < double.PositiveInfinity => value.Value.ToString($"F{Math.Max(0, 2 - Math.Floor(Math.Log10(value.Value)))}"),
+        _ => "-",
+    };
+
+    public static string Ratio(double? value) => Number(value) + (value > 0 ? "x" : "");
 
     public static double GeometricMean(IEnumerable<double> values) => Math.Exp(values.Average(Math.Log));
 }

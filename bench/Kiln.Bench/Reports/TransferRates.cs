@@ -6,9 +6,9 @@ namespace Kiln.Bench.Reports;
 /// <summary>Bandwidth between host and GPU, beside the driver's own copies of the same memory.</summary>
 internal static class TransferRates
 {
-    public static void Print(Device device, CudaGpu gpu, Size size)
+    public static void Print(Device device, CudaGpu gpu, Timing timing)
     {
-        int count = size == Size.Full ? 64 << 20 : 1 << 10;
+        int count = timing.Once ? 1 << 10 : 64 << 20;
         gpu.MakeCurrent();
         float[] pageable = new Random(1).Floats(count, 0, 1);
         using HostArray<float> locked = device.AllocateHost<float>(count);
@@ -29,7 +29,7 @@ internal static class TransferRates
         Require(copy.SequenceEqual(pageable.Select(value => 2 * value)));
 
         string Rate(Action transfer, int arrays = 1) =>
-            Markdown.Number(1e-9 * arrays * count * sizeof(float) / Timing.LeastSeconds(transfer, Timing.OnHost, size));
+            Markdown.Number(1e-9 * arrays * count * sizeof(float) / timing.LeastSeconds(transfer, Timing.OnHost));
     }
 
     private static void Require(bool intact)

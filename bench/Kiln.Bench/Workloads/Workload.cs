@@ -1,93 +1,25 @@
 namespace Kiln.Bench.Workloads;
 
-/// <summary>
-/// An array as a kernel sees it. Kernels are structs that are generic over their arrays, so that one source serves
-/// ordinary arrays, <see cref="DeviceArray{T}"/> and ILGPU's views; every compiler specialises the wrapper away.
-/// </summary>
-internal interface IArray<T>
-{
-    int Length { get; }
-
-    ref T this[int index] { get; }
-}
-
-internal interface IKernel1D
-{
-    void Run(int i);
-}
-
-internal interface IKernel2D
-{
-    void Run(int x, int y);
-}
-
-/// <summary>Full sizes are for timing; small ones show that everything works, even in the simulator.</summary>
+/// <summary>Full sizes take milliseconds. Small ones have about 1,000 items, and suit the simulator too.</summary>
 internal enum Size
 {
     Full,
     Small,
 }
 
-/// <summary>One kernel run over a grid of items.</summary>
-/// <param name="Kernel">An open generic kernel struct, nested in a class that has the name of its native ports.</param>
-/// <param name="Width">The number of items along x.</param>
-/// <param name="Height">The number of rows, or null for a 1D launch.</param>
-/// <param name="Arguments">
-/// An anonymous object. A native port takes all of its members in order; the struct takes those that it names.
-/// </param>
-internal sealed record Launch(Type Kernel, int Width, int? Height, object Arguments)
-{
-    public Launch(Type kernel, int count, object arguments) : this(kernel, count, null, arguments)
-    {
-    }
-
-    public string Name => Kernel.DeclaringType!.Name;
-
-    /// <summary>The arguments in order, each array replaced by what <paramref name="view"/> makes of it.</summary>
-    public OrderedDictionary<string, object> Resolve(Func<Array, object> view)
-    {
-        var values = new OrderedDictionary<string, object>();
-        foreach (var property in Arguments.GetType().GetProperties().OrderBy(p => p.MetadataToken))
-        {
-            object value = property.GetValue(Arguments)!;
-            values.Add(property.Name, value is Array array ? view(array) : value);
-        }
-        return values;
-    }
-
-    /// <summary>The kernel struct, closed over the types of the views among <paramref name="values"/>.</summary>
-    public object Instantiate(OrderedDictionary<string, object> values)
-    {
-        var parameters = Kernel.GetConstructors().Single().GetParameters();
-        Type[] views = Array.ConvertAll(Kernel.GetGenericArguments(),
-            view => values[parameters.First(p => p.ParameterType == view).Name!].GetType());
-        return Activator.CreateInstance(Kernel.MakeGenericType(views), [.. parameters.Select(p => values[p.Name!])])!;
-    }
-}
-
-/// <summary>Launches over seeded inputs. Running them again gives the same outputs.</summary>
+/// <summary>A computation over seeded inputs: either launches of portable kernels, or one ordinary lambda.</summary>
 internal sealed record Workload(Launch[] Launches, Array[] Outputs)
 {
     public Workload(Launch launch, params Array[] outputs) : this([launch], outputs)
     {
     }
 
-    /// <summary>Every workload by name.</summary>
-    public static OrderedDictionary<string, Func<Size, Workload>> All { get; } = new()
-    {
-        [nameof(BlackScholes)] = BlackScholes.Create,
-        [nameof(Convolution)] = Convolution.Create,
-        [nameof(Hash)] = Hash.Create,
-        [nameof(KMeans)] = KMeans.Create,
-        [nameof(Mandelbrot)] = Mandelbrot.Create,
-        [nameof(MatMul)] = MatMul.Create,
-        [nameof(MonteCarlo)] = MonteCarlo.Create,
-        [nameof(NBody)] = NBody.Create,
-        [nameof(RayTracer)] = RayTracer.Create,
-        [nameof(Saxpy)] = Saxpy.Create,
-        [nameof(SpMV)] = SpMV.Create,
-        [nameof(Stencil)] = Stencil.Create,
-    };
+    public Workload(int count, Action<int> body, Array output) : this([], [output]) => Lambda = (count, body);
+
+    public (int Count, Action<int> Body)? Lambda { get; }
+
+    /// <summary>Where that is natural: a range of the items (of rows, in 2D), written with Vector&lt;T&gt;.</summary>
+    public Action<int, int>? ByHand { get; init; }
 
     /// <summary>The permitted relative L2 error against .NET: zero unless transcendental functions are used.</summary>
     public double Tolerance { get; init; }

@@ -1,6 +1,7 @@
 #include "backends/cuda/cuda_devices.h"
 
 #include "backends/cuda/codegen/compile.h"
+#include "backends/cuda/codegen/math.h"
 #include "backends/cuda/cuda_memory.h"
 #include "backends/cuda/cuda_program.h"
 #include "support/error.h"
@@ -77,6 +78,8 @@ private:
 };
 
 int driverDeviceCount() {
+    if (!hasMathLibrary())
+        throw DeviceError("This build of Kiln has no CUDA device: it was made without NVIDIA's libdevice.");
     int count = 0;
     check(driver().deviceGetCount(&count), "NVIDIA's driver", "count its GPUs");
     return count;

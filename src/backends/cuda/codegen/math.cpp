@@ -93,6 +93,8 @@ Intrinsic::ID hardwareConversion(bool fromFloat, bool wide, bool isSigned) {
 
 } // namespace
 
+bool hasMathLibrary() { return kilnLibdeviceEnd - kilnLibdeviceBegin > 0; }
+
 void linkMath(Module& module, bool fast, unsigned architecture) {
     SmallVector<MathCall*> calls;
     for (Function& function : module)

@@ -4,6 +4,9 @@
 
 namespace kiln::cuda {
 
+/// False if Kiln was built where libdevice could not be had.
+bool hasMathLibrary();
+
 /// Replaces the math calls by the functions of NVIDIA's libdevice, which it links in and marks for inlining.
 ///
 /// The results are within 3 ULP and keep subnormals. With `fast`, the hardware's approximations are used instead.

@@ -8,7 +8,19 @@ internal static class MatMul
         int n = size == Size.Full ? 600 : 35;
         var random = new Random(8);
         float[] a = random.Floats(n * n, -1, 1), b = random.Floats(n * n, -1, 1), product = new float[n * n];
-        return new(new Launch(typeof(Kernel<>), n, n, new { size = n, a, b, product }), product);
+        return new(new Launch(typeof(Kernel<>), n, n, new { size = n, a, b, product }), product) { ByHand = Rows };
+
+        // Adds up rows of b, which keeps the order of each element's sum.
+        void Rows(int begin, int end)
+        {
+            for (int row = begin; row < end; row++)
+            {
+                Span<float> sums = product.AsSpan(row * n, n);
+                sums.Clear();
+                for (int k = 0; k < n; k++)
+                    Vectors.AddScaled(sums, b.AsSpan(k * n, n), a[row * n + k]);
+            }
+        }
     }
 
     internal struct Kernel<TFloats>(int size, TFloats a, TFloats b, TFloats product) : IKernel2D
