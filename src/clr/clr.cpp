@@ -102,6 +102,11 @@ const Method& Clr::dispatch(const Type& receiver, const Method& method) {
     return this->method(askNumber(Question::Dispatch, receiver.handle, method.handle));
 }
 
+const Method* Clr::overrideOf(const Method& method, const Type* operand) {
+    Handle found = askNumber(Question::Override, method.handle, operand ? operand->handle : 0);
+    return found ? &this->method(found) : nullptr;
+}
+
 const Method* Clr::defaultConstructor(const Type& type) {
     Handle constructor = askNumber(Question::DefaultConstructor, type.handle);
     return constructor ? &method(constructor) : nullptr;

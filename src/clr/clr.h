@@ -24,6 +24,7 @@ public:
 
     Handle resolve(const Method& scope, int64_t token);
     const Method& dispatch(const Type& receiver, const Method& method);
+    const Method* overrideOf(const Method& method, const Type* operand);
     const Method* defaultConstructor(const Type& type);
     bool isAssignable(const Type& source, const Type& target);
     void initialize(const Type& type);

@@ -60,6 +60,8 @@ enum class Question : int32_t {
     HiddenField,
     /// Relative, type -> type or 0
     Relative,
+    /// library method, type of its first operand or 0 -> the static method that Kiln has in its place, or 0
+    Override,
 };
 
 /// The runtime could not answer, and has kept the reason.

@@ -8,6 +8,15 @@ using namespace llvm;
 
 namespace kiln::import {
 
+namespace {
+
+/// This never fails, but keeps the Class marker even if no known class matches, so that a launch finds a new one.
+void keepClassAlive(IRBuilder<>& ir, Value* exactClass) {
+    CheckCall::create(ir, ir.CreateICmpSGE(exactClass, ir.getInt32(0)), ir.getInt32(unknownClassSite));
+}
+
+} // namespace
+
 struct Classes::Dispatcher {
     Dispatcher(Unit& unit, const clr::Method& method, const clr::Type& receiver, Guard guard)
         : receiver(receiver), callee{unit.declare(method, guard, true)},
@@ -52,12 +61,18 @@ Function* Classes::storeTest(const clr::Type& array, const clr::Type& value) {
     return test(Test::Store, array, &value);
 }
 
+Function* Classes::arrayMaker(const clr::Type& array) {
+    add(array.handle);
+    return test(Test::MakeArray, array, &array);
+}
+
 Function* Classes::test(Test kind, const clr::Type& type, const clr::Type* value) {
     Function*& function = tests_[{kind, type.handle, value ? value->handle : 0}];
     if (!function) {
         IRBuilder<> ir(unit_.module().getContext());
-        function = unit_.declare(
-            FunctionType::get(ir.getInt1Ty(), SmallVector<Type*>(value ? 2 : 1, ir.getInt32Ty()), false), "is");
+        function = unit_.declare(FunctionType::get(ir.getIntNTy(kind == Test::MakeArray ? 64 : 1),
+                                                   SmallVector<Type*>(value ? 2 : 1, ir.getInt32Ty()), false),
+                                 "is");
         open_.insert(type.handle);
     }
     return function;
@@ -90,8 +105,9 @@ bool Classes::addCases(Dispatcher& dispatcher) {
 void Classes::defineTest(Test kind, const clr::Type& type, const clr::Type* value, Function& function) {
     clr::Clr& clr = unit_.clr;
     IRBuilder<> ir(BasicBlock::Create(function.getContext(), "", &function));
-    // No class is negative, but LLVM cannot know: so a launch still looks at the object, and finds a new class.
-    Value* matches = ir.CreateICmpEQ(function.getArg(0), ir.getInt32(-type.handle));
+    keepClassAlive(ir, function.getArg(0));
+
+    Value* matches = ir.getFalse();
     for (clr::Handle handle : known_) {
         const clr::Type& known = *clr.classOf(handle).type;
         bool unboxes =
@@ -104,6 +120,20 @@ void Classes::defineTest(Test kind, const clr::Type& type, const clr::Type* valu
         matches = ir.CreateOr(matches, isKnown);
     }
     ir.CreateRet(matches);
+}
+
+void Classes::defineArrayMaker(const clr::Type& array, Function& function) {
+    IRBuilder<> ir(BasicBlock::Create(function.getContext(), "", &function));
+    auto addMaker = [&](clr::Handle handle) {
+        IRBuilder<> maker(BasicBlock::Create(function.getContext(), "", &function));
+        maker.CreateRet(Marker{Marker::New, handle}.create(maker, ir.getInt64Ty(), function.getArg(1)));
+        return maker.GetInsertBlock();
+    };
+    keepClassAlive(ir, function.getArg(0));
+    SwitchInst* cases = ir.CreateSwitch(function.getArg(0), addMaker(array.handle));
+    for (clr::Handle handle : known_)
+        if (unit_.clr.isAssignable(*unit_.clr.classOf(handle).type, array) && handle != array.handle)
+            cases->addCase(ir.getInt32(handle), addMaker(handle));
 }
 
 void Classes::finish() {
@@ -124,10 +154,13 @@ void Classes::finish() {
         }
     }
     // Backwards, since a store's test asks for those of casts.
-    for (auto entry = tests_.rbegin(); entry != tests_.rend(); ++entry) {
+    for (auto entry = tests_.end(); entry != tests_.begin();) {
+        --entry;
         auto [kind, type, value] = entry->first;
-        if (Function* function = entry->second; function->empty())
-            defineTest(kind, unit_.clr.type(type), value ? &unit_.clr.type(value) : nullptr, *function);
+        if (kind == Test::MakeArray)
+            defineArrayMaker(unit_.clr.type(type), *entry->second);
+        else if (entry->second->empty())
+            defineTest(kind, unit_.clr.type(type), value ? &unit_.clr.type(value) : nullptr, *entry->second);
     }
 }
 

@@ -34,6 +34,9 @@ public:
     /// `i1 (i32 array's class, i32 value's class)`: whether an `array` can hold a `value` that is not null.
     llvm::Function* storeTest(const clr::Type& array, const clr::Type& value);
 
+    /// `i64 (i32 class, i32 length)`: a new array of that class, which is an `array`.
+    llvm::Function* arrayMaker(const clr::Type& array);
+
     void finish();
 
     /// The types whose subclasses the code depends on.
@@ -41,10 +44,11 @@ public:
 
 private:
     struct Dispatcher;
-    enum class Test { Cast, Unbox, Store };
+    enum class Test { Cast, Unbox, Store, MakeArray };
 
     llvm::Function* test(Test kind, const clr::Type& type, const clr::Type* value = nullptr);
     bool addCases(Dispatcher& dispatcher);
+    void defineArrayMaker(const clr::Type& array, llvm::Function& function);
     void defineTest(Test kind, const clr::Type& type, const clr::Type* value, llvm::Function& function);
 
     Unit& unit_;

@@ -1,5 +1,7 @@
 #include "import/intrinsics.h"
 
+#include "import/calls.h"
+
 namespace kiln::import {
 namespace {
 
@@ -15,6 +17,30 @@ Expansion expandHardwareTest(const IntrinsicCall& call) {
     // A user's two paths may round differently, so that code takes the one that it takes on the CLR.
     return call.emit.boolean(!call.emit.method.owner->has(clr::Type::Library) &&
                              call.emit.clr.evaluateFlag(call.method));
+}
+
+/// Calls the C# in dotnet/Kiln/Overrides that stands in for the method, if there is any.
+Expansion expandOverride(const IntrinsicCall& call) {
+    const clr::Type* first = call.operands.empty() ? nullptr : call.operands[0].type;
+    const clr::Method* replacement = call.emit.clr.overrideOf(call.method, first);
+    if (!replacement)
+        return std::nullopt;
+    // One for arrays takes them all to have the first one's elements.
+    for (auto [operand, parameter] : llvm::zip(call.operands, replacement->parameters))
+        if (parameter->kind == clr::TypeKind::Array && operand.type != parameter &&
+            call.method.owner->is("System.Array"))
+            return std::nullopt;
+    return import::call(call.emit, *replacement, call.operands, false);
+}
+
+/// An iterator is reused only by the thread that made it. So one that the kernel makes is, and a captured one never.
+Expansion expandThreadId(const IntrinsicCall& call) {
+    const std::string& caller = call.emit.method.name;
+    bool isForIterator =
+        caller == ".ctor" || caller.ends_with("GetEnumerator") || call.emit.method.owner->has(clr::Type::Library);
+    return call.is("get_CurrentManagedThreadId") && isForIterator
+               ? Expansion(Operand::number(call.emit.ir.getInt32(-1)))
+               : std::nullopt;
 }
 
 using Family = Expansion (*)(const IntrinsicCall&);
@@ -42,6 +68,13 @@ constexpr std::pair<std::string_view, Family> families[] = {
     {"System.Object", expandObject},
     {"System.Enum", expandObject},
     {"System.GC", expandObject},
+    {"System.Environment", expandThreadId},
+    {"Kiln.Overrides.ArrayOverrides", expandArray},
+    {"System.Array", expandOverride},
+    {"System.Enum", expandOverride},
+    {"System.GC", expandOverride},
+    {"System.Runtime.CompilerServices.RuntimeHelpers", expandOverride},
+    {"System.Buffers.SharedArrayPool`1", expandOverride},
     {"System.Collections.Generic.Comparer`1", expandComparer},
     {"System.Collections.Generic.EqualityComparer`1", expandComparer},
 };
@@ -56,7 +89,8 @@ Expansion expandIntrinsic(const IntrinsicCall& call) {
         return std::nullopt;
     for (auto [name, expand] : families)
         if (owner.name == name)
-            return expand(call);
+            if (Expansion result = expand(call))
+                return result;
     return expandHardwareTest(call);
 }
 

@@ -67,6 +67,10 @@ Expansion expandArray(const IntrinsicCall& call) {
     IRBuilder<>& ir = emit.ir;
     if (call.is("GetArrayDataReference") && !call.method.arguments.empty())
         return call.returning(dataOf(emit, notNull(call), call.argument()));
+    if (call.is("NewLike")) {
+        Value* model = classOf(emit, call.operands[0].value);
+        return call.returning(ir.CreateCall(emit.unit.classes.arrayMaker(*call.method.result), {model, call.value(1)}));
+    }
     if (call.is("get_LongLength") || call.is("get_NativeLength"))
         return Operand::number(longLength(call));
     if (call.is("get_Length")) {

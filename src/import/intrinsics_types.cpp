@@ -89,6 +89,13 @@ Expansion expandRuntimeHelpers(const IntrinsicCall& call) {
     Emitter& emit = call.emit;
     if (call.is("IsKnownConstant"))
         return emit.boolean(false);
+    if (call.is("InitializeArray") && call.operands[0].type && call.operands[0].type->element)
+        if (std::optional<int32_t> handle = Marker::numberOf(call.operands[1].value, Marker::Literal)) {
+            const clr::Field& field = emit.clr.field(*handle);
+            Value* data = dataOf(emit, call.operands[0].value, *call.operands[0].type->element);
+            emit.ir.CreateMemCpy(data, Align(1), emit.unit.constantData(field), Align(1), field.type->size);
+            return Operand{};
+        }
     if (call.method.arguments.size() != 1)
         return std::nullopt;
 

@@ -62,6 +62,11 @@ Value* fieldAddress(Emitter& emit, const Operand& owner, const clr::Field& field
     emit.checkNotNull(object);
     if (field.owner->is("System.String") && field.name == "_firstChar")
         return dataOf(emit, object, *field.type);
+    if (field.owner->is("System.String")) {
+        Value* length = emit.temporary(4);
+        emit.ir.CreateStore(measureOf(emit, object, measure::count), length);
+        return length;
+    }
     return declaredField(emit, field, object);
 }
 

@@ -144,6 +144,8 @@ std::optional<Reason> forbiddenBecause(const clr::Method& method) {
         {"System.Threading.", Threading},
         {"System.Collections.Concurrent.", Lock},
         {"System.Reflection.", Reflection},
+        {"System.RuntimeType", Reflection},
+        {"Microsoft.FSharp.Core.Printf", Text},
         {"System.Type", Reflection},
         {"System.Activator", Reflection},
         {"System.Environment", Environment},

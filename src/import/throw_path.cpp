@@ -25,6 +25,10 @@ void walk(const il::Code& code, uint32_t first, Visit visit) {
     }
 }
 
+bool isFailwithf(const clr::Method& method) {
+    return method.owner->has(clr::Type::Library) && method.name == "PrintFormatToStringThenFail";
+}
+
 bool neverReturns(Unit& unit, const clr::Method& scope, const il::Instruction& call, unsigned depth) {
     if (call.op != Call || depth == mostNestedHelpers)
         return false;
@@ -44,6 +48,19 @@ bool neverReturns(Unit& unit, const clr::Method& scope, const il::Instruction& c
         });
     }
     return !(unit.returns[method.handle] = returns);
+}
+
+/// F#'s failwithf gives a function that throws once it has all its arguments. `pending` is the type of that function.
+bool finishesFailwithf(Emitter& emit, const il::Instruction& instruction, const clr::Type*& pending) {
+    if (instruction.op != Call && instruction.op != Callvirt)
+        return false;
+    const clr::Method& target = emit.unit.methodAt(emit.method, instruction);
+    bool applies = pending && ((target.name == "Invoke" && target.owner == pending) ||
+                               (target.name == "InvokeFast" && target.parameters[0] == pending));
+    if (!applies && !isFailwithf(target))
+        return false;
+    pending = target.result->is("Microsoft.FSharp.Core.FSharpFunc`2") ? target.result : nullptr;
+    return !pending;
 }
 
 il::StackEffect effectOf(Emitter& emit, const il::Instruction& instruction) {
@@ -85,6 +102,8 @@ void collectTypes(Unit& unit, const clr::Method& scope, const il::Instruction& i
     const clr::Method& target = unit.methodAt(scope, instruction);
     if (instruction.op == Newobj && target.owner->has(clr::Type::Exception))
         types.insert(target.owner);
+    if (isFailwithf(target))
+        types.insert(&unit.clr.type(clr::CoreType::Exception));
     if (!target.result->has(clr::Type::Exception) && !neverReturns(unit, scope, instruction, 0))
         return;
     if (depth == mostNestedHelpers || target.has(clr::Method::Overridable))
@@ -102,6 +121,7 @@ std::optional<ThrowPath> findThrowPath(Emitter& emit, uint32_t first) {
     ThrowPath path;
     // How far the stack has grown on the way to each instruction.
     std::map<uint32_t, int> growth = {{first, 0}};
+    const clr::Type* failing = nullptr;
     bool escapes = false, throws = false;
     walk(code, first, [&](uint32_t index) {
         const il::Instruction& instruction = code[index];
@@ -120,7 +140,7 @@ std::optional<ThrowPath> findThrowPath(Emitter& emit, uint32_t first) {
         if (instruction.fallsThrough())
             growth.try_emplace(index + 1, lowest + effect.pushes);
 
-        if (neverReturns(emit.unit, emit.method, instruction, 0))
+        if (neverReturns(emit.unit, emit.method, instruction, 0) || finishesFailwithf(emit, instruction, failing))
             path.finalCalls.insert(index);
         throws |= op == Throw || path.finalCalls.contains(index);
         return !path.finalCalls.contains(index);

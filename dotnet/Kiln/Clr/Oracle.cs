@@ -6,6 +6,7 @@ using System.Runtime.Intrinsics.Arm;
 using System.Runtime.Intrinsics.X86;
 using System.Text;
 using Kiln.Interop;
+using Kiln.Overrides;
 
 namespace Kiln.Clr;
 
@@ -98,6 +99,9 @@ internal sealed unsafe class Oracle(MethodInfo body, IReadOnlyList<object> class
                 WriteHandle(HiddenFields.Of((HiddenFields.Kind)first, second == 0 ? null : Handles.Type(second)));
                 break;
             case Question.Relative: WriteHandle(first == 0 ? Handles.Type(second).BaseType : Handles.Type(second).MakeArrayType()); break;
+            case Question.Override:
+                WriteHandle(OverrideTable.Find(Handles.Method(first), second == 0 ? null : Handles.Type(second)));
+                break;
             default: throw new ArgumentOutOfRangeException(nameof(question));
         }
     }
