@@ -16,6 +16,7 @@ public enum MathMode
 public sealed record KernelOptions
 {
     private const int MostStackBytes = 256 * 1024, MostLanes = 64;
+    private const long MostHeapBytes = 2L << 30;
 
     /// <summary>How exact floating-point results are. The default is <see cref="MathMode.Precise"/>.</summary>
     public MathMode Math
@@ -43,6 +44,18 @@ public sealed record KernelOptions
     } = 32 * 1024;
 
     /// <summary>
+    /// The bytes that the objects which one launch makes may take at once, up to 2 GiB; 1 GiB by default, or what the
+    /// device has. More fail the launch with an <see cref="InsufficientMemoryException"/>. Changing this compiles
+    /// nothing again.
+    /// </summary>
+    public long HeapLimit
+    {
+        get;
+        init => field = value is >= 0 and <= MostHeapBytes ? value
+            : throw new ArgumentOutOfRangeException(nameof(HeapLimit), value, $"The limit is 0 to {MostHeapBytes} bytes.");
+    } = 1L << 30;
+
+    /// <summary>
     /// The items that a CPU thread runs at once: a power of two up to 64. The default, 0, lets the compiler choose.
     /// Results do not depend on it.
     /// </summary>
@@ -52,4 +65,8 @@ public sealed record KernelOptions
         init => field = value == 0 || (value <= MostLanes && int.IsPow2(value)) ? value
             : throw new ArgumentOutOfRangeException(nameof(VectorWidth), value, $"The width is 0, or a power of two up to {MostLanes}.");
     }
+
+    /// <summary>Whether the two give the same code.</summary>
+    internal bool CompilesLike(KernelOptions other) =>
+        Math == other.Math && BoundsChecks == other.BoundsChecks && StackLimit == other.StackLimit && VectorWidth == other.VectorWidth;
 }

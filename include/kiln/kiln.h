@@ -30,6 +30,7 @@ KILN_API const char* kiln_last_error(void);
 typedef struct kiln_device kiln_device;
 typedef struct kiln_kernel kiln_kernel;
 typedef struct kiln_buffer kiln_buffer;
+typedef struct kiln_heap_use kiln_heap_use;
 
 typedef struct kiln_device_info {
     const char* id;
@@ -89,6 +90,8 @@ typedef struct kiln_launch {
     /* One word per slot. A region's slot holds its address. */
     const uint64_t* arguments;
     const kiln_region* regions;
+    /* Null unless the last region is a heap, which is then the image in the host's side of it; see kiln/heap.h. */
+    kiln_heap_use* heap;
 } kiln_launch;
 
 typedef struct kiln_fault {

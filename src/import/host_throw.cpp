@@ -217,7 +217,8 @@ private:
             if (isReference(leaf.kind)) {
                 usesObjects_ = true;
                 add(LdindI4);
-                add(LdelemRef);
+                // A call without a token asks the second argument for the object.
+                add(Callvirt);
                 add(StindRef);
             } else {
                 add(LdcI4, sizeOf(leaf.kind));

@@ -57,6 +57,8 @@ struct Signature {
     bool usesHostPointers = false;
     uint32_t slotCount = 0;
     std::vector<RegionUse> regions;
+
+    bool allocates() const { return !regions.empty() && (regions.back().flags & RegionUse::Allocates); }
 };
 
 llvm::Function& itemFunction(llvm::Module& module);

@@ -1,5 +1,6 @@
 #include "runtime/kernel.h"
 
+#include "heap/heap_memory.h"
 #include "runtime/cache.h"
 #include "runtime/queue.h"
 #include "support/llvm_errors.h"
@@ -34,16 +35,21 @@ std::string describe(const Options& options) {
                          options.vectorWidth);
 }
 
-bool writesOverlap(const Signature& signature, const kiln_region* regions) {
+bool overlap(const kiln_region& first, const kiln_region& second) {
+    auto begin = reinterpret_cast<uintptr_t>(first.address), other = reinterpret_cast<uintptr_t>(second.address);
+    return std::max(begin, other) < std::min(begin + first.bytes, other + second.bytes);
+}
+
+bool writesOverlap(const Signature& signature, const Launch& launch) {
     for (size_t i = 0; i < signature.regions.size(); i++) {
-        if (!signature.regions[i].writes())
-            continue;
-        auto begin = reinterpret_cast<uintptr_t>(regions[i].address);
-        for (size_t j = 0; j < signature.regions.size(); j++) {
-            auto other = reinterpret_cast<uintptr_t>(regions[j].address);
-            if (j != i && std::max(begin, other) < std::min(begin + regions[i].bytes, other + regions[j].bytes))
+        bool writes = signature.regions[i].writes();
+        for (size_t j = 0; writes && j < signature.regions.size(); j++)
+            if (j != i && overlap(launch.regions[i], launch.regions[j]))
                 return true;
-        }
+        // The kernel reaches all extra regions through one pointer, so among themselves they may overlap.
+        for (const kiln_extra_region& extra : extrasOf(launch))
+            if ((writes || extra.is_written) && overlap(launch.regions[i], extra.region))
+                return true;
     }
     return false;
 }
@@ -83,7 +89,7 @@ bool Kernel::throwsUseObjects() const {
 }
 
 const std::shared_ptr<Program>& Kernel::programFor(const Launch& launch) {
-    bool mayOverlap = writesOverlap(signature(), launch.regions);
+    bool mayOverlap = writesOverlap(signature(), launch);
     Variant& variant = variants_[mayOverlap];
     if (!variant.isReady.load(std::memory_order_acquire)) {
         std::scoped_lock lock(compiling_);

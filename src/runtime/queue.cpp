@@ -1,5 +1,6 @@
 #include "runtime/queue.h"
 
+#include "heap/heap_memory.h"
 #include "ir/item.h"
 #include "support/error.h"
 
@@ -219,6 +220,8 @@ void waitForQueuedWork(const kiln_region& region, Access access) {
 void waitForQueuedWork(const Signature& signature, const kiln_launch& launch) {
     for (auto [index, use] : llvm::enumerate(signature.regions))
         waitForQueuedWork(launch.regions[index], accessOf(use));
+    for (const kiln_extra_region& extra : extrasOf(launch))
+        waitForQueuedWork(extra.region, extra.is_written ? Access::Write : Access::Read);
 }
 
 } // namespace kiln

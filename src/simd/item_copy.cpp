@@ -1,12 +1,36 @@
 #include "simd/item_copy.h"
 
+#include "ir/intrinsics.h"
 #include "simd/cache_gathers.h"
+#include "simd/lane_calls.h"
 #include "simd/prepare.h"
 #include "simd/private_memory.h"
 
 using namespace llvm;
 
 namespace kiln {
+namespace {
+
+/// Returns whether the function asks for its worker.
+bool lowerWorker(Function& function, unsigned width, Value* scratch) {
+    Value* worker = nullptr;
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+        if (calleeName(&instruction) != workerName)
+            continue;
+        if (!worker) {
+            IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+            worker = builder.CreateLoad(builder.getInt32Ty(), scratch, "worker");
+            if (width > 1)
+                worker = builder.CreateAdd(
+                    worker, builder.CreateTrunc(createQuery(builder, LaneQuery::Lane), worker->getType()));
+        }
+        instruction.replaceAllUsesWith(worker);
+        instruction.eraseFromParent();
+    }
+    return worker != nullptr;
+}
+
+} // namespace
 
 ItemCopy::ItemCopy(Function& item, unsigned rank, Lanes lanes) : itemParameters_(item.arg_size()) {
     IRBuilder<> builder(item.getContext());
@@ -42,11 +66,12 @@ ItemCopy::ItemCopy(Function& item, unsigned rank, Lanes lanes) : itemParameters_
 }
 
 uint64_t ItemCopy::prepareFor(unsigned width) {
+    const uint64_t workerBytes = lowerWorker(*function_, width, scratch()) ? scratchAlignment : 0;
     if (width > 1) {
         prepare(*function_);
         cacheGathers(*function_);
     }
-    return layOutPrivateMemory(*function_, width, scratch());
+    return layOutPrivateMemory(*function_, width, scratch(), workerBytes);
 }
 
 Function* ItemCopy::release(const Twine& name) {

@@ -137,7 +137,9 @@ private:
 
     void storePiece(Value* piece, Value* offset) {
         const auto [pointer, bit] = locate(piece->getType(), offset);
-        const auto inPlace = [&](Value* bits) { return builder_.CreateShl(builder_.CreateZExt(bits, unitType()), bit); };
+        const auto inPlace = [&](Value* bits) {
+            return builder_.CreateShl(builder_.CreateZExt(bits, unitType()), bit);
+        };
         if (piece->getType() != unitType()) {
             Value* others = builder_.CreateNot(inPlace(Constant::getAllOnesValue(piece->getType())));
             Value* kept = builder_.CreateAnd(loadUnit(pointer), others);
@@ -160,14 +162,13 @@ private:
 
 } // namespace
 
-uint64_t layOutPrivateMemory(Function& function, unsigned width, Value* scratch) {
+uint64_t layOutPrivateMemory(Function& function, unsigned width, Value* scratch, uint64_t scratchBytes) {
     std::multimap<uint64_t, AllocaInst*> bySize;
     for (Instruction& instruction : function.getEntryBlock())
         if (auto* alloca = dyn_cast<AllocaInst>(&instruction))
             bySize.emplace(alloca->getAllocationSize(function.getDataLayout())->getFixedValue(), alloca);
 
     uint64_t stackBytes = 0;
-    uint64_t scratchBytes = 0;
     for (const auto& [size, alloca] : bySize) {
         IRBuilder<> builder(alloca);
         const uint64_t laneBytes = alignTo(size, std::max(alloca->getAlign(), Align(8)));

@@ -28,6 +28,7 @@ enum class Lanes {
 struct VectorFunction {
     llvm::Function* function = nullptr;
     /// The size of the memory at `scratch`, which is the thread's own, has scratchAlignment and may hold anything.
+    /// If the item calls `kiln.worker`, it starts with the i32 answer for lane 0; the other lanes count up from that.
     uint64_t scratchBytes = 0;
 };
 

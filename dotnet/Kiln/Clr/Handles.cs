@@ -1,14 +1,19 @@
 using System.Reflection;
+using System.Runtime.CompilerServices;
 
 namespace Kiln.Clr;
 
-/// <summary>Numbers the types, members and objects of one compile from 1, in the order of first mention.</summary>
+/// <summary>
+/// Numbers the types, members and objects of one compile from 1, in the order of first mention. Launches go on to
+/// number the classes that they meet, from any thread.
+/// </summary>
 internal sealed class Handles
 {
+    private readonly Lock gate = new();
     private readonly List<object> objects = [];
-    private readonly Dictionary<object, int> numbers = [];
+    private readonly Dictionary<object, int> numbers = new(new Sameness());
 
-    public object this[int handle] => objects[handle - 1];
+    public object this[int handle] => Find(handle) ?? throw new ArgumentOutOfRangeException(nameof(handle));
 
     public Type Type(int handle) => (Type)this[handle];
 
@@ -16,10 +21,29 @@ internal sealed class Handles
 
     public MethodBase Method(int handle) => (MethodBase)this[handle];
 
+    /// <summary>Null for a number that is no handle.</summary>
+    public object? Find(int handle)
+    {
+        lock (gate)
+            return (uint)(handle - 1) < objects.Count ? objects[handle - 1] : null;
+    }
+
     public int Of(object value)
     {
-        if (numbers.TryAdd(value, objects.Count + 1))
-            objects.Add(value);
-        return numbers[value];
+        lock (gate)
+        {
+            if (numbers.TryAdd(value, objects.Count + 1))
+                objects.Add(value);
+            return numbers[value];
+        }
+    }
+
+    /// <summary>A user's objects may be equal and yet not the same.</summary>
+    private sealed class Sameness : IEqualityComparer<object>
+    {
+        public new bool Equals(object? x, object? y) => x is MemberInfo or DelegateClass ? x.Equals(y) : x == y;
+
+        public int GetHashCode(object value) =>
+            value is MemberInfo or DelegateClass ? value.GetHashCode() : RuntimeHelpers.GetHashCode(value);
     }
 }

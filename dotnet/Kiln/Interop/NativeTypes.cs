@@ -24,6 +24,7 @@ internal unsafe struct NativeLaunch
     public long Width, Height, Depth;
     public ulong* Arguments;
     public NativeRegion* Regions;
+    public NativeHeapUse* Heap;
 }
 
 internal unsafe struct NativeFault

@@ -1,6 +1,7 @@
 using System.Buffers;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using Kiln.Heap;
 using Kiln.Interop;
 
 namespace Kiln.Launching;
@@ -16,19 +17,26 @@ internal unsafe ref struct Capture
     private StreamHandle? stream;
     private Delegate body;
     private Span<object?> objects;
+    private Workspace? workspace;
     private NativeLaunch launch;
 
-    [SkipLocalsInit]
     public static void Launch(Device device, in Extent extent, Delegate body, StreamHandle? stream = null)
     {
         body = Innermost(body);
         Kernel kernel = Kernel.For(device, body.Method, extent);
-        Plan plan = kernel.Plan;
+        while (TryLaunch(kernel, device, extent, body, stream) is { } unknown)
+            kernel = kernel.Learn(unknown, device, body.Method, extent);
+    }
 
+    /// <summary>Runs the kernel, or else returns the classes that it must learn first.</summary>
+    [SkipLocalsInit]
+    private static HashSet<object>? TryLaunch(Kernel kernel, Device device, in Extent extent, Delegate body, StreamHandle? stream)
+    {
+        Plan plan = kernel.Plan;
         var few = default(FewObjects);
         object?[]? many = plan.NodeCount > FewCount ? ArrayPool<object?>.Shared.Rent(plan.NodeCount) : null;
         ulong* arguments = stackalloc ulong[plan.SlotCount];
-        NativeRegion* regions = stackalloc NativeRegion[plan.Regions.Length];
+        NativeRegion* regions = stackalloc NativeRegion[plan.Regions.Length + 1];
         scoped var capture = new Capture
         {
             device = device,
@@ -38,16 +46,25 @@ internal unsafe ref struct Capture
             body = body,
             launch = { Width = extent.Width, Height = extent.Height, Depth = extent.Depth, Arguments = arguments, Regions = regions },
         };
-        capture.objects = many ?? (Span<object?>)few;
+        capture.objects = (many ?? (Span<object?>)few)[..plan.NodeCount];
 
         try
         {
             plan.FindObjects(body.Target, capture.objects);
-            plan.ReadArguments(capture.objects, arguments);
-            capture.PinFrom(0);
+            HashSet<object>? unknown = plan.ReadArguments(capture.objects, arguments);
+            if (plan.HasHeap)
+            {
+                capture.workspace = WorkspacePool.Rent(device.Handle, plan.Heap);
+                capture.workspace.Fill(kernel, capture.objects, arguments, ref unknown);
+            }
+            if (unknown == null)
+                capture.PinFrom(0);
+            return unknown;
         }
         finally
         {
+            if (capture.workspace != null)
+                WorkspacePool.Return(capture.workspace);
             if (many != null)
                 ArrayPool<object?>.Shared.Return(many, clearArray: true);
         }
@@ -80,7 +97,10 @@ internal unsafe ref struct Capture
                 start = ref field.Field(objects);
                 break;
             case DeviceMemory resident:
-                Hold(index, resident);
+                Hold(index, resident.Hold(device));
+                return;
+            case Array kept when Residence.Any && Residence.AcquireCopy(kept, device, kernel.Plan, objects) is { } copy:
+                Hold(index, copy);
                 return;
             case Array array:
                 start = ref MemoryMarshal.GetArrayDataReference(array);
@@ -88,24 +108,17 @@ internal unsafe ref struct Capture
                 break;
             case string text:
                 start = ref Unsafe.As<char, byte>(ref Unsafe.AsRef(in text.GetPinnableReference()));
-                count = text.Length;
+                count = text.Length + 1; // Library code reads the terminating zero.
                 break;
         }
         fixed (byte* address = &start)
             Bind(index, new NativeRegion((nint)address, address == null ? 0 : (ulong)(count * region.Bytes), 0));
     }
 
-    private readonly void Hold(int index, DeviceMemory resident)
+    private readonly void Hold(int index, DeviceMemory.Lease lease)
     {
-        NativeRegion region = resident.Acquire(device);
-        try
-        {
-            Bind(index, region);
-        }
-        finally
-        {
-            resident.Release();
-        }
+        using (lease)
+            Bind(index, lease.Region);
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -128,11 +141,23 @@ internal unsafe ref struct Capture
         }
 
         NativeFault fault;
-        Status status = Native.RunKernel(kernel.Handle, &request, &fault);
+        Status status = workspace?.Run(device, request, &fault) ?? Native.RunKernel(kernel.Handle, &request, &fault);
         GC.KeepAlive(kernel);
+        if (Residence.Any)
+            NoteWrittenRegions();
         if (status == Status.Faulted)
-            throw Faults.ToException(kernel, extent, &fault, objects);
+            throw Faults.ToException(kernel, extent, &fault, objects, workspace);
         Native.Check(status);
+    }
+
+    /// <summary>Other kernels may hold copies of what this one has written in place.</summary>
+    private readonly void NoteWrittenRegions()
+    {
+        foreach (Plan.Step region in kernel.Plan.Regions)
+        {
+            if (region is { IsWritten: true, Node: >= 0 } && objects[region.Node] is { } written)
+                Residence.NoteWrites([written], workspace?.Kept);
+        }
     }
 
     [InlineArray(FewCount)]

@@ -1,8 +1,10 @@
+using System.Collections.Concurrent;
 using System.Reflection;
 using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
 using System.Text;
 using Kiln.Clr;
+using Kiln.Heap;
 using Kiln.Interop;
 
 namespace Kiln.Launching;
@@ -13,34 +15,67 @@ internal static unsafe class Faults
     private static readonly Dictionary<short, OpCode> OpCodesByValue =
         typeof(OpCodes).GetFields().Select(field => (OpCode)field.GetValue(null)!).ToDictionary(code => code.Value);
 
-    private enum SiteKind { Null, Index, ArrayIndex, DivideByZero, Overflow, StackLimit, HostThrow }
+    private static readonly ConditionalWeakTable<Kernel, ConcurrentDictionary<ulong, Site>> Sites = [];
+
+    /// <summary>The rest of a throw statement, which gets the fault's words and the objects for references.</summary>
+    private delegate void HostThrow(nint words, Func<int, object?> resolve);
+
+    private enum SiteKind
+    {
+        Null, Index, ArrayIndex, DivideByZero, Overflow, StackLimit, HostThrow,
+        InvalidCast, ArrayTypeMismatch, HeapLimit, CallDepth, ThrowObject,
+    }
 
     /// <summary>The exception of a fault in a launch whose plan found <paramref name="objects"/>.</summary>
-    public static Exception ToException(Kernel kernel, in Extent extent, NativeFault* fault, ReadOnlySpan<object?> objects)
+    public static Exception ToException(
+        Kernel kernel, in Extent extent, NativeFault* fault, ReadOnlySpan<object?> objects, Workspace? workspace = null)
     {
-        NativeBytes encoded;
-        Native.Check(Native.KernelSite(kernel.Handle, (uint)fault->Site, &encoded));
-        // A copy, since the user's code may launch again while it builds its exception.
-        fixed (byte* copy = new ReadOnlySpan<byte>(encoded.Data, (int)encoded.Size).ToArray())
+        object?[] byToken = [null, .. objects];
+        Exception exception = Build(
+            kernel, fault->Site, fault->Words, workspace != null ? workspace.Referents.Resolve : token => byToken[token], workspace);
+        RemoteStackTrace(exception) = TraceOf(SiteOf(kernel, fault->Site).Frames, kernel.Handles);
+        exception.Data[Extent.IndexKey] = extent.Index(fault->X, fault->Y, fault->Z);
+        return exception;
+    }
+
+    /// <summary>The exception that a site raises with these words.</summary>
+    public static Exception Build(Kernel kernel, ulong number, ulong* words, Func<int, object?> resolve, Workspace? workspace)
+    {
+        Site site = SiteOf(kernel, number);
+        return site.Kind switch
         {
-            var report = new NativeBytes { Data = copy, Size = encoded.Size };
-            string trace = TraceOf(report.ReadList<Frame>(), kernel.Handles);
-            Exception exception = (SiteKind)report.ReadInt() switch
-            {
-                SiteKind.Null => new NullReferenceException(),
-                SiteKind.ArrayIndex when fault->Words[0] == 0 => new NullReferenceException(),
-                SiteKind.Index or SiteKind.ArrayIndex => new IndexOutOfRangeException(),
-                SiteKind.DivideByZero => new DivideByZeroException(),
-                SiteKind.Overflow => new OverflowException(),
-                SiteKind.StackLimit => new InsufficientExecutionStackException(
-                    $"A stackalloc needs {fault->Words[0]} bytes, which is more than KernelOptions.StackLimit."),
-                _ => FinishThrow(Assemble(report, kernel.Handles), fault->Words, [null, .. objects]),
-            };
-            RemoteStackTrace(exception) = trace;
-            exception.Data[Extent.IndexKey] = extent.Index(fault->X, fault->Y, fault->Z);
-            GC.KeepAlive(kernel);
-            return exception;
-        }
+            SiteKind.Null => new NullReferenceException(),
+            SiteKind.ArrayIndex when words[0] == 0 => new NullReferenceException(),
+            SiteKind.Index or SiteKind.ArrayIndex => new IndexOutOfRangeException(),
+            SiteKind.DivideByZero => new DivideByZeroException(),
+            SiteKind.Overflow => new OverflowException(),
+            SiteKind.StackLimit => new InsufficientExecutionStackException(
+                $"A stackalloc needs {words[0]} bytes, which is more than KernelOptions.StackLimit."),
+            SiteKind.InvalidCast => new InvalidCastException(),
+            SiteKind.ArrayTypeMismatch => new ArrayTypeMismatchException(),
+            SiteKind.HeapLimit => HeapIsFull(words[0], workspace!.Limits),
+            SiteKind.CallDepth => new InsufficientExecutionStackException(
+                $"The kernel's calls nest too deeply for KernelOptions.StackLimit, which is {kernel.Options.StackLimit} bytes. " +
+                "Raise it, unless the recursion has no end."),
+            SiteKind.ThrowObject => resolve((int)words[0]) as Exception ?? new NullReferenceException(),
+            _ => FinishThrow(site.Rest!, words, resolve),
+        };
+    }
+
+    private static InsufficientMemoryException HeapIsFull(ulong bytes, (long Asked, long Granted) limits) => new(
+        $"The kernel's heap has no room for {bytes} more bytes. KernelOptions.HeapLimit is {limits.Asked} bytes" +
+        (limits.Granted < limits.Asked ? $", of which this launch could have {limits.Granted}. Make" : ". Raise it, or make") +
+        " fewer or smaller objects.");
+
+    private static Site SiteOf(Kernel kernel, ulong number) => Sites.GetOrCreateValue(kernel).GetOrAdd(number, Read, kernel);
+
+    private static Site Read(ulong number, Kernel kernel)
+    {
+        NativeBytes report;
+        Native.Check(Native.KernelSite(kernel.Handle, (uint)number, &report));
+        Frame[] frames = report.ReadList<Frame>().ToArray();
+        var kind = (SiteKind)report.ReadInt();
+        return new Site(kind, frames, kind == SiteKind.HostThrow ? Assemble(report, kernel.Handles) : null);
     }
 
     private static string TraceOf(ReadOnlySpan<Frame> frames, Handles handles)
@@ -56,11 +91,11 @@ internal static unsafe class Faults
         return trace.AppendLine("--- End of stack trace from the kernel ---").ToString();
     }
 
-    private static Exception FinishThrow(Action<nint, object?[]> rest, ulong* words, object?[] objects)
+    private static Exception FinishThrow(HostThrow rest, ulong* words, Func<int, object?> resolve)
     {
         try
         {
-            rest((nint)words, objects);
+            rest((nint)words, resolve);
         }
         catch (Exception thrown)
         {
@@ -70,10 +105,10 @@ internal static unsafe class Faults
     }
 
     /// <summary>Makes a method of the IL that the kernel left to the host.</summary>
-    private static Action<nint, object?[]> Assemble(NativeBytes report, Handles handles)
+    private static HostThrow Assemble(NativeBytes report, Handles handles)
     {
         MethodBase scope = handles.Method(report.ReadInt());
-        var method = new DynamicMethod(scope.Name, null, [typeof(nint), typeof(object[])], scope.Module, skipVisibility: true);
+        var method = new DynamicMethod(scope.Name, null, [typeof(nint), typeof(Func<int, object?>)], scope.Module, skipVisibility: true);
         ILGenerator il = method.GetILGenerator();
         foreach (int type in report.ReadList<int>())
             il.DeclareLocal(handles.Type(type));
@@ -92,10 +127,11 @@ internal static unsafe class Faults
                 case OperandType.InlineI or OperandType.ShortInlineR: il.Emit(code, (int)operand); break;
                 case OperandType.InlineI8 or OperandType.InlineR: il.Emit(code, operand); break;
                 case OperandType.InlineBrTarget: il.Emit(code, labels[operand]); break;
+                case OperandType.InlineMethod when operand == 0: il.Emit(code, typeof(Func<int, object?>).GetMethod("Invoke")!); break;
                 default: Emit(il, code, Methods.Resolve(scope, (int)operand)); break;
             }
         }
-        return method.CreateDelegate<Action<nint, object?[]>>();
+        return method.CreateDelegate<HostThrow>();
     }
 
     private static void Emit(ILGenerator il, OpCode code, object operand)
@@ -113,6 +149,8 @@ internal static unsafe class Faults
     // ExceptionDispatchInfo.SetRemoteStackTrace refuses an exception that has been thrown. Serialisation fixes the name.
     [UnsafeAccessor(UnsafeAccessorKind.Field, Name = "_remoteStackTraceString")]
     private static extern ref string? RemoteStackTrace(Exception exception);
+
+    private sealed record Site(SiteKind Kind, Frame[] Frames, HostThrow? Rest);
 
     private readonly record struct Frame(int Method, int Offset);
 

@@ -18,20 +18,23 @@ internal sealed class Kernel
     private static readonly HashSet<MethodInfo> Kept = [];
 
     private readonly nint device;
-    private readonly KernelOptions options;
-    private readonly Kernel? next;
 
-    private Kernel(Device target, MethodInfo body, in Extent extent, Kernel? next)
+    /// <summary>The types and DelegateClasses that launches have met and that the code depends on.</summary>
+    private readonly object[] classes;
+
+    private volatile Kernel? next;
+
+    private Kernel(Device target, MethodInfo body, in Extent extent, object[] classes, Kernel? next)
     {
         device = target.Handle;
-        options = target.Options;
-        this.next = next;
+        KernelOptions options = Options = target.Options;
+        (this.classes, this.next) = (classes, next);
 
-        var oracle = new Oracle(body, []);
+        var oracle = new Oracle(body, classes);
         Handle = oracle.Compile(device, new NativeRequest(extent.Rank, extent.IsLong ? 1 : 0,
             options.Math == MathMode.Fast ? 1 : 0, options.BoundsChecks ? 1 : 0, options.StackLimit, options.VectorWidth));
         Handles = oracle.Handles;
-        Plan = new Plan(Native.KernelPlan(Handle), Handles);
+        Plan = new Plan(Handle, Handles, classes, target.Handle == Device.Cpu.Handle);
     }
 
     ~Kernel()
@@ -43,12 +46,34 @@ internal sealed class Kernel
     /// <summary>The kiln_kernel, valid while this object is alive.</summary>
     public nint Handle { get; }
 
+    public KernelOptions Options { get; }
+
     public Handles Handles { get; }
 
     public Plan Plan { get; }
 
     public static Kernel For(Device device, MethodInfo body, in Extent extent) =>
         (Known.TryGetValue(body, out Variants? variants) ? Find(variants, device) : null) ?? Compile(device, body, extent);
+
+    /// <summary>Replaces this kernel by one that also knows these classes, unless another launch has just replaced it.</summary>
+    public Kernel Learn(HashSet<object> met, Device target, MethodInfo body, in Extent extent)
+    {
+        Variants variants = Known.GetOrAdd(body, new Variants());
+        lock (variants)
+        {
+            if (Find(variants, target) is { } current && current != this)
+                return current;
+            object[] wider = [.. classes.Union(met).OrderBy(NameOf, StringComparer.Ordinal)];
+            Kernel successor = variants.First = new Kernel(target, body, extent, wider, variants.First);
+            for (Kernel? kernel = successor; kernel != null; kernel = kernel.next)
+            {
+                if (kernel.next == this)
+                    kernel.next = next;
+            }
+            Plan.Heap.IsSuperseded = true;
+            return successor;
+        }
+    }
 
     /// <summary>Hot reload calls this by name after it has changed IL.</summary>
     internal static void ClearCache(Type[]? _) => Known.Clear();
@@ -57,7 +82,7 @@ internal sealed class Kernel
     {
         for (Kernel? kernel = variants.First; kernel != null; kernel = kernel.next)
         {
-            if (kernel.device == device.Handle && kernel.options == device.Options)
+            if (kernel.device == device.Handle && kernel.Options.CompilesLike(device.Options))
                 return kernel;
         }
         return null;
@@ -72,8 +97,13 @@ internal sealed class Kernel
         }
         Variants variants = Known.GetOrAdd(body, new Variants());
         lock (variants)
-            return Find(variants, device) ?? (variants.First = new Kernel(device, body, extent, variants.First));
+            return Find(variants, device) ?? (variants.First = new Kernel(device, body, extent, [], variants.First));
     }
+
+    /// <summary>Orders classes alike in every process, so that a set of them is found in the cache however it was met.</summary>
+    private static string NameOf(object @class) => @class is DelegateClass call
+        ? $"{call.Type} {call.Method?.DeclaringType} {call.Method}"
+        : ((Type)@class).ToString();
 
     private sealed class Variants
     {

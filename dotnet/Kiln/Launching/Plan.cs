@@ -1,6 +1,7 @@
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using Kiln.Clr;
+using Kiln.Heap;
 using Kiln.Interop;
 
 namespace Kiln.Launching;
@@ -11,22 +12,65 @@ internal sealed class Plan
     private const int Count = 0, Rank = 1;
 
     private readonly Step[] nodes, slots;
+    private readonly HeapPlan? heap;
 
-    public Plan(NativeBytes encoded, Handles handles)
+    public Plan(nint kernel, Handles handles, object[] classes, bool runsOnHost)
     {
+        NativeBytes encoded = Native.KernelPlan(kernel);
         nodes = Decode(encoded.ReadList<Entry>(), handles);
         slots = Decode(encoded.ReadList<Entry>(), handles);
         Regions = Array.FindAll(slots, slot => slot.Source is Source.Data or Source.FieldAddress);
+        for (int region = 0; region < Regions.Length; region++)
+            Regions[region].IsWritten = Native.WritesRegion(kernel, region) != 0;
+        Tokens = Array.FindAll(slots, slot => slot.Source == Source.Token);
+        HeapSlot = Array.FindIndex(slots, slot => slot.Source == Source.Heap);
+        RunsOnHost = runsOnHost;
+        if (HasHeap || Array.Exists(slots, slot => slot.Source == Source.Class))
+            heap = new HeapPlan(encoded, handles, classes, runsOnHost);
     }
 
-    public enum Source { Target, Literal, Reference, Token, Value, Measure, Data, FieldAddress }
+    public enum Source { Target, Literal, Reference, Token, Value, Measure, Data, FieldAddress, Class, Heap }
 
     public int NodeCount => nodes.Length;
 
     public int SlotCount => slots.Length;
 
-    /// <summary>The slots that hold the address of a region, in the order of the launch's regions.</summary>
+    /// <summary>The slots that hold the address of a region, in the order of the launch's regions, but for the heap.</summary>
     public Step[] Regions { get; }
+
+    public Step[] Tokens { get; }
+
+    public int HeapSlot { get; }
+
+    public bool HasHeap => HeapSlot >= 0;
+
+    /// <summary>Only a kernel with a heap or with Class slots has this.</summary>
+    public HeapPlan Heap => heap!;
+
+    /// <summary>Whether the kernel can address the CLR's own memory.</summary>
+    public bool RunsOnHost { get; }
+
+    /// <summary>Zero for null, or one more than the first node that is this object.</summary>
+    public static ulong TokenOf(object? value, ReadOnlySpan<object?> objects)
+    {
+        if (value == null)
+            return 0;
+        int first = 0;
+        while (objects[first] != value)
+            first++;
+        return (ulong)first + 1;
+    }
+
+    /// <summary>Whether a launch that found <paramref name="objects"/> may write elements of the array.</summary>
+    public bool MayWrite(Array array, ReadOnlySpan<object?> objects)
+    {
+        foreach (Step region in Regions)
+        {
+            if (region is { IsWritten: true, Source: Source.Data } && objects[region.Node] == array)
+                return true;
+        }
+        return HasHeap && Heap.LayoutOf(array).Element.IsWritten;
+    }
 
     /// <summary>The field that is the region, or that refers to it.</summary>
     public FieldInfo? FieldOf(Step region) => region.FieldInfo ?? nodes[region.Node].FieldInfo;
@@ -45,9 +89,10 @@ internal sealed class Plan
         }
     }
 
-    /// <summary>Fills every slot but those of regions.</summary>
-    public unsafe void ReadArguments(Span<object?> objects, ulong* arguments)
+    /// <summary>Fills every slot but those of regions, and returns the classes that the kernel must learn first, if any.</summary>
+    public unsafe HashSet<object>? ReadArguments(Span<object?> objects, ulong* arguments)
     {
+        HashSet<object>? unknown = null;
         foreach (Step slot in slots)
         {
             arguments[slot.Index] = slot.Source switch
@@ -55,9 +100,19 @@ internal sealed class Plan
                 Source.Token => TokenOf(objects[slot.Node], objects),
                 Source.Value => ValueAt(ref slot.Field(objects), slot.Bytes),
                 Source.Measure => objects[slot.Node] is { } sequence ? (uint)MeasureOf(sequence, slot.Number) : 0,
+                Source.Class => objects[slot.Node] is { } instance ? (uint)ClassOf(instance, ref unknown) : 0,
                 _ => 0,
             };
         }
+        return unknown;
+    }
+
+    private int ClassOf(object instance, ref HashSet<object>? unknown)
+    {
+        ClassLayout layout = Heap.LayoutOf(instance);
+        if (layout.IsUnknown)
+            (unknown ??= []).Add(layout.Class);
+        return layout.Id;
     }
 
     private static Step[] Decode(ReadOnlySpan<Entry> entries, Handles handles)
@@ -69,17 +124,6 @@ internal sealed class Plan
     }
 
     private static object? ReferenceAt(ref byte place) => Unsafe.IsNullRef(ref place) ? null : Unsafe.As<byte, object?>(ref place);
-
-    /// <summary>Zero for null, or one more than the first node that is this object.</summary>
-    private static ulong TokenOf(object? value, Span<object?> objects)
-    {
-        if (value == null)
-            return 0;
-        int first = 0;
-        while (objects[first] != value)
-            first++;
-        return (ulong)first + 1;
-    }
 
     private static ulong ValueAt(ref byte place, int bytes) => Unsafe.IsNullRef(ref place) ? 0 : bytes switch
     {
@@ -138,6 +182,12 @@ internal sealed class Plan
 
         public object? Literal { get; }
 
+        /// <summary>Of a region: whether the kernel may write it.</summary>
+        public bool IsWritten { get; set; }
+
+        /// <summary>Of a token: whether the object must be in the heap.</summary>
+        public bool IsRoot => Number == 1;
+
         public FieldInfo? FieldInfo { get; }
 
         /// <summary>The bytes that this entry names, or a null reference where the path to them is broken.</summary>
@@ -153,7 +203,7 @@ internal sealed class Plan
         // The compiler may name objects that never reach the access, and those can be of any class.
         private bool HasField(Type type)
         {
-            bool hasField = type.IsAssignableTo(owner);
+            bool hasField = HiddenFields.Has(type, owner!);
             if (hasField && !type.IsCollectible)
                 checkedType = type;
             return hasField;

@@ -39,6 +39,7 @@ internal sealed unsafe class Allocation : SafeHandle
             // Arrays that nobody disposed may hold the memory.
             GC.Collect();
             GC.WaitForPendingFinalizers();
+            Heap.WorkspacePool.Sweep(idleMilliseconds: 0);
             status = Native.AllocateMemory(device.MemoryHandle, (ulong)bytes, out allocation);
         }
         Native.Check(status);

@@ -24,6 +24,8 @@ internal sealed unsafe class QueuedKernel
         (this.kernel, this.device, this.body) = (kernel, device, body);
         if (Native.FollowsHostPointers(kernel.Handle) != 0)
             throw Refusal("It follows a pointer, whose memory may be gone when a queued kernel runs.");
+        if (kernel.Plan.HasHeap)
+            throw Refusal("It makes objects, or reaches some that no fixed path of fields leads to.");
         writtenRegions =
             [.. Enumerable.Range(0, kernel.Plan.Regions.Length).Where(i => Native.WritesRegion(kernel.Handle, i) != 0)];
         throwsUseObjects = Native.ThrowsUseObjects(kernel.Handle) != 0;

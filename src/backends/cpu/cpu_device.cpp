@@ -18,8 +18,8 @@ public:
         return compileForCpu(module, signature, options, processor_, dump).serialize();
     }
 
-    std::shared_ptr<Program> load(std::string_view code, const Signature& /*signature*/) override {
-        return loadCpuProgram(CpuCode::parse(code), pool_);
+    std::shared_ptr<Program> load(std::string_view code, const Signature& signature) override {
+        return loadCpuProgram(CpuCode::parse(code), signature, pool_);
     }
 
     MemorySystem& memory() override { return cpuMemory(); }

@@ -7,10 +7,14 @@ namespace {
 
 class CpuProgram final : public Program {
 public:
-    CpuProgram(const CpuCode& code, ThreadPool& pool) : code_(code), scheduler_(pool, code.traits) {}
+    CpuProgram(const CpuCode& code, const Signature& signature, ThreadPool& pool)
+        : code_(code), scheduler_(pool, code.traits), allocatingThreads_(signature.allocates() ? pool.size() : 0) {}
 
     bool run(const Launch& launch, Fault& fault) override {
-        RowRunner runner(code_, launch, fault);
+        std::optional<HeapWorkers> workers;
+        if (launch.heap)
+            workers.emplace(*launch.heap, allocatingThreads_, code_.traits.gangSize);
+        RowRunner runner(code_, launch, fault, workers && allocatingThreads_ > 0 ? &*workers : nullptr);
         scheduler_.run(runner);
         return !runner.failed();
     }
@@ -18,12 +22,13 @@ public:
 private:
     LoadedCode code_;
     Scheduler scheduler_;
+    unsigned allocatingThreads_;
 };
 
 } // namespace
 
-std::shared_ptr<Program> loadCpuProgram(const CpuCode& code, ThreadPool& pool) {
-    return std::make_shared<CpuProgram>(code, pool);
+std::shared_ptr<Program> loadCpuProgram(const CpuCode& code, const Signature& signature, ThreadPool& pool) {
+    return std::make_shared<CpuProgram>(code, signature, pool);
 }
 
 } // namespace kiln

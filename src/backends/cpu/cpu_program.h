@@ -7,6 +7,6 @@
 namespace kiln {
 
 /// A program that runs small launches on the caller, and shares the others with `pool`.
-std::shared_ptr<Program> loadCpuProgram(const CpuCode& code, ThreadPool& pool);
+std::shared_ptr<Program> loadCpuProgram(const CpuCode& code, const Signature& signature, ThreadPool& pool);
 
 } // namespace kiln

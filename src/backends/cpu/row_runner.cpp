@@ -34,8 +34,8 @@ LoadedCode::LoadedCode(const CpuCode& code)
     : traits(code.traits), object(code.object), guard(object.find<GuardFunction>(guardName)),
       interiorRow(object.find<RowFunction>(interiorRowName)), generalRow(object.find<RowFunction>(generalRowName)) {}
 
-RowRunner::RowRunner(const LoadedCode& code, const kiln_launch& launch, kiln_fault& fault)
-    : code_(code), launch_(launch), firstFault_(fault) {
+RowRunner::RowRunner(const LoadedCode& code, const kiln_launch& launch, kiln_fault& fault, HeapWorkers* workers)
+    : code_(code), launch_(launch), workers_(workers), firstFault_(fault) {
     const auto& [width, height, depth] = launch.extent;
     if (width >= code.traits.gangSize)
         interior_ = findInterior({{0, 0, 0}, {width - 1, height - 1, depth - 1}},
@@ -64,6 +64,9 @@ void RowRunner::divide(uint64_t least) {
 bool RowRunner::run(uint64_t begin, uint64_t end) {
     const auto& [width, height, depth] = launch_.extent;
     void* scratch = scratchMemory(code_.traits.scratchBytes);
+    std::optional<HeapWorkers::Claim> claim;
+    if (workers_ && scratch)
+        *static_cast<uint32_t*>(scratch) = claim.emplace(*workers_).first();
     int64_t y = 0, z = 0;
     uint64_t first = begin;
     if (begin >= unitsPerRow_) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/cpu/cpu_code.h"
+#include "backends/cpu/heap_workers.h"
 #include "backends/cpu/loaded_object.h"
 
 #include <atomic>
@@ -23,7 +24,8 @@ struct LoadedCode {
 /// there would otherwise be too few for all threads.
 class RowRunner {
 public:
-    RowRunner(const LoadedCode& code, const kiln_launch& launch, kiln_fault& fault);
+    /// `workers` is for a kernel that makes objects.
+    RowRunner(const LoadedCode& code, const kiln_launch& launch, kiln_fault& fault, HeapWorkers* workers = nullptr);
 
     double itemCount() const;
 
@@ -43,6 +45,7 @@ private:
 
     const LoadedCode& code_;
     const kiln_launch& launch_;
+    HeapWorkers* workers_;
     std::optional<Box> interior_;
     unsigned unitShift_ = 0;
     uint64_t unitsPerRow_ = 0;

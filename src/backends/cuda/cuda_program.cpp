@@ -1,5 +1,6 @@
 #include "backends/cuda/cuda_program.h"
 
+#include "backends/cuda/heap_mirror.h"
 #include "backends/cuda/launch_shape.h"
 #include "support/error.h"
 
@@ -8,14 +9,21 @@
 namespace kiln::cuda {
 namespace {
 
+/// One warp.
+constexpr uint64_t fewestWorkers = 32;
+
+uint64_t itemCount(const Launch& launch) {
+    return launch.extent[0] * launch.extent[1] * launch.extent[2];
+}
+
 Extents extentsOf(const Launch& launch) {
     Extents extent;
     std::ranges::copy(launch.extent, extent.begin());
     return extent;
 }
 
-/// The block size that keeps the most threads resident, and the largest of those.
-unsigned bestBlockThreads(const Context& context, CUfunc_st* entry) {
+/// The block size that keeps the most threads resident, and the largest of those; and how many a multiprocessor holds.
+std::pair<unsigned, unsigned> bestBlockThreads(const Context& context, CUfunc_st* entry) {
     unsigned best = maxBlockThreads;
     unsigned mostResident = 0;
     for (unsigned threads = maxBlockThreads; threads >= 64; threads /= 2) {
@@ -26,7 +34,7 @@ unsigned bestBlockThreads(const Context& context, CUfunc_st* entry) {
             mostResident = blocks * threads;
         }
     }
-    return best;
+    return {best, std::max(mostResident, best)};
 }
 
 } // namespace
@@ -59,11 +67,13 @@ void CudaProgram::load(Version& version, const std::string& ptx) {
     context.check(
         gpu_.memory.retryIfShort([&] { return driver().moduleGetFunction(&version.entry, module, entryName); }),
         "load a kernel");
-    version.blockThreads = bestBlockThreads(context, version.entry);
+    auto [blockThreads, resident] = bestBlockThreads(context, version.entry);
+    version.blockThreads = blockThreads;
+    version.residentThreads = uint64_t{resident} * gpu_.multiprocessors;
     version.loaded = true;
 }
 
-void CudaProgram::enqueue(Channel& channel, const Launch& launch, uint64_t tag) {
+void CudaProgram::enqueue(Channel& channel, const Launch& launch, uint64_t tag, uint64_t workers) {
     const Version& version = versionFor(launch);
     std::span<const uint64_t> slots(launch.arguments, signature_.slotCount);
     Extents extent = extentsOf(launch);
@@ -81,7 +91,14 @@ void CudaProgram::enqueue(Channel& channel, const Launch& launch, uint64_t tag) 
     for (const uint64_t& word : llvm::concat<const uint64_t>(header, slots))
         parameters.push_back(const_cast<uint64_t*>(&word));
 
+    if (signature_.allocates())
+        extent = {workers, 1, 1};
     Extents block = chooseBlock(extent, version.blockThreads, gpu_.multiprocessors);
+    if (signature_.allocates()) {
+        // Every thread is a worker, so there must be none beyond the last.
+        block[0] = std::min(block[0], workers);
+        extent[0] -= workers % block[0];
+    }
     forEachGrid(extent, block, [&](const Extents& origin, const Extents& blocks) {
         std::ranges::copy(origin, &header[Origin]);
         // A kernel's private memory is allocated by its first launch.
@@ -97,7 +114,9 @@ bool CudaProgram::run(const Launch& launch, Fault& fault) {
     Context::Scope scope(gpu_.context);
     auto channel = gpu_.borrowChannel();
     std::optional<QueuedFault> failure;
-    if (std::vector<HostRegion> regions = hostRegions(launch); !regions.empty()) {
+    if (launch.heap) {
+        failure = runWithHeap(*channel, launch);
+    } else if (std::vector<HostRegion> regions = hostRegions(launch); !regions.empty()) {
         failure = runMirrored(*channel, launch, regions);
     } else {
         llvm::scope_exit settle([&] { channel->settle(); });
@@ -111,15 +130,22 @@ bool CudaProgram::run(const Launch& launch, Fault& fault) {
     return !failure;
 }
 
+/// Whether a launch can start again after it has run, which writes in place rule out.
+bool CudaProgram::isRepeatable(const Launch& launch) const {
+    std::span<const kiln_region> regions(launch.regions, signature_.regions.size());
+    return llvm::none_of(llvm::zip(regions, signature_.regions),
+                         [](auto pair) { return std::get<0>(pair).buffer && std::get<1>(pair).writes(); }) &&
+           llvm::none_of(extrasOf(launch), [](const auto& extra) { return extra.region.buffer && extra.is_written; });
+}
+
 std::vector<HostRegion> CudaProgram::hostRegions(const Launch& launch) const {
     std::span<const kiln_region> regions(launch.regions, signature_.regions.size());
-    // If an item fails, a launch that counted on filling a region must start again, which writes in place rule out.
-    bool repeatable = llvm::none_of(llvm::zip(regions, signature_.regions),
-                                    [](auto pair) { return std::get<0>(pair).buffer && std::get<1>(pair).writes(); });
+    // If an item fails, a launch that counted on filling a region must start again.
+    bool repeatable = isRepeatable(launch);
 
     std::vector<HostRegion> found;
     for (auto [region, use, stores] : llvm::zip(regions, signature_.regions, kernel_.stores)) {
-        if (region.buffer || region.bytes == 0)
+        if (region.buffer || region.bytes == 0 || (use.flags & RegionUse::Heap))
             continue;
         uint64_t filled = repeatable ? filledBytes(stores, launch) : 0;
         found.push_back({.slot = use.slot,
@@ -163,6 +189,53 @@ std::optional<QueuedFault> CudaProgram::runMirrored(Channel& channel, const Laun
             return failure;
         }
         // There is no telling what the other items wrote, but the host has seen none of it: run again and compare.
+        for (HostRegion& region : regions)
+            region.filledBytes = 0;
+    }
+}
+
+std::optional<QueuedFault> CudaProgram::runWithHeap(Channel& channel, const Launch& launch) {
+    // Each extra region gets a slot behind the kernel's own, in which its device address comes to be.
+    std::vector<uint64_t> arguments(launch.arguments, launch.arguments + signature_.slotCount);
+    std::vector<HostRegion> regions = hostRegions(launch);
+    for (const auto& [region, distanceAt, isWritten] : extrasOf(launch)) {
+        if (!region.buffer && region.bytes > 0)
+            regions.push_back({.slot = static_cast<uint32_t>(arguments.size()),
+                               .host = static_cast<std::byte*>(region.address),
+                               .bytes = region.bytes,
+                               .written = isWritten != 0,
+                               .wordStores = isWritten == 0});
+        arguments.push_back(toAddress(region.address));
+    }
+    Launch mirrored = launch;
+    mirrored.arguments = arguments.data();
+    HeapMirror& heap = HeapMirror::of(*launch.heap, gpu_);
+    uint64_t mostWorkers = signature_.allocates() ? std::min(itemCount(launch), mostWorkers_.load()) : 0;
+
+    for (bool isCrowded = false;;) {
+        HostMirror mirror(gpu_, regions, arguments);
+        llvm::scope_exit settle([&] { channel.settle(); });
+        uint64_t workers = heap.reserve(*launch.heap, mostWorkers);
+        arguments[signature_.regions.back().slot] = heap.base();
+        workers = std::min(workers, versionFor(mirrored).residentThreads);
+        heap.upload(channel, *launch.heap, workers, std::span(arguments).subspan(signature_.slotCount));
+        mirror.upload(channel);
+        enqueue(channel, mirrored, 0, workers);
+        channel.synchronize();
+        std::optional<QueuedFault> failure = channel.takeFault();
+        if (!failure && isCrowded)
+            mostWorkers_ = workers;
+
+        // Items that filled the arenas side by side may fit if fewer run at once.
+        isCrowded = failure && workers > fewestWorkers && isRepeatable(launch) && heap.ranOut();
+        if (!isCrowded && (!failure || !mirror.reliesOnFilling())) {
+            mirror.download(channel);
+            settle.release();
+            return failure;
+        }
+        if (isCrowded)
+            mostWorkers = std::max(workers / 8, fewestWorkers);
+        heap.forget();
         for (HostRegion& region : regions)
             region.filledBytes = 0;
     }

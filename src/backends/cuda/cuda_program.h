@@ -14,7 +14,8 @@ public:
     bool run(const Launch& launch, Fault& fault) override;
 
     /// Queues a launch whose arguments are all device addresses.
-    void enqueue(Channel& channel, const Launch& launch, uint64_t tag);
+    /// A kernel that makes objects runs on at most `workers` threads.
+    void enqueue(Channel& channel, const Launch& launch, uint64_t tag, uint64_t workers = 0);
 
 private:
     /// PTX that the driver compiles when it is first needed; most kernels never need their general version.
@@ -23,14 +24,18 @@ private:
         ModuleHandle module;
         CUfunc_st* entry = nullptr;
         unsigned blockThreads = 0;
+        /// How many threads of it the GPU holds at once.
+        uint64_t residentThreads = 0;
     };
 
     const Version& versionFor(const Launch& launch);
     void load(Version& version, const std::string& ptx);
 
+    bool isRepeatable(const Launch& launch) const;
     std::vector<HostRegion> hostRegions(const Launch& launch) const;
     uint64_t filledBytes(const RegionStores& stores, const Launch& launch) const;
     std::optional<QueuedFault> runMirrored(Channel& channel, const Launch& launch, std::span<HostRegion> regions);
+    std::optional<QueuedFault> runWithHeap(Channel& channel, const Launch& launch);
 
     Gpu& gpu_;
     CompiledKernel kernel_;
@@ -38,6 +43,8 @@ private:
     std::mutex loading_;
     Version general_;
     Version tuned_;
+    /// Lowered once items have needed larger arenas than this many workers get.
+    std::atomic<uint64_t> mostWorkers_ = UINT64_MAX;
 };
 
 } // namespace kiln::cuda

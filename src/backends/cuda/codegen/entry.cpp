@@ -1,5 +1,6 @@
 #include "backends/cuda/codegen/entry.h"
 
+#include "backends/cuda/codegen/worker_loop.h"
 #include "backends/cuda/entry_layout.h"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -54,6 +55,19 @@ Value* emitSlot(IRBuilderBase& builder, Function& entry, unsigned slot, Argument
                                : builder.CreateTruncOrBitCast(value, original.getType());
 }
 
+/// Runs the body once, if the thread lies within the launch, and returns its indices.
+SmallVector<Value*, 3> emitOneItem(IRBuilderBase& builder, BasicBlock& body, BasicBlock& outside,
+                                   const Signature& signature) {
+    SmallVector<Value*, 3> indices;
+    Value* inside = builder.getTrue();
+    for (unsigned axis = 0; axis < signature.rank; axis++) {
+        Value* index = indices.emplace_back(emitIndex(builder, axis));
+        inside = builder.CreateAnd(builder.CreateICmpULT(index, body.getParent()->getArg(Extent + axis)), inside);
+    }
+    builder.CreateCondBr(inside, &body, &outside);
+    return indices;
+}
+
 } // namespace
 
 Value* emitIndex(IRBuilderBase& builder, unsigned axis) {
@@ -87,17 +101,13 @@ Function& buildEntry(Module& module, const Signature& signature) {
             instruction.moveBefore(*start, start->end());
 
     IRBuilder<> builder(start);
-    Value* inside = builder.getTrue();
-    for (unsigned axis = 0; axis < signature.rank; axis++) {
-        Value* index = emitIndex(builder, axis);
-        item.getArg(axis)->replaceAllUsesWith(index);
-        inside = builder.CreateAnd(builder.CreateICmpULT(index, entry.getArg(Extent + axis)), inside);
-    }
     for (unsigned slot = 0; slot < signature.slotCount; slot++) {
         Argument& original = *item.getArg(signature.rank + slot);
         original.replaceAllUsesWith(emitSlot(builder, entry, slot, original));
     }
-    builder.CreateCondBr(inside, body, outside);
+    auto emitIndices = signature.allocates() ? emitWorkerLoop : emitOneItem;
+    for (auto [axis, index] : enumerate(emitIndices(builder, *body, *outside, signature)))
+        item.getArg(axis)->replaceAllUsesWith(index);
     item.eraseFromParent();
     return entry;
 }

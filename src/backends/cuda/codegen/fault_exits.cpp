@@ -1,6 +1,7 @@
 #include "backends/cuda/codegen/fault_exits.h"
 
 #include "backends/cuda/codegen/entry.h"
+#include "backends/cuda/codegen/worker_loop.h"
 #include "backends/cuda/entry_layout.h"
 #include "ir/intrinsics.h"
 
@@ -38,9 +39,12 @@ void emitReport(IRBuilderBase& builder, CheckCall& check, unsigned rank) {
     store(builder.getInt32(1), offsetof(FaultReport, failed));
     store(entry.getArg(LaunchTag), offsetof(FaultReport, tag));
     store(check.site(), fault + offsetof(kiln_fault, site));
-    for (unsigned axis = 0; axis < rank; axis++)
-        store(emitIndex(builder, axis), fault + offsetof(kiln_fault, index) + axis * sizeof(int64_t));
-    for (auto [position, word] : enumerate(check.words()))
+    SmallVector<Value*> words(check.words());
+    const bool loops = entry.hasFnAttribute(workerLoopAttribute);
+    for (unsigned axis : reverse(seq(rank)))
+        store(loops ? convertedHere(builder, words.pop_back_val()) : emitIndex(builder, axis),
+              fault + offsetof(kiln_fault, index) + axis * sizeof(int64_t));
+    for (auto [position, word] : enumerate(words))
         store(convertedHere(builder, word), fault + offsetof(kiln_fault, words) + position * sizeof(uint64_t));
 }
 

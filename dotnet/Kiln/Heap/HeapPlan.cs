@@ -1,0 +1,103 @@
+using System.Collections.Concurrent;
+using System.Reflection;
+using System.Runtime.CompilerServices;
+using Kiln.Clr;
+using Kiln.Interop;
+
+namespace Kiln.Heap;
+
+/// <summary>What one kernel reaches through its heap, and the classes that it knows. See src/captures/plan.h.</summary>
+internal sealed unsafe class HeapPlan
+{
+    private const int RecentBits = 7;
+
+    private readonly Dictionary<Type, Use> elements = [];
+    private readonly Type[] openTypes;
+    private readonly IReadOnlyList<object> known;
+    private readonly ConcurrentDictionary<object, ClassLayout> layouts = [];
+    private readonly ConcurrentDictionary<(Type, MethodInfo?), ClassLayout> delegates = [];
+    private readonly ClassLayout?[] recent = new ClassLayout?[1 << RecentBits];
+
+    public HeapPlan(NativeBytes encoded, Handles handles, IReadOnlyList<object> known, bool runsOnHost)
+    {
+        (Handles, this.known, RunsOnHost) = (handles, known, runsOnHost);
+        foreach ((int handle, int offset, Use use) in encoded.ReadList<Member>())
+        {
+            FieldInfo field = handles.Field(handle);
+            if (!field.IsStatic)
+            {
+                Fields.Add(new Field(field, offset, use));
+                continue;
+            }
+            var parts = new Parts();
+            parts.Add(field.FieldType, 0, offset, use, runsOnHost);
+            Statics.Add(new Static(field, Clr.Fields.AddressOf(field), parts));
+            ImageStart = Math.Max(ImageStart, (int)HeapFormat.Aligned(parts.End));
+        }
+        foreach ((int handle, _, Use use) in encoded.ReadList<Member>())
+            elements[handles.Type(handle)] = use;
+        openTypes = Array.ConvertAll(encoded.ReadList<int>().ToArray(), handles.Type);
+    }
+
+    public Handles Handles { get; }
+
+    /// <summary>Whether the kernel can address the CLR's own memory.</summary>
+    public bool RunsOnHost { get; }
+
+    public List<Field> Fields { get; } = [];
+
+    public List<Static> Statics { get; } = [];
+
+    /// <summary>Where the statics end.</summary>
+    public int ImageStart { get; } = HeapFormat.Statics;
+
+    /// <summary>Set once the kernel has been replaced by one that knows more classes.</summary>
+    public bool IsSuperseded { get; set; }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public ClassLayout LayoutOf(object instance)
+    {
+        nint table = Unsafe.Add(ref Unsafe.As<byte, nint>(ref Clr.Fields.DataOf(instance)), -1);
+        int place = (int)(((ulong)table * ObjectTable.Scatter) >> (64 - RecentBits));
+        return recent[place] is { } layout && layout.MethodTable == table ? layout : Find(instance, place);
+    }
+
+    /// <summary>The layout of the class with that id, or null if it is no class.</summary>
+    public ClassLayout? LayoutWithId(int id) => Handles.Find(id) is (Type or DelegateClass) and { } @class ? Of(@class) : null;
+
+    public bool MustLearn(object @class, Type type) => Array.Exists(openTypes, type.IsAssignableTo) && !known.Contains(@class);
+
+    public Use UseOfElements(Type element, ClassKind kind) =>
+        elements.GetValueOrDefault(kind == ClassKind.DeviceArray ? element : Representative(element));
+
+    private static Type Representative(Type element) => Types.KindOf(element) switch
+    {
+        TypeKind.I8 or TypeKind.U8 => typeof(sbyte),
+        TypeKind.I16 or TypeKind.U16 => typeof(short),
+        TypeKind.I32 or TypeKind.U32 => typeof(int),
+        TypeKind.I64 or TypeKind.U64 => typeof(long),
+        TypeKind.Class or TypeKind.Array => typeof(object),
+        _ => element,
+    };
+
+    private ClassLayout Find(object instance, int place)
+    {
+        if (instance is not Delegate call)
+            return recent[place] = Of(instance.GetType());
+        // The key spares a launch the allocation of a DelegateClass.
+        (Type, MethodInfo?) key = (call.GetType(), call.HasSingleTarget ? call.Method : null);
+        return delegates.TryGetValue(key, out ClassLayout? layout) ? layout : delegates[key] = Of(DelegateClass.Of(call));
+    }
+
+    private ClassLayout Of(object @class) => layouts.GetOrAdd(@class, static (key, plan) => new ClassLayout(key, plan), this);
+
+    internal sealed record Static(FieldInfo Info, Clr.Fields.StaticAddress Address, Parts Parts);
+
+    internal sealed record Field(FieldInfo Info, int Offset, Use Use)
+    {
+        /// <summary>Measured when a class first has the field, since that may compile a method.</summary>
+        public int ManagedOffset { get => field >= 0 ? field : field = Clr.Fields.OffsetOf(Info); } = -1;
+    }
+
+    private readonly record struct Member(int Handle, int Offset, Use Use);
+}
