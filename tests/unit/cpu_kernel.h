@@ -31,9 +31,11 @@ inline uint64_t slot(const void* address) {
 inline std::optional<Fault> runCode(const CpuCode& code, std::array<int64_t, 3> extent, std::vector<uint64_t> slots) {
     ThreadPool pool(5);
     Fault fault = {};
-    const Launch launch = {{extent[0], extent[1], extent[2]}, slots.data(), nullptr};
-    return loadCpuProgram(CpuCode::parse(code.serialize()), pool)->run(launch, fault) ? std::nullopt
-                                                                                      : std::optional(fault);
+    Launch launch = {};
+    llvm::copy(extent, launch.extent);
+    launch.arguments = slots.data();
+    return loadCpuProgram(CpuCode::parse(code.serialize()), {}, pool)->run(launch, fault) ? std::nullopt
+                                                                                          : std::optional(fault);
 }
 
 } // namespace kiln

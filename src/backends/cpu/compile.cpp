@@ -3,13 +3,21 @@
 #include "backends/cpu/entry_points.h"
 #include "backends/cpu/lower_math.h"
 #include "backends/cpu/machine_code.h"
+#include "backends/cpu/prefetch.h"
+#include "backends/cpu/stack_rows.h"
+#include "backends/cpu/stream_stores.h"
 #include "ir/intrinsics.h"
 #include "passes/interior.h"
 #include "passes/optimize.h"
 #include "simd/legalize_masks.h"
+#include "support/llvm_errors.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Support/xxhash.h>
 
 using namespace llvm;
 
@@ -46,6 +54,45 @@ uint32_t estimatePicoseconds(const Function& item, unsigned lanes) {
     return std::clamp<uint64_t>(perLane + shared / lanes, 1, UINT32_MAX);
 }
 
+std::string bitcodeOf(const Module& module) {
+    std::string bitcode;
+    raw_string_ostream stream(bitcode);
+    WriteBitcodeToFile(module, stream);
+    return bitcode;
+}
+
+/// Replaces the scalar functions by the row functions of cpu_code.h.
+CodeTraits addRows(Function& general, Function& interior, const Signature& signature, unsigned requestedWidth,
+                   unsigned lanes, const TargetMachine& target) {
+    constexpr unsigned stackedRows = 4;
+    CodeTraits traits = {.gangSize = chooseWidth(interior, signature.rank, target, requestedWidth)};
+    // Edges and tails need only one register's worth of items.
+    const unsigned generalSize = std::min(traits.gangSize, lanes);
+    traits.picosecondsPerItem = estimatePicoseconds(interior, generalSize);
+    auto addRow = [&](StringRef name, Function& scalar, unsigned width, Lanes active) {
+        const VectorFunction gang = vectorize(scalar, signature.rank, target, width, active);
+        traits.scratchBytes = std::max(traits.scratchBytes, gang.scratchBytes);
+        Row row = addRowFunction(name, *gang.function, scalar, signature, width, active);
+        scalar.eraseFromParent();
+        return row;
+    };
+
+    if (Function* stacked = signature.rank > 1 ? stackRows(interior, stackedRows) : nullptr) {
+        // The rows hide latency now, and need the registers.
+        if (requestedWidth == 0)
+            traits.gangSize = std::max(generalSize, traits.gangSize / 2);
+        traits.stackedRows = stackedRows;
+        addRow(stackedRowName, *stacked, traits.gangSize, Lanes::All);
+    }
+    const Row row = addRow(interiorRowName, interior, traits.gangSize, Lanes::All);
+    if (traits.gangSize == 1)
+        prefetchIndirectLoads(row);
+    else if (const RegionUse* streamed = streamStores(row, traits.gangSize))
+        traits.streamed = *streamed;
+    addRow(generalRowName, general, generalSize, Lanes::Counted);
+    return traits;
+}
+
 } // namespace
 
 CpuCode compileForCpu(Module& module, const Signature& signature, const Options& options, const Processor& processor,
@@ -58,24 +105,18 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     PassRunner passes(module, dump, target.get());
 
     optimizeItem(passes);
+    CpuCode code;
+    code.usefulSlots = findUsefulSlots(item, rank);
+    code.source = code.usefulSlots.empty() ? "" : bitcodeOf(module);
+    code.options = options;
+
     const Interior interior = splitInterior(item, rank, Edges::Excluded);
     addGuardFunction(*interior.guard, rank);
     passes.changed("interior");
     passes.run("tidy", "function(instsimplify,simplifycfg)");
     hoistChecks(passes, GuardScope::Gang);
 
-    // The general code runs edges and tails, for which one register's worth of items is enough.
-    const unsigned gangSize = chooseWidth(*interior.item, rank, *target, options.vectorWidth);
-    const unsigned nativeSize = std::min(gangSize, processor.vectorBits() / 32);
-    CodeTraits traits = {.gangSize = gangSize, .picosecondsPerItem = estimatePicoseconds(*interior.item, nativeSize)};
-    auto addRow = [&](StringRef name, Function& scalar, unsigned width, Lanes lanes) {
-        const VectorFunction gang = vectorize(scalar, rank, *target, width, lanes);
-        traits.scratchBytes = std::max(traits.scratchBytes, gang.scratchBytes);
-        addRowFunction(name, *gang.function, scalar, rank, width, lanes);
-        scalar.eraseFromParent();
-    };
-    addRow(interiorRowName, *interior.item, gangSize, Lanes::All);
-    addRow(generalRowName, item, nativeSize, Lanes::Counted);
+    code.traits = addRows(item, *interior.item, signature, options.vectorWidth, processor.vectorBits() / 32, *target);
     retarget(module, *target);
     passes.changed("vectorize");
 
@@ -87,7 +128,17 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
         if (!function.isDeclaration())
             legalizeMasks(function, *target);
     passes.changed("lower");
-    return {traits, emitObject(module, *target, dump)};
+    code.object = emitObject(module, *target, dump);
+    return code;
+}
+
+CpuCode recompileFor(const uint64_t* arguments, const CpuCode& code, const Signature& signature,
+                     const Processor& processor) {
+    const auto context = makeContext();
+    const auto module = valueOrThrow(parseBitcodeFile({code.source, "kernel"}, *context));
+    specialize(itemFunction(*module), signature.rank, code.usefulSlots, arguments);
+    Dump dump("specialized-" + utohexstr(xxh3_64bits(bitcodeOf(*module))));
+    return compileForCpu(*module, signature, code.options, processor, dump);
 }
 
 } // namespace kiln

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "backends/cpu/specialize.h"
+#include "ir/item.h"
+#include "ir/options.h"
 #include "kiln/kiln.h"
 
 #include <array>
@@ -16,7 +19,7 @@ struct Box {
 };
 
 /// Runs the items from `begin` up to `end` of one row, at least one, or fills `fault` and returns false.
-using RowFunction = bool(const uint64_t* arguments, int64_t begin, int64_t end, int64_t y, int64_t z, kiln_fault* fault,
+using RowFunction = bool(const kiln_launch* launch, int64_t begin, int64_t end, int64_t y, int64_t z, kiln_fault* fault,
                          void* scratch);
 using GuardFunction = bool(const uint64_t* arguments, const Box* box);
 
@@ -24,7 +27,13 @@ using GuardFunction = bool(const uint64_t* arguments, const Box* box);
 inline constexpr const char* generalRowName = "kiln_general_row";
 /// A faster RowFunction for whole gangs within a box that the guard accepts.
 inline constexpr const char* interiorRowName = "kiln_interior_row";
+/// Like the interior's, for stackedRows rows from y on. Only code whose traits say so has it.
+inline constexpr const char* stackedRowName = "kiln_stacked_rows";
 inline constexpr const char* guardName = "kiln_guard";
+
+inline constexpr uint64_t cacheLineBytes = 64;
+/// An output of this size would not stay in the caches anyway.
+inline constexpr uint64_t minStreamedBytes = 32 << 20;
 
 /// What a launch must know about a kernel's code.
 struct CodeTraits {
@@ -33,12 +42,19 @@ struct CodeTraits {
     uint32_t gangSize = 1;
     /// An estimate of one item's cost, or 0 where loops make that depend on the data.
     uint32_t picosecondsPerItem = 0;
+    uint32_t stackedRows = 1;
+    /// The array, if its elements have a size, to whose cache lines the gangs of a large launch should be aligned.
+    RegionUse streamed = {};
 };
 
-/// A compiled kernel: an object file that defines the three functions above.
+/// A compiled kernel: an object file that defines the functions above.
 struct CpuCode {
     CodeTraits traits;
     std::string object;
+    std::vector<UsefulSlot> usefulSlots;
+    /// If there are useful slots, the bitcode and the options from which to compile for their values.
+    std::string source;
+    Options options;
 
     std::string serialize() const;
     static CpuCode parse(std::string_view bytes);

@@ -4,9 +4,13 @@
 #include "backends/cpu/cpu_memory.h"
 #include "backends/cpu/cpu_program.h"
 #include "backends/cpu/host.h"
+#include "backends/cpu/specializing_program.h"
 
 namespace kiln {
 namespace {
+
+/// A few times what a compile takes.
+constexpr std::chrono::milliseconds timeBeforeSpecializing{100};
 
 class CpuDevice final : public Device {
 public:
@@ -18,8 +22,15 @@ public:
         return compileForCpu(module, signature, options, processor_, dump).serialize();
     }
 
-    std::shared_ptr<Program> load(std::string_view code, const Signature& signature) override {
-        return loadCpuProgram(CpuCode::parse(code), signature, pool_);
+    std::shared_ptr<Program> load(std::string_view bytes, const Signature& signature) override {
+        const CpuCode code = CpuCode::parse(bytes);
+        std::shared_ptr<Program> general = loadCpuProgram(code, signature, pool_);
+        if (code.usefulSlots.empty())
+            return general;
+        auto specializer = [this, code, signature](const uint64_t* arguments) {
+            return loadCpuProgram(recompileFor(arguments, code, signature, processor_), signature, pool_);
+        };
+        return std::make_shared<SpecializingProgram>(general, code.usefulSlots, specializer, timeBeforeSpecializing);
     }
 
     MemorySystem& memory() override { return cpuMemory(); }

@@ -3,6 +3,7 @@
 #include "backends/cpu/cpu_code.h"
 #include "support/error.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -21,13 +22,27 @@ Function* startEntryPoint(IRBuilder<>& builder, Module& module, StringRef name, 
     return function;
 }
 
-Value* loadWord(IRBuilder<>& builder, Type* type, Value* words, size_t index) {
-    return builder.CreateLoad(type, builder.CreateConstInBoundsGEP1_64(builder.getInt64Ty(), words, index));
+Value* loadAt(IRBuilder<>& builder, Type* type, Value* base, size_t offset) {
+    return builder.CreateLoad(type, builder.CreateInBoundsPtrAdd(base, builder.getInt64(offset)));
+}
+
+Row describeLaunch(IRBuilder<>& builder, Value* launch, const Signature& signature, ArrayRef<Value*> slots) {
+    Type* word = builder.getInt64Ty();
+    Row row = {builder.GetInsertBlock()->getParent(), builder.getInt64(1), {}};
+    for (size_t axis = 0; axis < signature.rank; axis++)
+        row.itemCount = builder.CreateMul(
+            row.itemCount, loadAt(builder, word, launch, offsetof(kiln_launch, extent) + axis * sizeof(int64_t)));
+    Value* regions = loadAt(builder, builder.getPtrTy(), launch, offsetof(kiln_launch, regions));
+    for (auto [index, use] : enumerate(signature.regions))
+        row.regions.push_back(
+            {&use, slots[use.slot],
+             loadAt(builder, word, regions, index * sizeof(kiln_region) + offsetof(kiln_region, bytes))});
+    return row;
 }
 
 void appendSlots(IRBuilder<>& builder, Value* words, ArrayRef<Type*> types, SmallVectorImpl<Value*>& arguments) {
     for (auto [slot, type] : enumerate(types))
-        arguments.push_back(loadWord(builder, type, words, slot));
+        arguments.push_back(loadAt(builder, type, words, slot * sizeof(uint64_t)));
 }
 
 void inlineAndDeleteCallee(CallInst& call) {
@@ -42,8 +57,16 @@ void inlineAndDeleteCallee(CallInst& call) {
 
 } // namespace
 
-void addRowFunction(StringRef name, Function& gang, const Function& item, unsigned rank, unsigned width, Lanes lanes) {
-    enum Parameter { Arguments, Begin, End, Y, Z, Fault, Scratch };
+const Region* Row::regionOf(const Value* pointer) const {
+    const Value* base = getUnderlyingObject(pointer);
+    const auto* found = find_if(regions, [&](const Region& region) { return region.address == base; });
+    return found == regions.end() ? nullptr : found;
+}
+
+Row addRowFunction(StringRef name, Function& gang, const Function& item, const Signature& signature, unsigned width,
+                   Lanes lanes) {
+    enum Parameter { Launch, Begin, End, Y, Z, Fault, Scratch };
+    const unsigned rank = signature.rank;
     LLVMContext& context = gang.getContext();
     IRBuilder<> builder(context);
     Type *pointer = builder.getPtrTy(), *word = builder.getInt64Ty();
@@ -61,7 +84,9 @@ void addRowFunction(StringRef name, Function& gang, const Function& item, unsign
     Value *begin = index(Begin), *end = index(End);
     SmallVector<Value*> arguments = {begin, index(Y), index(Z)};
     arguments.truncate(rank);
-    appendSlots(builder, row->getArg(Arguments), item.getFunctionType()->params().drop_front(rank), arguments);
+    Value* slots = loadAt(builder, pointer, row->getArg(Launch), offsetof(kiln_launch, arguments));
+    appendSlots(builder, slots, item.getFunctionType()->params().drop_front(rank), arguments);
+    const Row result = describeLaunch(builder, row->getArg(Launch), signature, ArrayRef(arguments).drop_front(rank));
     arguments.append({row->getArg(Fault), row->getArg(Scratch)});
 
     BasicBlock* entry = builder.GetInsertBlock();
@@ -91,6 +116,7 @@ void addRowFunction(StringRef name, Function& gang, const Function& item, unsign
     builder.SetInsertPoint(done);
     builder.CreateRet(passed);
     inlineAndDeleteCallee(*passed);
+    return result;
 }
 
 void addGuardFunction(Function& guard, unsigned rank) {
@@ -100,7 +126,7 @@ void addGuardFunction(Function& guard, unsigned rank) {
     for (unsigned axis = 0; axis < rank; axis++)
         for (const size_t corner : {offsetof(Box, first), offsetof(Box, last)})
             arguments.push_back(
-                loadWord(builder, guard.getArg(0)->getType(), entry->getArg(1), corner / sizeof(int64_t) + axis));
+                loadAt(builder, guard.getArg(0)->getType(), entry->getArg(1), corner + axis * sizeof(int64_t)));
     appendSlots(builder, entry->getArg(0), guard.getFunctionType()->params().drop_front(2 * rank), arguments);
     CallInst* holds = builder.CreateCall(&guard, arguments);
     builder.CreateRet(holds);

@@ -1,6 +1,8 @@
 #include "backends/cpu/lower_math.h"
 
+#include "backends/cpu/inline_math.h"
 #include "backends/cpu/math_library.h"
+#include "backends/cpu/real.h"
 #include "ir/intrinsics.h"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -24,41 +26,77 @@ StringRef accuracy(MathFunction function, bool fastMath) {
     return fastMath && hasFastForm ? "u35" : "u10";
 }
 
-Value* magnitude(IRBuilder<>& builder, Value* value) {
-    return builder.CreateUnaryIntrinsic(Intrinsic::fabs, value);
-}
-
-Constant* byPrecision(Type* type, double forFloat, double forDouble) {
-    return ConstantFP::get(type, type->getScalarType()->isFloatTy() ? forFloat : forDouble);
-}
-
 /// The lanes in which SLEEF's `result` may be wrong, or null if there are never any.
-Value* doubtfulLanes(IRBuilder<>& builder, MathFunction function, ArrayRef<Value*> arguments, Value* result) {
-    Type* type = result->getType();
-    auto exceeds = [&](Value* limit) { return builder.CreateFCmpOGT(magnitude(builder, arguments[0]), limit); };
+Value* doubtfulLanes(MathFunction function, Real x, Real y, Real result) {
     switch (function) {
     case Sinh:
-    case Cosh: return exceeds(byPrecision(type, 88, 709));
+    case Cosh: return abs(x) > x.constant(88, 709);
     case Asinh:
-    case Acosh: return exceeds(byPrecision(type, 1e19, 1e154));
-    case Fmod: return exceeds(builder.CreateFMul(magnitude(builder, arguments[1]), byPrecision(type, 1e30, 1e290)));
+    case Acosh: return abs(x) > x.constant(1e19, 1e154);
+    case Fmod: {
+        const Real limit = abs(y) * x.constant(1e30, 1e290);
+        return abs(x) > limit;
+    }
     // These overflow a little too early.
     case Exp:
-        if (type->getScalarType()->isFloatTy())
-            return nullptr;
-        [[fallthrough]];
-    case Pow: return builder.CreateFCmpOEQ(magnitude(builder, result), ConstantFP::getInfinity(type));
+    case Pow: return abs(result).equals(x.constant(INFINITY));
     default: return nullptr;
     }
 }
 
-/// Near zero these functions round to their argument, where SLEEF is a bit off, or loses the sign.
-Value* keepTinyArgument(IRBuilder<>& builder, MathFunction function, Value* argument, Value* result) {
-    if (!is_contained({Tan, Tanh, Asinh, Atanh}, function))
+/// Near zero these functions round to their argument, where the usual code is a bit off, or loses the sign.
+Real keepTinyArgument(MathFunction function, Real x, Real result) {
+    if (!is_contained({Sin, Tan, Tanh, Asinh, Atanh}, function))
         return result;
-    Value* isTiny =
-        builder.CreateFCmpOLT(magnitude(builder, argument), byPrecision(result->getType(), 0x1p-12, 0x1p-27));
-    return builder.CreateSelect(isTiny, argument, result);
+    return choose(abs(x) < x.constant(0x1p-12, 0x1p-27), x, result);
+}
+
+unsigned lanesOf(const Value* value) {
+    const auto* vector = dyn_cast<FixedVectorType>(value->getType());
+    return vector ? vector->getNumElements() : 1;
+}
+
+using Emitter = function_ref<Value*(ArrayRef<Value*> arguments)>;
+
+/// Applies `emit` to each `size` lanes of the arguments, which may be scalars or have fewer lanes.
+Value* inPieces(IRBuilder<>& builder, ArrayRef<Value*> arguments, unsigned size, Emitter emit) {
+    const bool vector = arguments[0]->getType()->isVectorTy();
+    const unsigned lanes = lanesOf(arguments[0]);
+    if (lanes == size)
+        return emit(arguments);
+    SmallVector<Value*> results;
+    for (unsigned first = 0; first < lanes; first += size) {
+        // Spare lanes repeat the last one, so that they take no slow path of their own.
+        SmallVector<int> chosen;
+        for (unsigned lane = first; lane < first + size; lane++)
+            chosen.push_back(static_cast<int>(std::min(lane, lanes - 1)));
+        SmallVector<Value*> piece;
+        for (Value* argument : arguments)
+            piece.push_back(vector ? builder.CreateShuffleVector(argument, chosen)
+                                   : builder.CreateVectorSplat(size, argument));
+        results.push_back(emit(piece));
+    }
+    Value* all = results.size() == 1 ? results[0] : concatenateVectors(builder, results);
+    return vector ? builder.CreateShuffleVector(all, createSequentialMask(0, lanes, 0))
+                  : builder.CreateExtractElement(all, uint64_t{0});
+}
+
+/// Gives `usual`, but in the `doubtful` lanes, if there are any, what `emitSlow` gives.
+Value* repaired(IRBuilder<>& builder, Value* usual, Value* doubtful, function_ref<Value*()> emitSlow) {
+    if (!doubtful)
+        return usual;
+    BasicBlock* before = builder.GetInsertBlock();
+    Instruction* rest = &*builder.GetInsertPoint();
+    Value* any = doubtful->getType()->isVectorTy() ? builder.CreateOrReduce(doubtful) : doubtful;
+    Instruction* rare = SplitBlockAndInsertIfThen(any, rest, /*Unreachable=*/false,
+                                                  MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
+    builder.SetInsertPoint(rare);
+    Value* mixed = builder.CreateSelect(doubtful, emitSlow(), usual);
+    builder.SetInsertPoint(rest);
+    PHINode* result = builder.CreatePHI(usual->getType(), 2);
+    result->addIncoming(usual, before);
+    result->addIncoming(mixed, rare->getParent());
+    return result;
 }
 
 class MathLowering {
@@ -70,34 +108,35 @@ public:
 
     void lower(MathCall& call) {
         IRBuilder<> builder(&call);
-        Type* element = call.getType()->getScalarType();
-        auto* vector = dyn_cast<FixedVectorType>(call.getType());
-        const unsigned lanes = vector ? vector->getNumElements() : 1;
-        const unsigned elementBits = element->getPrimitiveSizeInBits();
-        const unsigned perCall =
-            std::clamp<unsigned>(PowerOf2Ceil(lanes), 128 / elementBits, registerBits_ / elementBits);
-
-        SmallVector<Value*> parts;
-        for (unsigned first = 0; first < lanes; first += perCall) {
-            // Spare lanes repeat the last one, so that they take no slow path of their own.
-            SmallVector<int> chosen;
-            for (unsigned lane = first; lane < first + perCall; lane++)
-                chosen.push_back(static_cast<int>(std::min(lane, lanes - 1)));
-            SmallVector<Value*> arguments;
-            for (Value* argument : call.args()) {
-                Value* defined = builder.CreateFreeze(argument);
-                arguments.push_back(vector ? builder.CreateShuffleVector(defined, chosen)
-                                           : builder.CreateVectorSplat(perCall, defined));
-            }
-            parts.push_back(onRegister(builder, call.function(), arguments));
-        }
-        Value* all = parts.size() == 1 ? parts[0] : concatenateVectors(builder, parts);
-        call.replaceAllUsesWith(vector ? builder.CreateShuffleVector(all, createSequentialMask(0, lanes, 0))
-                                       : builder.CreateExtractElement(all, uint64_t{0}));
+        const MathFunction function = call.function();
+        SmallVector<Value*> arguments;
+        for (Value* argument : call.args())
+            arguments.push_back(builder.CreateFreeze(argument));
+        // Independent registers hide each other's latency, but too many at once would spill.
+        const unsigned size = std::min(lanesOf(&call), (registerBits_ == 512 ? 4 : 2) * lanesPerRegister(&call));
+        call.replaceAllUsesWith(inPieces(builder, arguments, size, [&](ArrayRef<Value*> piece) {
+            const Real x(builder, piece[0]);
+            auto slow = [&] { return bySleef(builder, function, piece); };
+            const InlineResult quick = fused_ ? emitInlineMath(builder, function, piece) : InlineResult{};
+            Value* result = quick.value ? repaired(builder, quick.value, quick.doubtful, slow) : slow();
+            return keepTinyArgument(function, x, x.with(result)).value();
+        }));
         call.eraseFromParent();
     }
 
 private:
+    unsigned lanesPerRegister(const Value* value) const {
+        return registerBits_ / value->getType()->getScalarSizeInBits();
+    }
+
+    Value* bySleef(IRBuilder<>& builder, MathFunction function, ArrayRef<Value*> arguments) {
+        const unsigned least = 128 / arguments[0]->getType()->getScalarSizeInBits();
+        const unsigned size =
+            std::clamp<unsigned>(PowerOf2Ceil(lanesOf(arguments[0])), least, lanesPerRegister(arguments[0]));
+        return inPieces(builder, arguments, size,
+                        [&](ArrayRef<Value*> piece) { return onRegister(builder, function, piece); });
+    }
+
     StringRef instructionSet(unsigned bits) const {
         if (!module_.getTargetTriple().isX86())
             return "advsimd";
@@ -114,26 +153,9 @@ private:
                     accuracy(function, fastMath_), instructionSet(type->getPrimitiveSizeInBits()));
         Value* result =
             builder.CreateCall(declarePure(module_, name, type, SmallVector<Type*>(arguments.size(), type)), arguments);
-        if (Value* doubtful = doubtfulLanes(builder, function, arguments, result))
-            result = recompute(builder, function, arguments, result, doubtful);
-        return keepTinyArgument(builder, function, arguments[0], result);
-    }
-
-    Value* recompute(IRBuilder<>& builder, MathFunction function, ArrayRef<Value*> arguments, Value* usual,
-                     Value* lanes) {
-        BasicBlock* before = builder.GetInsertBlock();
-        Instruction* rest = &*builder.GetInsertPoint();
-        Instruction* rare = SplitBlockAndInsertIfThen(builder.CreateOrReduce(lanes), rest, /*Unreachable=*/false,
-                                                      MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
-        builder.SetInsertPoint(rare);
-        Value* slow = builder.CreateCall(
-            laneByLane(function, cast<FixedVectorType>(usual->getType()), arguments.size()), arguments);
-        Value* repaired = builder.CreateSelect(lanes, slow, usual);
-        builder.SetInsertPoint(rest);
-        PHINode* result = builder.CreatePHI(usual->getType(), 2);
-        result->addIncoming(usual, before);
-        result->addIncoming(repaired, rare->getParent());
-        return result;
+        const Real x(builder, arguments.front());
+        return repaired(builder, result, doubtfulLanes(function, x, x.with(arguments.back()), x.with(result)),
+                        [&] { return builder.CreateCall(laneByLane(function, type, arguments.size()), arguments); });
     }
 
     /// A function that calls the scalar fallback for each lane.

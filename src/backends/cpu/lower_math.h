@@ -6,10 +6,10 @@
 
 namespace kiln {
 
-/// Replaces each `kiln.math.*` call, scalar or of any width, by calls of SLEEF on whole registers.
+/// Replaces each `kiln.math.*` call, scalar or of any width, by the code of inline_math.h or else by calls of SLEEF.
 ///
-/// SLEEF's deterministic functions give an argument the same bits in any lane of any register. The few arguments for
-/// which they miss 1 ULP are handed, lane by lane, to the functions of math_library.h.
+/// Lanes that are beyond the inline code go to SLEEF too, and the few for which that misses 1 ULP go on to
+/// math_library.h. Only a lane's own arguments decide its route, so it gets the same bits at any width.
 void lowerMath(llvm::Module& module, const Processor& processor, bool fastMath);
 
 } // namespace kiln

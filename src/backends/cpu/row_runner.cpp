@@ -4,6 +4,7 @@
 #include "simd/vectorize.h"
 #include "support/error.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <bit>
@@ -11,6 +12,9 @@
 
 namespace kiln {
 namespace {
+
+/// The rows that use what one gang's columns load while it is still in the cache.
+constexpr int64_t tileHeight = 32;
 
 /// This thread's memory for the private arrays that are too large for its stack.
 void* scratchMemory(uint64_t bytes) {
@@ -32,7 +36,8 @@ void* scratchMemory(uint64_t bytes) {
 
 LoadedCode::LoadedCode(const CpuCode& code)
     : traits(code.traits), object(code.object), guard(object.find<GuardFunction>(guardName)),
-      interiorRow(object.find<RowFunction>(interiorRowName)), generalRow(object.find<RowFunction>(generalRowName)) {}
+      interiorRow(object.find<RowFunction>(interiorRowName)), generalRow(object.find<RowFunction>(generalRowName)),
+      stackedRows(traits.stackedRows > 1 ? object.find<RowFunction>(stackedRowName) : nullptr) {}
 
 RowRunner::RowRunner(const LoadedCode& code, const kiln_launch& launch, kiln_fault& fault, HeapWorkers* workers)
     : code_(code), launch_(launch), workers_(workers), firstFault_(fault) {
@@ -40,7 +45,9 @@ RowRunner::RowRunner(const LoadedCode& code, const kiln_launch& launch, kiln_fau
     if (width >= code.traits.gangSize)
         interior_ = findInterior({{0, 0, 0}, {width - 1, height - 1, depth - 1}},
                                  [&](const Box& box) { return code.guard(launch.arguments, &box); });
-    setUnitShift(std::countr_zero(code.traits.gangSize));
+    unitShift_ = std::countr_zero(code.traits.gangSize);
+    bandHeight_ = code.stackedRows ? tileHeight : 1;
+    countUnits();
 }
 
 double RowRunner::itemCount() const {
@@ -48,17 +55,22 @@ double RowRunner::itemCount() const {
     return static_cast<double>(width) * static_cast<double>(height * depth);
 }
 
-void RowRunner::setUnitShift(unsigned shift) {
+void RowRunner::countUnits() {
     const auto& [width, height, depth] = launch_.extent;
-    unitShift_ = shift;
-    unitsPerRow_ = ((width - 1) >> shift) + 1;
+    unitsPerBand_ = ((width - 1) >> unitShift_) + 1;
+    bandsPerPlane_ = ((height - 1) >> std::countr_zero<uint64_t>(bandHeight_)) + 1;
     // A launch of more units than this would run for centuries, so only a fault can end it.
-    unitCount_ = llvm::SaturatingMultiply<uint64_t>(unitsPerRow_, height * depth);
+    unitCount_ = llvm::SaturatingMultiply<uint64_t>(unitsPerBand_, bandsPerPlane_ * depth);
 }
 
 void RowRunner::divide(uint64_t least) {
-    while (unitCount_ < least && unitShift_ > 0)
-        setUnitShift(unitShift_ - 1);
+    while (unitCount_ < least && unitSize() > 1) {
+        if (bandHeight_ > 1)
+            bandHeight_ /= 2;
+        else
+            unitShift_--;
+        countUnits();
+    }
 }
 
 bool RowRunner::run(uint64_t begin, uint64_t end) {
@@ -67,45 +79,78 @@ bool RowRunner::run(uint64_t begin, uint64_t end) {
     std::optional<HeapWorkers::Claim> claim;
     if (workers_ && scratch)
         *static_cast<uint32_t*>(scratch) = claim.emplace(*workers_).first();
-    int64_t y = 0, z = 0;
+    kiln_fault fault;
+    Span band = {0, 0, 0, 0, &fault, scratch};
     uint64_t first = begin;
-    if (begin >= unitsPerRow_) {
-        const uint64_t row = begin / unitsPerRow_;
-        y = static_cast<int64_t>(row % height);
-        z = static_cast<int64_t>(row / height);
-        first = begin % unitsPerRow_;
+    if (begin >= unitsPerBand_) {
+        const uint64_t number = begin / unitsPerBand_;
+        band.y = static_cast<int64_t>(number % bandsPerPlane_) * bandHeight_;
+        band.z = static_cast<int64_t>(number / bandsPerPlane_);
+        first = begin % unitsPerBand_;
     }
     for (uint64_t left = end - begin; left > 0; first = 0) {
-        const uint64_t units = std::min(left, unitsPerRow_ - first);
-        const uint64_t rowEnd = std::min<uint64_t>((first + units) << unitShift_, width);
-        kiln_fault fault;
-        if (!runRow(static_cast<int64_t>(first << unitShift_), static_cast<int64_t>(rowEnd), y, z, fault, scratch)) {
+        const uint64_t units = std::min(left, unitsPerBand_ - first);
+        band.begin = static_cast<int64_t>(first << unitShift_);
+        band.end = static_cast<int64_t>(std::min<uint64_t>((first + units) << unitShift_, width));
+        if (!(bandHeight_ == 1 ? runRows(band, 1) : runTiles(band))) {
             if (!failed_.exchange(true))
                 firstFault_ = fault;
             return false;
         }
         left -= units;
-        if (++y == height) {
-            y = 0;
-            z++;
+        band.y += bandHeight_;
+        if (band.y >= height) {
+            band.y = 0;
+            band.z++;
         }
     }
     return true;
 }
 
-bool RowRunner::runRow(int64_t begin, int64_t end, int64_t y, int64_t z, kiln_fault& fault, void* scratch) const {
-    auto runPart = [&](RowFunction* row, int64_t from, int64_t to) {
-        return from == to || row(launch_.arguments, from, to, y, z, &fault, scratch);
+bool RowRunner::runTiles(Span band) const {
+    const int64_t bottom = std::min(band.y + bandHeight_, launch_.extent[1]);
+    const int64_t stacked = code_.traits.stackedRows;
+    for (Span tile = band; tile.begin < band.end; tile.begin = tile.end) {
+        tile.end = std::min(tile.begin + code_.traits.gangSize, band.end);
+        for (tile.y = band.y; tile.y < bottom;) {
+            const int64_t rows = tile.y + stacked <= bottom ? stacked : 1;
+            if (!runRows(tile, rows))
+                return false;
+            tile.y += rows;
+        }
+    }
+    return true;
+}
+
+/// Runs the span in one row, or in as many as the code stacks.
+bool RowRunner::runRows(const Span& span, int64_t rows) const {
+    auto runPart = [&](RowFunction* row, int64_t from, int64_t to, int64_t y) {
+        return from == to || row(&launch_, from, to, y, span.z, span.fault, span.scratch);
+    };
+    auto runGeneral = [&](int64_t from, int64_t to) {
+        return llvm::all_of(llvm::seq(span.y, span.y + rows),
+                            [&](int64_t y) { return runPart(code_.generalRow, from, to, y); });
     };
     if (interior_) {
         const auto& [first, last] = *interior_;
-        const int64_t from = std::max(begin, first[0]);
-        const int64_t count = (std::min(end, last[0] + 1) - from) & -int64_t{code_.traits.gangSize};
-        if (count > 0 && y >= first[1] && y <= last[1] && z >= first[2] && z <= last[2])
-            return runPart(code_.generalRow, begin, from) && runPart(code_.interiorRow, from, from + count) &&
-                   runPart(code_.generalRow, from + count, end);
+        const int64_t from = alignedStart(span, std::max(span.begin, first[0]));
+        const int64_t count = (std::min(span.end, last[0] + 1) - from) & -int64_t{code_.traits.gangSize};
+        if (count > 0 && span.y >= first[1] && span.y + rows - 1 <= last[1] && span.z >= first[2] && span.z <= last[2])
+            return runGeneral(span.begin, from) &&
+                   runPart(rows > 1 ? code_.stackedRows : code_.interiorRow, from, from + count, span.y) &&
+                   runGeneral(from + count, span.end);
     }
-    return runPart(code_.generalRow, begin, end);
+    return runGeneral(span.begin, span.end);
+}
+
+/// The first item from x on whose output starts a cache line, supposing that the items write it in their own order.
+int64_t RowRunner::alignedStart(const Span& span, int64_t x) const {
+    const RegionUse& output = code_.traits.streamed;
+    if (output.elementBytes == 0 || itemCount() * output.elementBytes < minStreamedBytes)
+        return x;
+    const uint64_t item = static_cast<uint64_t>(span.z * launch_.extent[1] + span.y) * launch_.extent[0] + x;
+    const uint64_t address = launch_.arguments[output.slot] + item * output.elementBytes;
+    return x + static_cast<int64_t>(-address % cacheLineBytes / output.elementBytes);
 }
 
 } // namespace kiln

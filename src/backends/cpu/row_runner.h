@@ -18,10 +18,11 @@ struct LoadedCode {
     GuardFunction* guard;
     RowFunction* interiorRow;
     RowFunction* generalRow;
+    RowFunction* stackedRows;
 };
 
-/// One launch, cut into numbered units that any thread may run. A unit is a gang's worth of one row, or less where
-/// there would otherwise be too few for all threads.
+/// One launch, cut into numbered units that any thread may run. A unit is a gang's worth of one band of rows, or less
+/// where there would otherwise be too few for all threads. A band is one row, unless rows share what they load.
 class RowRunner {
 public:
     /// `workers` is for a kernel that makes objects.
@@ -32,7 +33,7 @@ public:
     /// Cuts the launch anew, into at least `least` units if it has that many items.
     void divide(uint64_t least);
     uint64_t unitCount() const { return unitCount_; }
-    int64_t unitSize() const { return int64_t{1} << unitShift_; }
+    int64_t unitSize() const { return bandHeight_ << unitShift_; }
 
     /// Runs the units from `begin` up to `end`, and returns false if an item failed.
     bool run(uint64_t begin, uint64_t end);
@@ -40,15 +41,26 @@ public:
     bool failed() const { return failed_; }
 
 private:
-    void setUnitShift(unsigned shift);
-    bool runRow(int64_t begin, int64_t end, int64_t y, int64_t z, kiln_fault& fault, void* scratch) const;
+    /// The items from `begin` up to `end` of the row (y, z), and what a thread runs them with.
+    struct Span {
+        int64_t begin, end, y, z;
+        kiln_fault* fault;
+        void* scratch;
+    };
+
+    void countUnits();
+    bool runTiles(Span band) const;
+    bool runRows(const Span& span, int64_t rows) const;
+    int64_t alignedStart(const Span& span, int64_t x) const;
 
     const LoadedCode& code_;
     const kiln_launch& launch_;
     HeapWorkers* workers_;
     std::optional<Box> interior_;
     unsigned unitShift_ = 0;
-    uint64_t unitsPerRow_ = 0;
+    int64_t bandHeight_ = 1;
+    uint64_t unitsPerBand_ = 0;
+    uint64_t bandsPerPlane_ = 0;
     uint64_t unitCount_ = 0;
     kiln_fault& firstFault_;
     std::atomic<bool> failed_ = false;
