@@ -136,10 +136,11 @@ TEST_P(CpuMath, OtherProcessorsFindTheirFunctions) {
         const CpuCode code =
             compileText(itemText<float>(GetParam()), 1, {.fastMath = true, .vectorWidth = 16}, processor);
         const auto object = valueOrThrow(llvm::object::ObjectFile::createObjectFile({code.object, ""}));
-        EXPECT_TRUE(llvm::any_of(object->symbols(), [&](const llvm::object::SymbolRef& symbol) {
+        for (const llvm::object::SymbolRef& symbol : object->symbols()) {
             const llvm::StringRef name = valueOrThrow(symbol.getName());
-            return name.ends_with(suffix) && findMathFunction(name);
-        })) << processor.name;
+            EXPECT_TRUE(!name.starts_with(sleefPrefix) || (name.ends_with(suffix) && findMathFunction(name)))
+                << name.str();
+        }
     }
 }
 #endif
