@@ -6,16 +6,15 @@
 
 using namespace llvm;
 
-namespace kiln::import {
+namespace kiln {
 
-namespace {
-
-/// This never fails, but keeps the Class marker even if no known class matches, so that a launch finds a new one.
 void keepClassAlive(IRBuilder<>& ir, Value* exactClass) {
     CheckCall::create(ir, ir.CreateICmpSGE(exactClass, ir.getInt32(0)), ir.getInt32(unknownClassSite));
 }
 
-} // namespace
+} // namespace kiln
+
+namespace kiln::import {
 
 struct Classes::Dispatcher {
     Dispatcher(Unit& unit, const clr::Method& method, const clr::Type& receiver, Guard guard)
@@ -73,6 +72,12 @@ Function* Classes::test(Test kind, const clr::Type& type, const clr::Type* value
         function = unit_.declare(FunctionType::get(ir.getIntNTy(kind == Test::MakeArray ? 64 : 1),
                                                    SmallVector<Type*>(value ? 2 : 1, ir.getInt32Ty()), false),
                                  "is");
+        if (!value) {
+            function->setDoesNotAccessMemory();
+            function->setDoesNotThrow();
+            function->setWillReturn();
+            function->addFnAttr(classTestAttribute);
+        }
         open_.insert(type.handle);
     }
     return function;
@@ -105,7 +110,8 @@ bool Classes::addCases(Dispatcher& dispatcher) {
 void Classes::defineTest(Test kind, const clr::Type& type, const clr::Type* value, Function& function) {
     clr::Clr& clr = unit_.clr;
     IRBuilder<> ir(BasicBlock::Create(function.getContext(), "", &function));
-    keepClassAlive(ir, function.getArg(0));
+    if (value)
+        keepClassAlive(ir, function.getArg(0));
 
     Value* matches = ir.getFalse();
     for (clr::Handle handle : known_) {
@@ -162,6 +168,31 @@ void Classes::finish() {
         else if (entry->second->empty())
             defineTest(kind, unit_.clr.type(type), value ? &unit_.clr.type(value) : nullptr, *entry->second);
     }
+}
+
+std::map<clr::Handle, CapturedClasses> Classes::capturedInFields(ArrayRef<clr::Handle> captured) const {
+    clr::Clr& clr = unit_.clr;
+    auto capturedAs = [&](const clr::Type& type) {
+        CapturedClasses result;
+        for (clr::Handle known : captured)
+            if (clr.isAssignable(*clr.classOf(known).type, type))
+                result.classes.push_back(known);
+        result.isComplete = any_of(open_, [&](clr::Handle open) { return clr.isAssignable(type, clr.type(open)); });
+        return result;
+    };
+    std::map<clr::Handle, CapturedClasses> byType, byField;
+    for (const Function& declaration : unit_.module()) {
+        std::optional<Marker> marker = declaration.use_empty() ? std::nullopt : Marker::of(declaration.user_back());
+        if (open_.empty() || !marker || (marker->kind != Marker::Field && marker->kind != Marker::Static))
+            continue;
+        const clr::Type& type = *clr.field(marker->number).type;
+        if (!isReference(type.kind))
+            continue;
+        if (!byType.contains(type.handle))
+            byType[type.handle] = capturedAs(type);
+        byField[marker->number] = byType[type.handle];
+    }
+    return byField;
 }
 
 } // namespace kiln::import

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clr/clr.h"
+#include "import/import.h"
 
 #include <llvm/IR/Module.h>
 
@@ -41,6 +41,9 @@ public:
 
     /// The types whose subclasses the code depends on.
     const std::set<clr::Handle>& openTypes() const { return open_; }
+
+    /// Which of the `captured` classes fit each field that the code uses.
+    std::map<clr::Handle, CapturedClasses> capturedInFields(llvm::ArrayRef<clr::Handle> captured) const;
 
 private:
     struct Dispatcher;

@@ -4,7 +4,10 @@
 #include "import/refusals.h"
 #include "ir/options.h"
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
+
+#include <map>
 
 namespace kiln {
 
@@ -40,6 +43,20 @@ struct Site {
     bool usesObjects = false;
 };
 
+/// The attribute of a function `i1 (i32 class)` that tests for a type. It is one pure block of comparisons and
+/// logic, so whoever inlines or answers a call of it must keep the class alive.
+inline constexpr const char* classTestAttribute = "kiln-class-test";
+
+/// Makes a launch look at a captured object's class even if the code does not, so that it finds a new one.
+void keepClassAlive(llvm::IRBuilder<>& ir, llvm::Value* objectClass);
+
+/// The classes that launches have found so far among the objects that some place may hold.
+struct CapturedClasses {
+    std::vector<clr::Handle> classes;
+    /// Whether a launch would report any other class there, since all are of an open type.
+    bool isComplete = false;
+};
+
 struct Imported {
     /// An item function that has only its indices, with everything that it calls. It holds the markers of
     /// ir/markers.h; checks and Site markers name entries of `sites`, and Refusal markers entries of `refusals`.
@@ -48,6 +65,8 @@ struct Imported {
     std::vector<Refusal> refusals;
     /// The classes of objects that exist before the launch, and the types whose subclasses the code depends on.
     std::vector<clr::Handle> capturedClasses, openTypes;
+    /// For the fields that hold a reference, if there are open types.
+    std::map<clr::Handle, CapturedClasses> capturedInFields;
 };
 
 /// Translates the launch's body from CIL. The result depends on nothing but the arguments and the CLR's answers.

@@ -150,6 +150,7 @@ void Unit::addCaptured(clr::Handle known) {
 Imported Unit::finish() {
     classes.finish();
     result_.openTypes.assign(classes.openTypes().begin(), classes.openTypes().end());
+    result_.capturedInFields = classes.capturedInFields(result_.capturedClasses);
     frames_.reset();
     return std::move(result_);
 }

@@ -4,6 +4,8 @@
 #include "ir/intrinsics.h"
 #include "ir/markers.h"
 #include "ir/pass_runner.h"
+#include "objects/flatten_calls.h"
+#include "objects/simplify_program.h"
 #include "passes/expand_block_operations.h"
 #include "passes/form_checks.h"
 #include "passes/infer_alignment.h"
@@ -56,14 +58,7 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
 
     PassRunner passes(module, dump);
     passes.changed("import");
-    for (Function& function : module) { // PLACEHOLDER for simplifyProgram
-        if (function.hasFnAttribute(dispatcherAttribute) &&
-            cast<SwitchInst>(function.getEntryBlock().getTerminator())->getNumCases()) {
-            function.removeFnAttr(Attribute::NoInline);
-            function.addFnAttr(Attribute::AlwaysInline);
-        }
-    }
-    passes.run("inline", "cgscc(inline,function(" + tidy + ")),globaldce");
+    simplifyProgram(passes, modelOf(imported, clr));
     if (!survivingRefusals(imported).empty())
         passes.run("fold", "function(sccp,gvn,jump-threading,correlated-propagation,adce," + tidy + "),globaldce");
     refuseIfAny(clr, device, survivingRefusals(imported));
@@ -85,15 +80,11 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
     result.sites = numberFaultSites(module);
     StripDebugInfo(module);
     passes.changed("number-fault-sites");
-    // PLACEHOLDER for flattenCalls(*item, options.stackLimit, overflowSite)
-    for (Function& function : module) {
-        function.removeFnAttr(Attribute::NoInline);
-        if (&function != item && !function.empty())
-            function.addFnAttr(Attribute::AlwaysInline);
+    if (flattenCalls(*item, options.stackLimit, overflowSite)) {
+        passes.changed("flatten-calls");
+        passes.run("tidy", "function(" + tidy + ")");
+        passes.run("form-checks", *item, formChecks);
     }
-    passes.run("flatten", "always-inline,globaldce");
-    if (count_if(module, [](Function& function) { return !function.empty(); }) > 1)
-        throw InternalError("recursion is left");
     passes.run("dead-code", "function(adce)");
 
     result.plan = makeParameters(module, bindings, result.signature).encode();

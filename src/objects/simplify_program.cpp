@@ -1,0 +1,117 @@
+#include "objects/simplify_program.h"
+
+#include "ir/item.h"
+#include "ir/markers.h"
+#include "objects/devirtualize.h"
+#include "objects/fold_markers.h"
+#include "objects/replace_objects.h"
+
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+using namespace objects;
+using Reach = Devirtualizer::Reach;
+
+/// Past these, the remaining calls are resolved in one step. A chain of closures or iterators takes a round a layer.
+constexpr unsigned mostRounds = 64;
+constexpr unsigned mostInstructions = 20'000;
+
+class Simplifier {
+public:
+    Simplifier(PassRunner& passes, const ObjectModel& model)
+        : passes_(passes), model_(model), item_(itemFunction(passes.module())),
+          inliner_([this](Function& function) { simplify(function); }), devirtualizer_(inliner_) {
+        tidy_.addPass(SROAPass(SROAOptions::ModifyCFG));
+        tidy_.addPass(EarlyCSEPass());
+        tidy_.addPass(SimplifyCFGPass());
+        tidy_.addPass(InstCombinePass());
+        tidy_.addPass(SimplifyCFGPass());
+    }
+
+    void run() {
+        inliner_.prepare(item_);
+        for (unsigned round = 0; round < mostRounds && isWaitingForClasses() && resolveSome(); round++)
+            if (Dump::isRequested())
+                passes_.changed("devirtualize");
+        if (isWaitingForClasses()) {
+            const ClassFlow flow = analyze();
+            for (Function* function : flow.functions())
+                devirtualizer_.run(*function, Reach::All, &flow);
+        }
+        passes_.analyses().clear();
+        eraseUnreached(item_);
+        for (Function& function : passes_.module())
+            function.removeFnAttr(classTestAttribute);
+        inliner_.reconsider(item_);
+        passes_.analyses().clear();
+        eraseUnreached(item_);
+        passes_.changed("simplify-program");
+    }
+
+private:
+    void simplify(Function& function) {
+        for (bool changed = true; changed;) {
+            passes_.analyses().invalidate(function, PreservedAnalyses::none());
+            tidy_.run(function, passes_.analyses());
+            changed = foldMarkers(function);
+            changed |= replaceObjects(function, model_);
+        }
+        passes_.analyses().clear(function, "");
+    }
+
+    Functions liveFunctions() const {
+        return reachableFrom(item_, [](const Function& callee) { return !awaitsClasses(callee); });
+    }
+
+    bool isWaitingForClasses() const {
+        return any_of(liveFunctions(), [](Function* function) {
+            return any_of(callsIn(*function), [](CallInst* call) { return awaitsClasses(*call->getCalledFunction()); });
+        });
+    }
+
+    ClassFlow analyze() {
+        return {item_, model_, [&](Function& dispatcher, int32_t objectClass) {
+                    return devirtualizer_.target(dispatcher, objectClass);
+                }};
+    }
+
+    /// Tries the cheap way first, and last the one that may copy code which later proves dead.
+    bool resolveSome() {
+        if (resolve(Reach::Single, nullptr))
+            return true;
+        const ClassFlow flow = analyze();
+        return resolve(Reach::Single, &flow) || resolve(Reach::Local, nullptr);
+    }
+
+    bool resolve(Reach reach, const ClassFlow* flow) {
+        Functions changed;
+        for (Function* function : liveFunctions())
+            if (function->getInstructionCount() <= mostInstructions && devirtualizer_.run(*function, reach, flow))
+                changed.push_back(function);
+        for (Function* function : reverse(changed))
+            inliner_.update(*function);
+        return !changed.empty();
+    }
+
+    PassRunner& passes_;
+    const ObjectModel& model_;
+    Function& item_;
+    FunctionPassManager tidy_;
+    Inliner inliner_;
+    Devirtualizer devirtualizer_;
+};
+
+} // namespace
+
+void simplifyProgram(PassRunner& passes, const ObjectModel& model) {
+    Simplifier(passes, model).run();
+}
+
+} // namespace kiln
