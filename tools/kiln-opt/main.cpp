@@ -3,10 +3,14 @@
 //   kiln-opt -mcpu=znver3 -width=8 -passes=vectorize,instcombine kernel.ll
 
 #include "ir/item.h"
+#include "ir/options.h"
 #include "ir/pass_runner.h"
+#include "passes/expand_block_operations.h"
+#include "passes/infer_alignment.h"
 #include "passes/interior.h"
 #include "passes/optimize.h"
 #include "passes/simplify_checks.h"
+#include "passes/size_stack_allocs.h"
 #include "simd/legalize_masks.h"
 #include "simd/linearize.h"
 #include "simd/prepare.h"
@@ -65,6 +69,11 @@ void vectorizeItem(Context& context) {
 }
 
 const std::map<std::string, void (*)(Context&)> passes = {
+    {"size-stack-allocs",
+     [](Context& context) { sizeStackAllocs(context.item(), context.runner.analyses(), Options().stackLimit); }},
+    {"expand-block-operations",
+     [](Context& context) { expandBlockOperations(context.item(), context.runner.analyses()); }},
+    {"infer-alignment", [](Context& context) { inferAlignment(context.item(), context.runner.analyses()); }},
     {"simplify-checks", [](Context& context) { simplifyChecks(context.item(), context.runner.analyses()); }},
     {"optimize-item", [](Context& context) { optimizeItem(context.runner); }},
     {"interior", [](Context& context) { splitInterior(context.item(), rank, Edges::Excluded); }},
