@@ -220,7 +220,7 @@ Bindings bindCaptures(Module& module, clr::Clr& clr) {
     Provenance provenance(module, clr);
     std::vector<Access> accesses = accessesOf(module);
     dropVersionCounts(accesses, provenance, clr);
-    if (std::vector<PlacedRefusal> races = findRaces(provenance, accesses); !races.empty())
+    if (std::vector<PlacedRefusal> races = findRaces(clr, provenance, accesses); !races.empty())
         return {.plan = {}, .slots = {}, .refusals = std::move(races)};
     return Binder(module, clr, provenance, accesses).run();
 }

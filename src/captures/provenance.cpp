@@ -144,6 +144,7 @@ bool Provenance::visit(Instruction& instruction) {
 
 Places Provenance::ofMarker(const CallInst& call) {
     Marker marker = Marker::of(&call).value();
+    auto isArray = [&](int32_t node) { return node >= 0 && nodes_[node].type && nodes_[node].type->rank > 0; };
     switch (marker.kind) {
     case Marker::Target: {
         const clr::Method& body = clr_.launchBody();
@@ -162,7 +163,7 @@ Places Provenance::ofMarker(const CallInst& call) {
     case Marker::Data: {
         Places found;
         for (const Place& owner : of(call.getArgOperand(0)))
-            if (owner.kind == Place::Object)
+            if (owner.kind == Place::Object && !(marker.kind == Marker::Field && isArray(owner.owner)))
                 found.insert({marker.kind == Marker::Field ? Place::Field : Place::Data, owner.owner, marker.number});
         return found;
     }

@@ -38,7 +38,7 @@ bool isForOneItem(const BasicBlock* block, const DominatorTree& dominators) {
 
 } // namespace
 
-std::vector<PlacedRefusal> findRaces(const Provenance& provenance, ArrayRef<Access> accesses) {
+std::vector<PlacedRefusal> findRaces(clr::Clr& clr, const Provenance& provenance, ArrayRef<Access> accesses) {
     auto onlyField = [&](const Access& access) -> const Place* {
         const Places& places = provenance.of(access.pointer);
         bool isEvident = places.size() == 1 && places.begin()->kind == Place::Field && places.begin()->hasPath() &&
@@ -56,6 +56,10 @@ std::vector<PlacedRefusal> findRaces(const Provenance& provenance, ArrayRef<Acce
         const Place* place = onlyField(access);
         const auto* store = dyn_cast<StoreInst>(access.instruction);
         if (!place || !store || store->isAtomic() || isa<Constant>(store->getValueOperand()) || !read.contains(*place))
+            continue;
+        // Behind a cast or a virtual call, the object may never be of the field's class.
+        const clr::Type* owner = place->owner == Place::statics ? nullptr : provenance.nodes()[place->owner].type;
+        if (owner && !owner->isValueType() && !clr.isAssignable(*owner, *clr.field(place->member).owner))
             continue;
         Function& function = *access.instruction->getFunction();
         if (function.getName() != itemName || !isForOneItem(store->getParent(), DominatorTree(function)))

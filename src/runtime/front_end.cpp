@@ -7,9 +7,10 @@
 #include "objects/flatten_calls.h"
 #include "objects/simplify_program.h"
 #include "passes/expand_block_operations.h"
-#include "passes/form_checks.h"
 #include "passes/infer_alignment.h"
+#include "passes/simplify_checks.h"
 #include "passes/size_stack_allocs.h"
+#include "passes/tidy_checks.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
@@ -73,7 +74,8 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
     passes.runOnAll("size-stack-allocs", [&](Function& function, FunctionAnalysisManager& analyses) {
         return sizeStackAllocs(function, analyses, options.stackLimit);
     });
-    passes.runOnAll("form-checks", formChecks);
+    passes.runOnAll("simplify-checks", simplifyChecks);
+    passes.runOnAll("close-dead-ends", closeDeadEnds);
     // Small private arrays become registers once the loops over them are unrolled.
     if (hasPrivateMemory(*item))
         passes.run("unroll", "function(simplifycfg,loop(loop-rotate,loop-unroll-full),instsimplify," + tidy + ")");
@@ -83,7 +85,7 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
     if (flattenCalls(*item, options.stackLimit, overflowSite)) {
         passes.changed("flatten-calls");
         passes.run("tidy", "function(" + tidy + ")");
-        passes.run("form-checks", *item, formChecks);
+        passes.run("close-dead-ends", *item, closeDeadEnds);
     }
     passes.run("dead-code", "function(adce)");
 

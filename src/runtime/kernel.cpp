@@ -71,10 +71,11 @@ Kernel::Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle)
     std::string key = cacheKey({"prepared", answers, describe(options_), std::to_string(request.rank)});
     if (Dump::isRequested())
         dump_ = Dump(clr.displayName(clr.launchBody().handle) + "-" + key.substr(0, 8) + "-" + device.info().id);
-    dump_.file("recording.bin", answers);
 
     prepared_ = Prepared::load(
         cached(key, dump_, [&] { return prepare(imported, clr, options_, device.info().id, dump_).save(); }));
+    if (dump_.enabled())
+        dump_.file("recording.bin", recording.save());
     importedSites_ = std::move(imported.sites);
 }
 

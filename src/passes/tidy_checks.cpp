@@ -1,0 +1,35 @@
+#include "passes/tidy_checks.h"
+
+#include "ir/intrinsics.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace kiln {
+
+bool dropPassedChecks(Function& item, FunctionAnalysisManager& /*analyses*/) {
+    bool changed = false;
+    for (Instruction& instruction : make_early_inc_range(instructions(item))) {
+        if (auto* check = dyn_cast<CheckCall>(&instruction); check && match(check->ok(), m_One())) {
+            check->eraseFromParent();
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+bool closeDeadEnds(Function& function, FunctionAnalysisManager& /*analyses*/) {
+    bool changed = false;
+    Type* result = function.getReturnType();
+    for (BasicBlock& block : function) {
+        if (!isa<UnreachableInst>(block.getTerminator()))
+            continue;
+        ReplaceInstWithInst(
+            block.getTerminator(),
+            ReturnInst::Create(function.getContext(), result->isVoidTy() ? nullptr : Constant::getNullValue(result)));
+        changed = true;
+    }
+    return changed;
+}
+
+} // namespace kiln
