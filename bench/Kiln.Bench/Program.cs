@@ -6,10 +6,11 @@ using Kiln.Bench.Reports;
 using Kiln.Bench.Workloads;
 
 const string Usage = """
-    usage: Kiln.Bench cpu|gpu|instructions|devices [OPTION...] [WORKLOAD...]
+    usage: Kiln.Bench cpu|gpu|objects|instructions|devices [OPTION...] [WORKLOAD...]
 
       cpu            Kiln beside Parallel.For, ISPC, Vector<T> and ILGPU's CPU accelerator
       gpu            Kiln beside nvcc and ILGPU on every GPU; with no WORKLOAD, also launch latency and transfers
+      objects        what capturing an object graph costs a launch, on the CPU and every GPU
       instructions   machine instructions, registers and spills for sm_90; runs in the simulator
       devices        lists the devices
 
@@ -53,6 +54,8 @@ switch (args.FirstOrDefault())
         if (gpus.Length == 0)
             return Refuse("This machine has no CUDA device.");
         return gpus.Count(BenchmarkGpu) == gpus.Length ? 0 : 1;
+    case "objects":
+        return Device.All.Where(device => device != Device.Debug).Count(device => !CaptureCost.Print(device, timing)) == 0 ? 0 : 1;
     case "instructions":
         InstructionTable.Print(Family.Portable.Only(chosen));
         return 0;

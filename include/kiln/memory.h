@@ -35,6 +35,7 @@ KILN_API void* kiln_stream_handle(kiln_stream* stream);
 
 /* What decides whether and how a kernel can be queued. Each returns 0 or 1. */
 KILN_API int32_t kiln_kernel_writes_region(kiln_kernel* kernel, int32_t region);
+KILN_API int32_t kiln_kernel_allocates(kiln_kernel* kernel);
 KILN_API int32_t kiln_kernel_follows_host_pointers(kiln_kernel* kernel);
 KILN_API int32_t kiln_kernel_throws_use_objects(kiln_kernel* kernel);
 

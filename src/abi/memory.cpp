@@ -89,6 +89,10 @@ int32_t kiln_kernel_writes_region(kiln_kernel* kernel, int32_t region) {
     return unwrap(kernel).signature().regions[region].writes();
 }
 
+int32_t kiln_kernel_allocates(kiln_kernel* kernel) {
+    return unwrap(kernel).signature().allocates();
+}
+
 int32_t kiln_kernel_follows_host_pointers(kiln_kernel* kernel) {
     return unwrap(kernel).signature().usesHostPointers;
 }

@@ -125,7 +125,7 @@ void Emitter::throwObject(const Operand& exception) {
         return rethrow(*exception.caughtBy);
     Value* object = asReference(exception);
     checkNotNull(object);
-    uint32_t site = unit.addSite({SiteKind::ThrowObject, {}});
+    uint32_t site = unit.addSite({.kind = SiteKind::ThrowObject, .program = {}, .usesObjects = true});
     if (!isGuarded())
         return raise({site, {object}}, nullptr);
     Value* exceptionClass = classOf(*this, object);

@@ -2,8 +2,10 @@
 
 #include "heap/heap_memory.h"
 #include "ir/item.h"
+#include "runtime/heap_snapshot.h"
 #include "support/error.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 
@@ -31,6 +33,10 @@ Access accessOf(const RegionUse& use) {
     return use.writes() ? Access::Write : Access::Read;
 }
 
+Access accessOf(const kiln_extra_region& extra) {
+    return extra.is_written ? Access::Write : Access::Read;
+}
+
 bool needsSnapshot(const kiln_region& region) {
     return !region.buffer && region.bytes > 0;
 }
@@ -49,12 +55,18 @@ public:
           regions_(original.regions, original.regions + signature.regions.size()), launch_(original) {
         launch_.arguments = arguments_.data();
         launch_.regions = regions_.data();
-        for (auto [use, region] : llvm::zip_equal(signature.regions, regions_)) {
-            if (!needsSnapshot(region))
-                continue;
-            if (use.writes())
+        launch_.heap = nullptr;
+        if (signature.allocates())
+            throw ArgumentError("A queued launch cannot make objects.");
+        auto detach = [&](const kiln_region& region, bool isWritten) {
+            if (needsSnapshot(region) && isWritten)
                 throw ArgumentError("A queued launch cannot write memory of the host.");
-            region = snapshotOf(region, snapshots);
+            return needsSnapshot(region) ? snapshotOf(region, snapshots) : region;
+        };
+        for (auto [use, region] : llvm::zip_equal(signature.regions, regions_)) {
+            if (use.flags & RegionUse::Heap)
+                heap_ = snapshotHeap(*original.heap, snapshots, detach);
+            region = use.flags & RegionUse::Heap ? wholeOf(*heap_) : detach(region, use.writes());
             arguments_[use.slot] = reinterpret_cast<uintptr_t>(region.address);
         }
     }
@@ -62,23 +74,18 @@ public:
     const kiln_launch& launch() const { return launch_; }
 
 private:
-    struct Taken {
-        kiln_region source;
-        std::shared_ptr<Buffer> buffer;
-    };
-
     /// An array that is captured twice stays one array.
     kiln_region snapshotOf(const kiln_region& region, Snapshots& snapshots) {
-        for (const Taken& taken : taken_)
-            if (taken.source.address == region.address && taken.source.bytes == region.bytes)
-                return wholeOf(*taken.buffer);
-        taken_.push_back({region, snapshots.take(region)});
-        return wholeOf(*taken_.back().buffer);
+        std::shared_ptr<Buffer>& taken = taken_[{region.address, region.bytes}];
+        if (!taken)
+            taken = snapshots.take(region);
+        return wholeOf(*taken);
     }
 
     llvm::SmallVector<uint64_t, 32> arguments_;
     llvm::SmallVector<kiln_region, 8> regions_;
-    llvm::SmallVector<Taken, 4> taken_;
+    llvm::SmallDenseMap<std::pair<void*, uint64_t>, std::shared_ptr<Buffer>> taken_;
+    std::shared_ptr<Buffer> heap_;
     kiln_launch launch_;
 };
 
@@ -124,6 +131,8 @@ void Queue::launch(const std::shared_ptr<Program>& program, const Signature& sig
     contexts_.emplace_back(++issued_, std::move(context));
     for (auto [index, use] : llvm::enumerate(signature.regions))
         noteUse(launch.regions[index], accessOf(use));
+    for (const kiln_extra_region& extra : extrasOf(launch))
+        noteUse(extra.region, accessOf(extra));
     limitBacklog(lock);
 }
 
@@ -221,7 +230,7 @@ void waitForQueuedWork(const Signature& signature, const kiln_launch& launch) {
     for (auto [index, use] : llvm::enumerate(signature.regions))
         waitForQueuedWork(launch.regions[index], accessOf(use));
     for (const kiln_extra_region& extra : extrasOf(launch))
-        waitForQueuedWork(extra.region, extra.is_written ? Access::Write : Access::Read);
+        waitForQueuedWork(extra.region, accessOf(extra));
 }
 
 } // namespace kiln

@@ -37,9 +37,15 @@ std::shared_ptr<Buffer> Snapshots::scratch(uint64_t bytes) {
     return memory_.allocate(bytes);
 }
 
+void Snapshots::fill(Buffer& buffer, const kiln_region& region) {
+    kiln_region start = wholeOf(buffer);
+    start.bytes = region.bytes;
+    memory_.copy(start, region);
+}
+
 std::shared_ptr<Buffer> Snapshots::upload(const kiln_region& region) {
     std::shared_ptr<Buffer> buffer = scratch(region.bytes);
-    memory_.copy(wholeOf(*buffer), region);
+    fill(*buffer, region);
     return buffer;
 }
 

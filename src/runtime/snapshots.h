@@ -19,6 +19,9 @@ public:
     /// A new buffer, for a snapshot that the stream takes itself.
     std::shared_ptr<Buffer> scratch(uint64_t bytes);
 
+    /// Copies the region to the start of such a buffer.
+    void fill(Buffer& buffer, const kiln_region& region);
+
     /// The bytes of all buffers made so far.
     uint64_t bytesTaken() const { return bytesTaken_; }
 

@@ -9,7 +9,6 @@ namespace Kiln.Heap;
 /// <summary>Pins or holds, for one launch, what the kernel reaches through its heap but outside it.</summary>
 internal sealed unsafe class ExtraRegions : IDisposable
 {
-    private readonly List<NativeExtraRegion> regions = [];
     private readonly List<DeviceMemory> held = [];
     private readonly List<object> written = [];
 
@@ -17,11 +16,13 @@ internal sealed unsafe class ExtraRegions : IDisposable
     private readonly List<PinnedGCHandle<object?>> pins = [];
     private int pinsInUse;
 
+    private NativeExtraRegion* regions;
+    private int count, capacity;
+
     public void Add(Segment segment, Device device, Kernel kernel, List<object?> nodes)
     {
         foreach (ref readonly Outside outside in CollectionsMarshal.AsSpan(segment.Outside))
         {
-            bool isWritten = (outside.Use & Use.Writes) != 0;
             NativeRegion region;
             if (outside is { Instance: DeviceMemory memory, Bytes: 0 })
             {
@@ -36,11 +37,17 @@ internal sealed unsafe class ExtraRegions : IDisposable
             else
             {
                 region = new NativeRegion(Pin(outside.Instance) + outside.Start, (ulong)outside.Bytes, 0);
-                if (isWritten)
+                if ((outside.Use & Use.Writes) != 0)
                     written.Add(outside.Instance);
             }
-            regions.Add(new NativeExtraRegion(region, outside.DistanceAt, isWritten ? 1 : 0));
+            Append(region, outside.DistanceAt, outside.Use);
         }
+    }
+
+    public void Describe(NativeHeapUse* use)
+    {
+        use->Extras = regions;
+        use->ExtraCount = count;
     }
 
     /// <summary>Runs a launch with these regions, and with the statics that the kernel updates in place.</summary>
@@ -54,16 +61,12 @@ internal sealed unsafe class ExtraRegions : IDisposable
             // Only `fixed` can pin what holds a static.
             fixed (byte* address = &plan.Statics[index].Address())
             {
-                regions.Add(new NativeExtraRegion(new NativeRegion((nint)address, (ulong)part.Bytes, 0), part.Heap, 1));
+                Append(new NativeRegion((nint)address, (ulong)part.Bytes, 0), part.Heap, part.Use);
                 return Run(kernel, launch, fault, index + 1);
             }
         }
-        fixed (NativeExtraRegion* first = CollectionsMarshal.AsSpan(regions))
-        {
-            launch->Heap->Extras = first;
-            launch->Heap->ExtraCount = regions.Count;
-            return Native.RunKernel(kernel.Handle, launch, fault);
-        }
+        Describe(launch->Heap);
+        return Native.RunKernel(kernel.Handle, launch, fault);
     }
 
     /// <summary>Adds the managed objects that the kernel may have changed in place.</summary>
@@ -75,13 +78,26 @@ internal sealed unsafe class ExtraRegions : IDisposable
             pin.Target = null;
         foreach (DeviceMemory memory in held)
             memory.Release();
-        pinsInUse = 0;
+        pinsInUse = count = 0;
         held.Clear();
         written.Clear();
-        regions.Clear();
     }
 
-    public void Dispose() => pins.ForEach(pin => pin.Dispose());
+    public void Dispose()
+    {
+        pins.ForEach(pin => pin.Dispose());
+        NativeMemory.Free(regions);
+    }
+
+    private void Append(NativeRegion region, int distanceAt, Use use)
+    {
+        if (count == capacity)
+        {
+            regions = (NativeExtraRegion*)NativeMemory.Realloc(regions, (nuint)(2 * count + 8) * (nuint)sizeof(NativeExtraRegion));
+            capacity = 2 * count + 8;
+        }
+        regions[count++] = new NativeExtraRegion(region, distanceAt, (use & Use.Writes) != 0 ? 1 : 0);
+    }
 
     private nint Pin(object instance)
     {

@@ -31,7 +31,7 @@ internal sealed unsafe class HeapPlan
             }
             var parts = new Parts();
             parts.Add(field.FieldType, 0, offset, use, runsOnHost);
-            Statics.Add(new Static(field, Clr.Fields.AddressOf(field), parts));
+            Statics.Add(new Static(field, use, Clr.Fields.AddressOf(field), parts));
             ImageStart = Math.Max(ImageStart, (int)HeapFormat.Aligned(parts.End));
         }
         foreach ((int handle, _, Use use) in encoded.ReadList<Member>())
@@ -51,6 +51,9 @@ internal sealed unsafe class HeapPlan
     /// <summary>Where the statics end.</summary>
     public int ImageStart { get; } = HeapFormat.Statics;
 
+    /// <summary>Whether the kernel addresses some static where the CLR has it.</summary>
+    public bool HasStaticsInPlace => RunsOnHost && Statics.Exists(item => item.Parts.Indirect.Length > 0);
+
     /// <summary>Set once the kernel has been replaced by one that knows more classes.</summary>
     public bool IsSuperseded { get; set; }
 
@@ -64,6 +67,14 @@ internal sealed unsafe class HeapPlan
 
     /// <summary>The layout of the class with that id, or null if it is no class.</summary>
     public ClassLayout? LayoutWithId(int id) => Handles.Find(id) is (Type or DelegateClass) and { } @class ? Of(@class) : null;
+
+    /// <summary>Names a member of managed objects that the kernel may write, if there is one.</summary>
+    public string? DescribeWrite()
+    {
+        if ((Fields.Find(field => field.Use.HasFlag(Use.Writes))?.Info ?? Statics.Find(field => field.Use.HasFlag(Use.Writes))?.Info) is { } written)
+            return $"the field '{DisplayNames.Of(written)}'";
+        return elements.Any(pair => pair.Key != typeof(DeviceMemory) && pair.Value.HasFlag(Use.Writes)) ? "an array" : null;
+    }
 
     public bool MustLearn(object @class, Type type) => Array.Exists(openTypes, type.IsAssignableTo) && !known.Contains(@class);
 
@@ -91,7 +102,7 @@ internal sealed unsafe class HeapPlan
 
     private ClassLayout Of(object @class) => layouts.GetOrAdd(@class, static (key, plan) => new ClassLayout(key, plan), this);
 
-    internal sealed record Static(FieldInfo Info, Clr.Fields.StaticAddress Address, Parts Parts);
+    internal sealed record Static(FieldInfo Info, Use Use, Clr.Fields.StaticAddress Address, Parts Parts);
 
     internal sealed record Field(FieldInfo Info, int Offset, Use Use)
     {

@@ -90,29 +90,30 @@ internal sealed unsafe class Workspace : IDisposable
         }
     }
 
-    /// <summary>Runs the kernel, whose last region is set here, and writes its changes back, also after a fault.</summary>
+    /// <summary>Gives a launch its last region, and pins what the kernel reaches outside it.</summary>
+    public void Bind(Device device, NativeLaunch* launch, NativeHeapUse* use)
+    {
+        *use = new NativeHeapUse { Heap = handle, ImageBytes = ImageEnd, ArenaBytes = device.Options.HeapLimit };
+        launch->Heap = use;
+        launch->Regions[kernel!.Plan.Regions.Length] = new NativeRegion((nint)Heap, (ulong)ImageEnd, 0);
+        launch->Arguments[kernel.Plan.HeapSlot] = (ulong)Heap;
+        extras.Add(Kept.Segment, device, kernel, nodes);
+        extras.Add(fresh, device, kernel, nodes);
+        extras.Describe(use);
+    }
+
+    /// <summary>Runs the kernel and writes its changes back, also after a fault.</summary>
     public Status Run(Device device, NativeLaunch launch, NativeFault* fault)
     {
         Stretch statics = Plan.Statics.Exists(field => field.Parts.IsWritten) ? new(HeapFormat.Statics, Plan.ImageStart) : default;
         ReadOnlySpan<Stretch> written = [statics, Kept.Segment.Written, fresh.Written];
         Remember(written);
 
+        NativeHeapUse use;
+        Bind(device, &launch, &use);
         Stretch held = Kept.BeginLaunch();
-        var use = new NativeHeapUse
-        {
-            Heap = handle,
-            ImageBytes = ImageEnd,
-            HeldBegin = held.Begin,
-            HeldEnd = held.End,
-            ArenaBytes = device.Options.HeapLimit,
-        };
-        launch.Heap = &use;
-        launch.Regions[kernel!.Plan.Regions.Length] = new NativeRegion((nint)Heap, (ulong)ImageEnd, 0);
-        launch.Arguments[kernel.Plan.HeapSlot] = (ulong)Heap;
-
-        extras.Add(Kept.Segment, device, kernel, nodes);
-        extras.Add(fresh, device, kernel, nodes);
-        Status status = extras.Run(kernel, &launch, fault);
+        (use.HeldBegin, use.HeldEnd) = (held.Begin, held.End);
+        Status status = extras.Run(kernel!, &launch, fault);
         if (status is not (Status.Ok or Status.Faulted))
             Native.Check(status);
         Limits = (device.Options.HeapLimit, use.ArenaBytes);

@@ -36,6 +36,9 @@ internal static unsafe partial class Native
     [LibraryImport(Library, EntryPoint = "kiln_kernel_writes_region")]
     public static partial int WritesRegion(nint kernel, int region);
 
+    [LibraryImport(Library, EntryPoint = "kiln_kernel_allocates")]
+    public static partial int Allocates(nint kernel);
+
     [LibraryImport(Library, EntryPoint = "kiln_kernel_follows_host_pointers")]
     public static partial int FollowsHostPointers(nint kernel);
 

@@ -14,13 +14,13 @@ internal unsafe ref struct Capture
     private Device device;
     private Kernel kernel;
     private Extent extent;
-    private StreamHandle? stream;
+    private DeviceStream? stream;
     private Delegate body;
     private Span<object?> objects;
     private Workspace? workspace;
     private NativeLaunch launch;
 
-    public static void Launch(Device device, in Extent extent, Delegate body, StreamHandle? stream = null)
+    public static void Launch(Device device, in Extent extent, Delegate body, DeviceStream? stream = null)
     {
         body = Innermost(body);
         Kernel kernel = Kernel.For(device, body.Method, extent);
@@ -30,7 +30,7 @@ internal unsafe ref struct Capture
 
     /// <summary>Runs the kernel, or else returns the classes that it must learn first.</summary>
     [SkipLocalsInit]
-    private static HashSet<object>? TryLaunch(Kernel kernel, Device device, in Extent extent, Delegate body, StreamHandle? stream)
+    private static HashSet<object>? TryLaunch(Kernel kernel, Device device, in Extent extent, Delegate body, DeviceStream? stream)
     {
         Plan plan = kernel.Plan;
         var few = default(FewObjects);
@@ -134,20 +134,21 @@ internal unsafe ref struct Capture
     private readonly void Run()
     {
         NativeLaunch request = launch;
-        if (stream != null)
-        {
-            QueuedKernel.For(kernel, device, body, extent).Queue(stream, &request, objects);
+        if (stream != null && QueuedKernel.For(kernel, device, body, extent).TryQueue(stream.Open, &request, objects, workspace))
             return;
-        }
+        stream?.AwaitTurn();
 
         NativeFault fault;
         Status status = workspace?.Run(device, request, &fault) ?? Native.RunKernel(kernel.Handle, &request, &fault);
         GC.KeepAlive(kernel);
         if (Residence.Any)
             NoteWrittenRegions();
-        if (status == Status.Faulted)
+        if (status != Status.Faulted)
+            Native.Check(status);
+        else if (stream != null)
+            stream.Defer(Faults.ToException(kernel, extent, &fault, objects, workspace));
+        else
             throw Faults.ToException(kernel, extent, &fault, objects, workspace);
-        Native.Check(status);
     }
 
     /// <summary>Other kernels may hold copies of what this one has written in place.</summary>

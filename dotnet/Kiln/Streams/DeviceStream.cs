@@ -14,7 +14,7 @@ namespace Kiln;
 public sealed class DeviceStream : IDisposable, IAsyncDisposable
 {
     private readonly StreamHandle handle;
-    private Exception? debugFailure;
+    private Exception? earlyFailure;
     private bool disposed;
 
     internal DeviceStream(Device device, StreamHandle handle) => (Device, this.handle) = (device, handle);
@@ -42,7 +42,7 @@ public sealed class DeviceStream : IDisposable, IAsyncDisposable
     /// </summary>
     public nint Handle => Native.DriverHandle(Open);
 
-    private StreamHandle Open
+    internal StreamHandle Open
     {
         get
         {
@@ -54,7 +54,7 @@ public sealed class DeviceStream : IDisposable, IAsyncDisposable
     /// <summary>Queues <paramref name="body"/> for each index below <paramref name="count"/>.</summary>
     /// <remarks>
     /// Captured variables and ordinary arrays are read now, so later changes do not reach the kernel. The kernel may
-    /// write only device arrays.
+    /// write only device arrays. If it makes objects or reaches kept ones, this call waits until it has run.
     /// </remarks>
     /// <exception cref="ArgumentOutOfRangeException">A count is negative.</exception>
     /// <exception cref="KernelCompileException">The body cannot run here, or writes managed memory.</exception>
@@ -142,6 +142,16 @@ public sealed class DeviceStream : IDisposable, IAsyncDisposable
     /// <summary>Does what <see cref="Dispose"/> does, without blocking the caller.</summary>
     public ValueTask DisposeAsync() => disposed ? default : new(Waiter.Start(handle, Dispose));
 
+    /// <summary>Waits for the work queued so far, so that the caller can run a launch in the stream's order.</summary>
+    internal void AwaitTurn()
+    {
+        using EventHandle end = Mark();
+        Defer(QueuedKernel.TakeFailure(handle, end));
+    }
+
+    /// <summary>Leaves an exception to the next <see cref="Synchronize"/>, unless an earlier one is waiting.</summary>
+    internal void Defer(Exception? failure) => Interlocked.CompareExchange(ref earlyFailure, failure, null);
+
     private static EventHandle Mark(StreamHandle stream)
     {
         Native.Check(Native.QueueRecord(stream, out EventHandle end));
@@ -154,7 +164,8 @@ public sealed class DeviceStream : IDisposable, IAsyncDisposable
     {
         using (end)
         {
-            if ((QueuedKernel.TakeFailure(handle, end) ?? Interlocked.Exchange(ref debugFailure, null)) is { } failure)
+            Exception? queued = QueuedKernel.TakeFailure(handle, end);
+            if ((Interlocked.Exchange(ref earlyFailure, null) ?? queued) is { } failure)
                 ExceptionDispatchInfo.Throw(failure);
         }
     }
@@ -162,13 +173,13 @@ public sealed class DeviceStream : IDisposable, IAsyncDisposable
     private void Queue(in Extent extent, Delegate body)
     {
         ArgumentNullException.ThrowIfNull(body);
-        StreamHandle stream = Open;
+        ObjectDisposedException.ThrowIf(disposed, this);
         if (extent.IsEmpty)
             return;
         if (Device.IsDebug)
             RunForDebugger(extent, body);
         else
-            Capture.Launch(Device, extent, body, stream);
+            Capture.Launch(Device, extent, body, this);
         // Else the finaliser could miss this launch's exception.
         GC.KeepAlive(this);
     }
@@ -178,15 +189,14 @@ public sealed class DeviceStream : IDisposable, IAsyncDisposable
     {
         lock (handle)
         {
-            using DeviceEvent earlier = Record();
-            earlier.Synchronize();
+            AwaitTurn();
             try
             {
                 DebugLoop.Run(extent, body);
             }
             catch (Exception thrown)
             {
-                Interlocked.CompareExchange(ref debugFailure, thrown, null);
+                Defer(thrown);
             }
         }
     }

@@ -2,6 +2,7 @@ using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using Kiln.Clr;
+using Kiln.Heap;
 using Kiln.Interop;
 using Kiln.Launching;
 
@@ -15,8 +16,7 @@ internal sealed unsafe class QueuedKernel
     private readonly Kernel kernel;
     private readonly Device device;
     private readonly MethodInfo body;
-    private readonly int[] writtenRegions;
-    private readonly bool throwsUseObjects;
+    private readonly bool throwsUseObjects, needsLiveHeap;
     private readonly Launch plain;
 
     private QueuedKernel(Kernel kernel, Device device, MethodInfo body, Extent shape)
@@ -24,11 +24,11 @@ internal sealed unsafe class QueuedKernel
         (this.kernel, this.device, this.body) = (kernel, device, body);
         if (Native.FollowsHostPointers(kernel.Handle) != 0)
             throw Refusal("It follows a pointer, whose memory may be gone when a queued kernel runs.");
-        if (kernel.Plan.HasHeap)
-            throw Refusal("It makes objects, or reaches some that no fixed path of fields leads to.");
-        writtenRegions =
-            [.. Enumerable.Range(0, kernel.Plan.Regions.Length).Where(i => Native.WritesRegion(kernel.Handle, i) != 0)];
+        if (kernel.Plan.HasHeap && kernel.Plan.Heap.DescribeWrite() is { } written)
+            throw WriteRefusal(written);
         throwsUseObjects = Native.ThrowsUseObjects(kernel.Handle) != 0;
+        needsLiveHeap = kernel.Plan.HasHeap &&
+            (throwsUseObjects || Native.Allocates(kernel.Handle) != 0 || kernel.Plan.Heap.HasStaticsInPlace);
         plain = new Launch(kernel, shape, []);
     }
 
@@ -54,17 +54,24 @@ internal sealed unsafe class QueuedKernel
         return Faults.ToException(failed.Target.Kernel, failed.Target.Shape, &fault, failed.Target.Objects);
     }
 
-    public void Queue(StreamHandle stream, NativeLaunch* request, ReadOnlySpan<object?> objects)
+    /// <summary>Returns false for a launch that cannot do with a copy of its heap, and so must wait for its turn.</summary>
+    public bool TryQueue(StreamHandle stream, NativeLaunch* request, ReadOnlySpan<object?> objects, Workspace? workspace)
     {
-        foreach (int index in writtenRegions)
+        for (int index = 0; index < kernel.Plan.Regions.Length; index++)
         {
-            if (request->Regions[index] is { Buffer: 0, Address: not 0 })
+            if (kernel.Plan.Regions[index].IsWritten && request->Regions[index] is { Buffer: 0, Address: not 0 })
                 throw WriteRefusal(kernel.Plan.Regions[index]);
         }
+        if (needsLiveHeap || workspace?.Kept.Segment.Objects.Count > 0)
+            return false;
+
+        NativeHeapUse use;
+        workspace?.Bind(device, request, &use);
         Launch launch = throwsUseObjects ? plain with { Objects = Closures.Freeze(objects) } : plain;
         nint context = GCHandle<Launch>.ToIntPtr(new GCHandle<Launch>(launch));
         Native.Check(Native.QueueLaunch(stream, kernel.Handle, request, &Forget, context));
         GC.KeepAlive(kernel);
+        return true;
     }
 
     [UnmanagedCallersOnly]
@@ -74,8 +81,11 @@ internal sealed unsafe class QueuedKernel
     {
         string kind = region.Source == Plan.Source.Data ? "array" : "variable";
         string name = kernel.Plan.FieldOf(region) is { } field ? $" '{DisplayNames.Of(field)}'" : "";
-        return Refusal($"It writes the {kind}{name}, which is managed memory and may move while the kernel is queued.");
+        return WriteRefusal($"the {kind}{name}");
     }
+
+    private KernelCompileException WriteRefusal(string written) =>
+        Refusal($"It writes {written}, which is managed memory and may move while the kernel is queued.");
 
     private KernelCompileException Refusal(string cause) => new(
         $"This kernel cannot be queued on {device.Id}.\n\n" +
