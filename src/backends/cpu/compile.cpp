@@ -4,6 +4,7 @@
 #include "backends/cpu/lower_math.h"
 #include "backends/cpu/machine_code.h"
 #include "backends/cpu/prefetch.h"
+#include "backends/cpu/repeatable.h"
 #include "backends/cpu/stack_rows.h"
 #include "backends/cpu/stream_stores.h"
 #include "ir/intrinsics.h"
@@ -67,8 +68,9 @@ CodeTraits addRows(Function& general, Function& interior, const Signature& signa
     constexpr unsigned stackedRows = 4;
     CodeTraits traits = {.gangSize = chooseWidth(interior, signature.rank, target, requestedWidth)};
     // Edges and tails need only one register's worth of items.
-    const unsigned generalSize = std::min(traits.gangSize, lanes);
-    traits.picosecondsPerItem = estimatePicoseconds(interior, generalSize);
+    traits.generalSize = std::min(traits.gangSize, lanes);
+    traits.repeatable = !signature.usesHostPointers && isRepeatable(interior);
+    traits.picosecondsPerItem = estimatePicoseconds(interior, traits.generalSize);
     auto addRow = [&](StringRef name, Function& scalar, unsigned width, Lanes active) {
         const VectorFunction gang = vectorize(scalar, signature.rank, target, width, active);
         traits.scratchBytes = std::max(traits.scratchBytes, gang.scratchBytes);
@@ -80,7 +82,7 @@ CodeTraits addRows(Function& general, Function& interior, const Signature& signa
     if (Function* stacked = signature.rank > 1 ? stackRows(interior, stackedRows) : nullptr) {
         // The rows hide latency now, and need the registers.
         if (requestedWidth == 0)
-            traits.gangSize = std::max(generalSize, traits.gangSize / 2);
+            traits.gangSize = std::max(traits.generalSize, traits.gangSize / 2);
         traits.stackedRows = stackedRows;
         addRow(stackedRowName, *stacked, traits.gangSize, Lanes::All);
     }
@@ -89,7 +91,7 @@ CodeTraits addRows(Function& general, Function& interior, const Signature& signa
         prefetchIndirectLoads(row);
     else if (const RegionUse* streamed = streamStores(row, traits.gangSize))
         traits.streamed = *streamed;
-    addRow(generalRowName, general, generalSize, Lanes::Counted);
+    addRow(generalRowName, general, traits.generalSize, Lanes::Counted);
     return traits;
 }
 
@@ -115,6 +117,8 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     passes.changed("interior");
     passes.run("tidy", "function(instsimplify,simplifycfg)");
     hoistChecks(passes, GuardScope::Gang);
+    // Without their checks, more loops are small enough.
+    passes.run("unroll", "function(loop(loop-unroll-full),simplifycfg,loop-mssa(licm))");
 
     code.traits = addRows(item, *interior.item, signature, options.vectorWidth, processor.vectorBits() / 32, *target);
     retarget(module, *target);

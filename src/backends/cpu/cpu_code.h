@@ -43,6 +43,10 @@ struct CodeTraits {
     /// An estimate of one item's cost, or 0 where loops make that depend on the data.
     uint32_t picosecondsPerItem = 0;
     uint32_t stackedRows = 1;
+    /// Whether an item of the interior may run twice.
+    uint32_t repeatable = 0;
+    /// The number of items that the general code runs side by side.
+    uint32_t generalSize = 1;
     /// The array, if its elements have a size, to whose cache lines the gangs of a large launch should be aligned.
     RegionUse streamed = {};
 };

@@ -8,6 +8,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -111,20 +112,33 @@ public:
         const MathFunction function = call.function();
         SmallVector<Value*> arguments;
         for (Value* argument : call.args())
-            arguments.push_back(builder.CreateFreeze(argument));
+            arguments.push_back(isa<Constant>(argument) ? argument : builder.CreateFreeze(argument));
         // Independent registers hide each other's latency, but too many at once would spill.
         const unsigned size = std::min(lanesOf(&call), (registerBits_ == 512 ? 4 : 2) * lanesPerRegister(&call));
         call.replaceAllUsesWith(inPieces(builder, arguments, size, [&](ArrayRef<Value*> piece) {
-            const Real x(builder, piece[0]);
-            auto slow = [&] { return bySleef(builder, function, piece); };
-            const InlineResult quick = fused_ ? emitInlineMath(builder, function, piece) : InlineResult{};
-            Value* result = quick.value ? repaired(builder, quick.value, quick.doubtful, slow) : slow();
-            return keepTinyArgument(function, x, x.with(result)).value();
+            return function == Pow ? power(builder, piece) : compute(builder, function, piece);
         }));
         call.eraseFromParent();
     }
 
 private:
+    Value* compute(IRBuilder<>& builder, MathFunction function, ArrayRef<Value*> arguments) {
+        const Real x(builder, arguments[0]);
+        auto slow = [&] { return bySleef(builder, function, arguments); };
+        const InlineResult quick = fused_ ? emitInlineMath(builder, function, arguments) : InlineResult{};
+        Value* result = quick.value ? repaired(builder, quick.value, quick.doubtful, slow) : slow();
+        return keepTinyArgument(function, x, x.with(result)).value();
+    }
+
+    /// A square is a product, and must be the same whether or not the exponent is known to be 2 in advance.
+    Value* power(IRBuilder<>& builder, ArrayRef<Value*> arguments) {
+        const Real x(builder, arguments[0]), square = x * x;
+        Value* isSquare = x.with(arguments[1]).equals(x.constant(2));
+        if (PatternMatch::match(isSquare, PatternMatch::m_AllOnes()))
+            return square.value();
+        return choose(isSquare, square, x.with(compute(builder, Pow, arguments))).value();
+    }
+
     unsigned lanesPerRegister(const Value* value) const {
         return registerBits_ / value->getType()->getScalarSizeInBits();
     }

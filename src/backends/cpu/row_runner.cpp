@@ -131,16 +131,22 @@ bool RowRunner::runRows(const Span& span, int64_t rows) const {
         return llvm::all_of(llvm::seq(span.y, span.y + rows),
                             [&](int64_t y) { return runPart(code_.generalRow, from, to, y); });
     };
-    if (interior_) {
-        const auto& [first, last] = *interior_;
-        const int64_t from = alignedStart(span, std::max(span.begin, first[0]));
-        const int64_t count = (std::min(span.end, last[0] + 1) - from) & -int64_t{code_.traits.gangSize};
-        if (count > 0 && span.y >= first[1] && span.y + rows - 1 <= last[1] && span.z >= first[2] && span.z <= last[2])
-            return runGeneral(span.begin, from) &&
-                   runPart(rows > 1 ? code_.stackedRows : code_.interiorRow, from, from + count, span.y) &&
-                   runGeneral(from + count, span.end);
-    }
-    return runGeneral(span.begin, span.end);
+    if (!interior_)
+        return runGeneral(span.begin, span.end);
+    const auto& [first, last] = *interior_;
+    const int64_t gang = code_.traits.gangSize;
+    const int64_t from = alignedStart(span, std::max(span.begin, first[0])), to = std::min(span.end, last[0] + 1);
+    if (to - from < gang || span.y < first[1] || span.y + rows - 1 > last[1] || span.z < first[2] || span.z > last[2])
+        return runGeneral(span.begin, span.end);
+
+    RowFunction* interior = rows > 1 ? code_.stackedRows : code_.interiorRow;
+    const int64_t whole = from + ((to - from) & -gang);
+    if (!runGeneral(span.begin, from) || !runPart(interior, from, whole, span.y))
+        return false;
+    // One more gang, which overlaps the last, is faster than several of the general code.
+    if (code_.traits.repeatable && whole < to && span.end - whole > code_.traits.generalSize)
+        return runPart(interior, to - gang, to, span.y) && runGeneral(to, span.end);
+    return runGeneral(whole, span.end);
 }
 
 /// The first item from x on whose output starts a cache line, supposing that the items write it in their own order.

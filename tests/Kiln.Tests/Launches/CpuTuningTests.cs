@@ -52,6 +52,20 @@ public class CpuTuningTests
     });
 
     [Theory]
+    [InlineData(32 + 31)]
+    [InlineData(64 + 17)]
+    public void ARaggedEndRunsTwiceOnlyWhereThatChangesNothing(int count) =>
+        Device.Cpu.With(new KernelOptions { VectorWidth = 32 }).MatchesClr(run =>
+        {
+            int[] a = Make(count + 1, i => i), b = new int[count + 1];
+            foreach ((int[] from, int[] to) in ((int[], int[])[])[(a, b), (b, b)])
+                run.For(count, i => to[i] = from[i] + 1);
+            run.For(count, i => a[i]++);
+            run.For(count, i => Interlocked.Increment(ref b[i]));
+            return (a, b);
+        });
+
+    [Theory]
     [InlineData(0)]
     [InlineData(3)]
     public void AnOutputLargerThanTheCaches(int offset)
