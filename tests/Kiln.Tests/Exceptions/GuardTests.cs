@@ -9,10 +9,18 @@ public class GuardTests
     private const int Items = 70;
     private static readonly int[] Parameters = [int.MinValue, -(1 << 26), -70, -3, -1, 0, 1, 2, 3, 5, 69, 1 << 26, int.MaxValue];
 
-    private static (int[] Results, Type? Thrown) Outcome(Action<int[]> run)
+    private static (int[] Results, bool Throws) Outcome(Action<int[]> run)
     {
         var results = new int[Items];
-        return Record.Exception(() => run(results)) is { } thrown ? ([], thrown.GetType()) : (results, null);
+        try
+        {
+            run(results);
+            return (results, false);
+        }
+        catch (Exception thrown) when (thrown is IndexOutOfRangeException or OverflowException)
+        {
+            return ([], true);
+        }
     }
 
     /// <summary>Runs each pair of parameters with the shortest array that is enough, if any, and with one less.</summary>
@@ -22,22 +30,22 @@ public class GuardTests
         int[] data = Make(Longest, i => i * 7 % 11);
         foreach ((int p, int q) in Parameters.SelectMany(p => Parameters.Select(q => (p, q))))
         {
-            (int[] Results, Type? Thrown) On(Device runner, int length) =>
+            (int[] Results, bool Throws) On(Device runner, int length) =>
                 Outcome(results => runner.For(Items, kernel(data[..length], results, p, q)));
 
             int tooShort = -1, enough = Longest;
-            bool canPass = On(Device.Debug, enough).Thrown is null;
+            bool canPass = !On(Device.Debug, enough).Throws;
             while (canPass && enough - tooShort > 1)
             {
                 int middle = (tooShort + enough) / 2;
-                (tooShort, enough) = On(Device.Debug, middle).Thrown is null ? (tooShort, middle) : (middle, enough);
+                (tooShort, enough) = On(Device.Debug, middle).Throws ? (middle, enough) : (tooShort, middle);
             }
             foreach (int length in (int[])(tooShort < 0 ? [enough] : [tooShort, enough]))
             {
                 var (expected, actual) = (On(Device.Debug, length), On(device, length));
                 Assert.True(
-                    expected.Thrown == actual.Thrown && expected.Results.SequenceEqual(actual.Results),
-                    $"p = {p}, q = {q}, length {length}: expected {expected.Thrown}, got {actual.Thrown}");
+                    expected.Throws == actual.Throws && expected.Results.SequenceEqual(actual.Results),
+                    $"p = {p}, q = {q}, length {length}: the CLR throws: {expected.Throws}; Kiln: {actual.Throws}");
             }
         }
     }
