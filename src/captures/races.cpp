@@ -59,7 +59,12 @@ std::vector<PlacedRefusal> findRaces(clr::Clr& clr, const Provenance& provenance
             continue;
         // Behind a cast or a virtual call, the object may never be of the field's class.
         const clr::Type* owner = place->owner == Place::statics ? nullptr : provenance.nodes()[place->owner].type;
-        if (owner && !owner->isValueType() && !clr.isAssignable(*owner, *clr.field(place->member).owner))
+        const clr::Type& declarer = *clr.field(place->member).owner;
+        if (owner && !owner->isValueType() && !clr.isAssignable(*owner, declarer))
+            continue;
+        // All empty collections share one enumerator, whose state never really changes.
+        if (owner && provenance.nodes()[place->owner].path.source == PlanEntry::Source::Literal &&
+            declarer.name.find("Enumerator") != std::string::npos)
             continue;
         Function& function = *access.instruction->getFunction();
         if (function.getName() != itemName || !isForOneItem(store->getParent(), DominatorTree(function)))

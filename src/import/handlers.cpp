@@ -155,6 +155,9 @@ void Emitter::passToCaller(Value* record) {
         callee_.mayThrow = true;
         return abandon();
     }
+    Value* object = ir.CreateLoad(ir.getInt64Ty(), word(record, objectWord));
+    checkOrFail(ir.CreateNot(ir.CreateAnd(ir.CreateCall(unit.exceptionsChangeTest()), ir.CreateIsNotNull(object))),
+                SiteKind::ThrowObject, object);
     SmallVector<Value*> words;
     for (unsigned i = 1; i <= maxFaultWords; i++)
         words.push_back(ir.CreateLoad(ir.getInt64Ty(), word(record, siteWord + i)));

@@ -40,6 +40,8 @@ bool needsHeap(Emitter& emit, uint32_t index, const std::vector<Variable>& varia
 
 /// Whether the kernel can run an instruction that needs the heap, and so put the handover off.
 bool canStay(Emitter& emit, const il::Instruction& instruction) {
+    if (instruction.op == Call)
+        return emit.unit.methodAt(emit.method, instruction).result->has(clr::Type::Exception);
     if (instruction.op != Newobj)
         return instruction.op == Ldstr || instruction.op == Box || instruction.op == Newarr || instruction.op == Ldftn;
     const clr::Type* made = emit.unit.methodAt(emit.method, instruction).owner;
@@ -256,7 +258,7 @@ bool throwOnHost(Emitter& emit, uint32_t index, const Stack& stack, const std::v
     // If the kernel catches the exception, the host's part never runs. A handler may read the fields of the user's
     // type.
     bool stays = canStay(emit, emit.code[index]);
-    bool hasEffects = (stays || emit.isGuarded()) && !hasOnlyException(emit, *path);
+    bool hasEffects = ((stays && emit.code[index].op != Call) || emit.isGuarded()) && !hasOnlyException(emit, *path);
     const clr::Type* thrown = emit.isGuarded() ? thrownType(emit, *path) : nullptr;
     bool needsFields = emit.guard() == Guard::Object && thrown && !thrown->has(clr::Type::Library);
     std::optional<Reason> obstacle;

@@ -72,6 +72,8 @@ constexpr std::pair<std::string_view, Family> families[] = {
     {"Kiln.Overrides.ArrayOverrides", expandArray},
     {"System.Array", expandOverride},
     {"System.Enum", expandOverride},
+    {"System.Globalization.OrdinalCasing", expandOverride},
+    {"System.Globalization.TextInfo", expandOverride},
     {"System.GC", expandOverride},
     {"System.Runtime.CompilerServices.RuntimeHelpers", expandOverride},
     {"System.Buffers.SharedArrayPool`1", expandOverride},

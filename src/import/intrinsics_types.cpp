@@ -87,6 +87,11 @@ Expansion expandType(const IntrinsicCall& call) {
 
 Expansion expandRuntimeHelpers(const IntrinsicCall& call) {
     Emitter& emit = call.emit;
+    // Only boxes are compared by their contents.
+    if (call.is("Equals") && call.operands.size() == 2 && any_of(call.operands, [](const Operand& operand) {
+            return operand.type && operand.type->has(clr::Type::Exception);
+        }))
+        return emit.boolean(compare(emit, il::Op::Beq, call.operands[0], call.operands[1]));
     if (call.is("IsKnownConstant"))
         return emit.boolean(false);
     if (call.is("InitializeArray") && call.operands[0].type && call.operands[0].type->element)

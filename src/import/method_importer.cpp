@@ -226,6 +226,8 @@ void MethodImporter::readField(const il::Instruction& instruction) {
             return push(*object);
     }
     bool stores = op == Stfld || op == Stsfld;
+    if ((op == Stfld || op == Ldflda) && field.owner->has(clr::Type::Exception) && method_.name != ".ctor")
+        emit_.unit.noteExceptionChange();
     Operand value = stores ? pop() : Operand{};
     Value* address = op <= Stfld ? fieldAddress(emit_, pop(), field) : staticAddress(emit_, field);
     if (stores)

@@ -147,8 +147,19 @@ void Unit::addCaptured(clr::Handle known) {
         result_.capturedClasses.push_back(known);
 }
 
+Function* Unit::exceptionsChangeTest() {
+    if (!exceptionsChangeTest_)
+        exceptionsChangeTest_ =
+            declare(FunctionType::get(Type::getInt1Ty(module().getContext()), false), "exceptions.change");
+    return exceptionsChangeTest_;
+}
+
 Imported Unit::finish() {
     classes.finish();
+    if (exceptionsChangeTest_) {
+        IRBuilder<> ir(BasicBlock::Create(module().getContext(), "", exceptionsChangeTest_));
+        ir.CreateRet(ir.getInt1(exceptionsChange_));
+    }
     result_.openTypes.assign(classes.openTypes().begin(), classes.openTypes().end());
     result_.capturedInFields = classes.capturedInFields(result_.capturedClasses);
     frames_.reset();

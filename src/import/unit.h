@@ -59,6 +59,10 @@ public:
     void addCaptured(clr::Handle known);
     llvm::Constant* constantData(const clr::Field& field);
 
+    /// `i1 ()`: whether any code changes an exception after making it, so that the host must be given the object.
+    llvm::Function* exceptionsChangeTest();
+    void noteExceptionChange() { exceptionsChange_ = true; }
+
     Imported finish();
 
     llvm::Module& module() { return *result_.module; }
@@ -74,6 +78,8 @@ private:
     std::map<std::pair<clr::Handle, Guard>, Callee> callees_;
     std::map<clr::Handle, il::Code> code_;
     std::map<clr::Handle, llvm::Constant*> constants_;
+    llvm::Function* exceptionsChangeTest_ = nullptr;
+    bool exceptionsChange_ = false;
     unsigned depth_ = 0;
     uint64_t instructions_ = 0;
 

@@ -39,6 +39,7 @@ void replaceBranchByCheck(BranchInst& branch, CheckCall& thrown) {
     for (PHINode& phi : thrower->phis())
         copies[&phi] = phi.getIncomingValueForBlock(source);
     for (Instruction& original : make_range(thrower->getFirstNonPHIIt(), std::next(thrown.getIterator()))) {
+        builder.SetCurrentDebugLocation(original.getDebugLoc());
         Instruction* copy = builder.Insert(original.clone());
         RemapInstruction(copy, copies, RF_IgnoreMissingLocals | RF_NoModuleLevelChanges);
         copies[&original] = copy;

@@ -86,8 +86,8 @@ internal sealed unsafe class Referents(Kernel kernel, Workspace workspace, List<
         {
             { Kind: ClassKind.String } => MakeString(offset),
             { Kind: ClassKind.Array } => MakeArray(layout, offset),
-            { Origin: not 0 } => MakeException(layout, offset),
-            _ => MakeObject(layout, offset),
+            { Origin: not 0 } => SetFields(MakeException(layout, offset), layout, offset),
+            _ => SetFields(RuntimeHelpers.GetUninitializedObject(layout.Type), layout, offset),
         };
     }
 
@@ -102,9 +102,8 @@ internal sealed unsafe class Referents(Kernel kernel, Workspace workspace, List<
 
     private byte* Need(long offset, long bytes) => workspace.FetchMade(offset, bytes) ? heap + offset : throw Corrupt();
 
-    private object MakeObject(ClassLayout layout, int offset)
+    private object SetFields(object instance, ClassLayout layout, int offset)
     {
-        object instance = RuntimeHelpers.GetUninitializedObject(layout.Type);
         CopyPlain(layout.Made, ref Fields.DataOf(instance), heap + offset);
         if (layout.Made.References.Length > 0)
             unfilled.Push((instance, layout, offset));

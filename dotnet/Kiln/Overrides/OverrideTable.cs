@@ -13,7 +13,9 @@ internal static class OverrideTable
     public static MethodInfo? Find(MethodBase method, Type? operand)
     {
         Type owner = method.DeclaringType!;
-        Type family = owner == typeof(Array) ? typeof(ArrayOverrides) : owner == typeof(Enum) ? typeof(EnumOverrides) : typeof(RuntimeOverrides);
+        Type family = owner == typeof(Array) ? typeof(ArrayOverrides)
+            : owner == typeof(Enum) ? typeof(EnumOverrides)
+            : owner.Namespace == "System.Globalization" ? typeof(CasingOverrides) : typeof(RuntimeOverrides);
         Type[] parameters = [.. method.IsStatic ? [] : new[] { owner }, .. method.GetParameters().Select(p => p.ParameterType)];
         Type[] arguments = method.IsGenericMethod ? method.GetGenericArguments()
             : owner.IsGenericType ? owner.GenericTypeArguments
