@@ -1,1 +1,1 @@
-kiln_component(simd ir)
+kiln_component(simd ir passes)

@@ -51,10 +51,21 @@ Address decompose(Value* pointer) {
     return address;
 }
 
+/// The most bytes that a group with `access` may cover in one lane; 0 if it stays alone.
+int64_t windowOf(Instruction& access, LikelyStrides& strides) {
+    if (!isa<LoadInst, StoreInst>(access) || !isVectorAccess(access))
+        return 0;
+    const int64_t size = accessSize(access);
+    const auto likely = strides.of(getLoadStorePointerOperand(&access));
+    if (likely && !likely->doubtful && (likely->stride == 0 || isDense(likely->stride, size, maxSlots)))
+        return std::abs(likely->stride) > size ? std::abs(likely->stride) : 0;
+    return isa<LoadInst>(access) && size >= 4 ? rowBytes : 0;
+}
+
 /// A group that later accesses may still join.
 class OpenGroup {
 public:
-    OpenGroup(Instruction& access, Address address, int64_t stride) : base_(std::move(address)), stride_(stride) {
+    OpenGroup(Instruction& access, Address address, int64_t window) : base_(std::move(address)), window_(window) {
         members_.emplace(base_.offset, &access);
         order_.push_back(&access);
     }
@@ -65,7 +76,7 @@ public:
         const int64_t highest = std::max(members_.rbegin()->first, address.offset);
         if (access.getOpcode() != order_[0]->getOpcode() || size != accessSize(*order_[0]) ||
             address.terms != base_.terms || (address.offset - base_.offset) % size != 0 ||
-            highest - lowest >= std::abs(stride_) || !members_.emplace(address.offset, &access).second)
+            highest - lowest >= window_ || !members_.emplace(address.offset, &access).second)
             return false;
         order_.push_back(&access);
         return true;
@@ -77,7 +88,7 @@ public:
 
     void close(SmallVectorImpl<AccessGroup>& groups) const {
         const int64_t size = accessSize(*order_[0]);
-        if (order_.size() < 2 || !isDense(stride_, size, order_.size()))
+        if (order_.size() < 2)
             return;
         AccessGroup& group = groups.emplace_back();
         group.members.resize(order_.size());
@@ -88,24 +99,33 @@ public:
 
 private:
     Address base_;
-    int64_t stride_;
+    int64_t window_;
     std::map<int64_t, Instruction*> members_;
     SmallVector<Instruction*, 4> order_;
 };
 
 } // namespace
 
-SmallVector<AccessGroup> findAccessGroups(BasicBlock& block, const Shapes& shapes) {
+unsigned AccessGroup::slots() const {
+    return std::ranges::max(members, {}, &Member::slot).slot + 1;
+}
+
+Type* AccessGroup::elementType() const {
+    Type* type = getLoadStoreType(members[0].access);
+    if (all_of(members, [&](const Member& member) { return getLoadStoreType(member.access) == type; }))
+        return type;
+    return IntegerType::get(type->getContext(), 8 * accessSize(*members[0].access));
+}
+
+SmallVector<AccessGroup> findAccessGroups(BasicBlock& block, LikelyStrides& strides) {
     SmallVector<AccessGroup> groups;
     std::vector<OpenGroup> open;
     for (Instruction& instruction : block) {
         if (!instruction.mayReadOrWriteMemory())
             continue;
-        Value* pointer = getLoadStorePointerOperand(&instruction);
-        const Stride stride = pointer && isVectorAccess(instruction) ? shapes.of(pointer).stride : std::nullopt;
-        const bool canJoin = stride && isDense(*stride, accessSize(instruction), maxSlots) &&
-                             std::abs(*stride) > accessSize(instruction);
-        const Address address = canJoin ? decompose(pointer) : Address();
+        const int64_t window = windowOf(instruction, strides);
+        const bool canJoin = window != 0;
+        const Address address = canJoin ? decompose(getLoadStorePointerOperand(&instruction)) : Address();
         bool joined = false;
         std::erase_if(open, [&](OpenGroup& group) {
             if (canJoin && !joined && group.tryAdd(instruction, address)) {
@@ -118,7 +138,7 @@ SmallVector<AccessGroup> findAccessGroups(BasicBlock& block, const Shapes& shape
             return true;
         });
         if (canJoin && !joined)
-            open.emplace_back(instruction, address, *stride);
+            open.emplace_back(instruction, address, window);
     }
     for (const OpenGroup& group : open)
         group.close(groups);
@@ -139,16 +159,20 @@ bool isDense(int64_t stride, int64_t size, size_t members) {
     return stride != 0 && stride % size == 0 && slots <= std::min<uint64_t>(maxSlots, maxSlotsPerMember * members);
 }
 
+bool areDistinct(const Value* first, const Value* second) {
+    first = getUnderlyingObjectAggressive(first);
+    second = getUnderlyingObjectAggressive(second);
+    const auto isRoot = [](const Value* object) { return isa<Argument, AllocaInst, GlobalVariable>(object); };
+    return first != second && isRoot(first) && isRoot(second) &&
+           (isIdentifiedObject(first) || isIdentifiedObject(second));
+}
+
 bool mayConflict(const Instruction& access, const Instruction& other) {
     if (isa<CheckCall>(other) || !(isa<StoreInst>(access) ? other.mayReadOrWriteMemory() : other.mayWriteToMemory()))
         return false;
     if (!isa<LoadInst, StoreInst>(other) || other.isAtomic() || other.isVolatile())
         return true;
-    const Value* first = getUnderlyingObject(getLoadStorePointerOperand(&access));
-    const Value* second = getUnderlyingObject(getLoadStorePointerOperand(&other));
-    const auto isRoot = [](const Value* object) { return isa<Argument, AllocaInst, GlobalVariable>(object); };
-    return first == second || !isRoot(first) || !isRoot(second) ||
-           !(isIdentifiedObject(first) || isIdentifiedObject(second));
+    return !areDistinct(getLoadStorePointerOperand(&access), getLoadStorePointerOperand(&other));
 }
 
 } // namespace kiln

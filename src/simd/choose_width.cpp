@@ -13,9 +13,13 @@ namespace {
 
 constexpr double assumedTrips = 16;
 /// The share of the lanes that still work in an average iteration of a divergent loop.
-constexpr double divergentLoopOccupancy = 0.5;
+constexpr double divergentLoopOccupancy = 0.4;
 /// Taking an address out of a vector, the access, and putting the value in.
 constexpr double costPerScatteredLane = 3;
+/// The same in a loop over the active lanes.
+constexpr double costPerReplicatedLane = 8;
+/// More code than this has enough independent work of its own, and takes long to compile at four registers.
+constexpr double maxCostOfSmallKernel = 150;
 /// Private memory of all lanes beyond this no longer fits the second-level cache.
 constexpr uint64_t maxScratchBytes = 256 * 1024;
 
@@ -39,7 +43,12 @@ bool isCold(const Loop* loop) {
 class CostModel {
 public:
     CostModel(const BlockOrder& order, const SimdTarget& target)
-        : order_(order), shapes_(order), strides_(shapes_), target_(target), lanes_(target.registerBits / 32) {}
+        : order_(order), shapes_(order), strides_(shapes_), target_(target), lanes_(target.registerBits / 32) {
+        for (BasicBlock* block : order.blocks())
+            for (const AccessGroup& group : findAccessGroups(*block, strides_))
+                for (const AccessGroup::Member& member : group.members)
+                    sharers_[member.access] = group.members.size();
+    }
 
     /// Whether one register's worth of lanes costs less per item than scalar code.
     bool vectorsPay() {
@@ -66,7 +75,7 @@ public:
 
     /// How many registers each 32-bit value should take. Several hide the latency of a loop's dependent operations
     /// and share its scalar work, as long as what the loop carries stays in registers.
-    unsigned registersPerValue() const {
+    unsigned registersPerValue(unsigned rank) {
         double carried = 0;
         bool hasLoop = false;
         for (const Loop* loop : order_.loops().getLoopsInPreorder()) {
@@ -75,9 +84,20 @@ public:
             hasLoop = true;
             carried = std::max(carried, registersCarriedBy(*loop));
         }
-        if (!hasLoop)
+        double size = 0;
+        bool hasNarrowAccess = false;
+        for (BasicBlock* block : order_.blocks()) {
+            if (isCold(order_.loops()[block]))
+                continue;
+            for (Instruction& instruction : *block) {
+                size += vectorCost(instruction);
+                hasNarrowAccess |= isa<LoadInst, StoreInst>(instruction) && accessSize(instruction) == 1;
+            }
+        }
+        if (size > maxCostOfSmallKernel || carried * 4 > target_.registerCount || !(hasLoop || hasNarrowAccess))
             return 2;
-        return carried * 4 <= target_.registerCount ? 4 : 2;
+        // Rows are short, and what is left of one runs in narrow vectors.
+        return hasLoop && carried <= 1 && rank == 1 ? 8 : 4;
     }
 
 private:
@@ -99,7 +119,7 @@ private:
         if (Value* pointer = getLoadStorePointerOperand(&instruction)) {
             const auto likely = isVectorAccess(instruction) ? strides_.of(pointer) : std::nullopt;
             if (!likely || likely->doubtful)
-                return lanes_ * costPerScatteredLane;
+                return lanes_ * costPerScatteredLane / sharers_.lookup_or(&instruction, 1);
             return std::clamp<double>(AbsoluteValue(likely->stride) / 4.0, 1, lanes_ * costPerScatteredLane / 2);
         }
         if (!shapes_.isVarying(&instruction))
@@ -108,7 +128,7 @@ private:
             return cost + lanes_;
         const unsigned bits = instruction.getType()->getScalarSizeInBits();
         if (instruction.isAtomic() || bits > 64 || (instruction.isIntDivRem() && bits > 32))
-            return lanes_ * (cost + costPerScatteredLane);
+            return lanes_ * (cost + costPerReplicatedLane);
         return cost * registersOf(instruction);
     }
 
@@ -117,6 +137,8 @@ private:
     LikelyStrides strides_;
     const SimdTarget& target_;
     unsigned lanes_;
+    /// The size of the group that an access is in.
+    DenseMap<Instruction*, size_t> sharers_;
 };
 
 } // namespace
@@ -135,7 +157,7 @@ unsigned chooseWidth(Function& item, unsigned rank, const TargetMachine& machine
     CostModel model(order, target);
     if (!model.vectorsPay())
         return 1;
-    unsigned registers = model.registersPerValue();
+    unsigned registers = model.registersPerValue(rank);
     while (registers > 1 && registers * scratchBytes > maxScratchBytes)
         registers /= 2;
     return std::min(maxVectorWidth, registers * lanes);

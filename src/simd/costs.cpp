@@ -10,7 +10,7 @@ double operationCost(const Instruction& instruction) {
     if (isa<PHINode, FreezeInst, BitCastInst, GetElementPtrInst, ExtractValueInst, AllocaInst>(instruction))
         return 0;
     if (isa<MathCall>(instruction))
-        return 50;
+        return 30;
     if (instruction.isIntDivRem())
         return isa<Constant>(instruction.getOperand(1)) ? 5 : 20;
     if (instruction.getOpcode() == Instruction::FDiv ||

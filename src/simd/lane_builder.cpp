@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 
 using namespace llvm;
@@ -32,6 +33,10 @@ Type* LaneBuilder::wideType(Type* scalar) const {
     if (!scalar->isStructTy())
         return FixedVectorType::get(scalar, width_);
     return StructType::get(Context, map_to_vector(scalar->subtypes(), [&](Type* field) { return wideType(field); }));
+}
+
+Value* LaneBuilder::concatenate(ArrayRef<Value*> vectors) {
+    return vectors.size() == 1 ? vectors[0] : concatenateVectors(*this, vectors);
 }
 
 Constant* LaneBuilder::steps(Type* integer, int64_t step) const {

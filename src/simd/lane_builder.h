@@ -27,6 +27,7 @@ public:
     llvm::Value* wide(llvm::Value* scalar);
     void define(llvm::Value* scalar, llvm::Value* vector) { vectors_[scalar] = vector; }
     llvm::Value* splat(llvm::Value* value) { return CreateVectorSplat(width_, value); }
+    llvm::Value* concatenate(llvm::ArrayRef<llvm::Value*> vectors);
     /// <0, step, 2 * step, ...>
     llvm::Constant* steps(llvm::Type* integer, int64_t step) const;
 

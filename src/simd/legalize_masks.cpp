@@ -79,7 +79,10 @@ private:
     /// Wide masks are never poison, so that `and` and `or` can stand in for selects.
     Value* wide(Value* mask, Type* type) {
         if (auto* constant = dyn_cast<Constant>(mask))
-            return builder_.CreateSExt(Constant::replaceUndefsWith(constant, isa<UndefValue>(constant) ? Constant::getNullValue(mask->getType()) : builder_.getFalse()), type);
+            return builder_.CreateSExt(Constant::replaceUndefsWith(
+                                           constant, isa<UndefValue>(constant) ? Constant::getNullValue(mask->getType())
+                                                                               : builder_.getFalse()),
+                                       type);
         return wide_.at(mask);
     }
 
@@ -87,8 +90,7 @@ private:
         Type* type = types_[&mask];
         if (!isLogic(mask)) {
             builder_.SetInsertPoint(mask.getNextNode());
-            // A frozen lane need not be 0 or -1, but only its sign is ever looked at.
-            return builder_.CreateFreeze(builder_.CreateSExt(&mask, type));
+            return builder_.CreateSExt(builder_.CreateFreeze(&mask), type);
         }
         builder_.SetInsertPoint(&mask);
         if (isa<PHINode>(mask))
@@ -117,6 +119,8 @@ private:
         auto* user = cast<Instruction>(use.getUser());
         if (isMask(user) && isLogic(*user))
             return;
+        if (Value* direct = user->getType() == types_[mask] ? withoutTest(*user, wide_[mask]) : nullptr)
+            user->replaceAllUsesWith(direct);
         if (isa<BitCastInst>(user) && user->getType()->isIntegerTy())
             for (User* test : make_early_inc_range(user->users()))
                 rewriteTest(*cast<Instruction>(test), wide_[mask]);
@@ -124,6 +128,19 @@ private:
             return;
         builder_.SetInsertPoint(user);
         use.set(builder_.CreateIsNeg(wide_[mask]));
+    }
+
+    /// The code generator cannot know that a mask from another block is 0 or -1, and would compare it again.
+    Value* withoutTest(Instruction& user, Value* mask) {
+        builder_.SetInsertPoint(&user);
+        if (isa<ZExtInst>(user))
+            return builder_.CreateNeg(mask);
+        if (isa<SExtInst>(user))
+            return mask;
+        Value* chosen = nullptr;
+        if (match(&user, m_Select(m_Value(), m_Value(chosen), m_Zero())))
+            return builder_.CreateAnd(mask, builder_.CreateFreeze(chosen));
+        return nullptr;
     }
 
     /// "Any" and "all" fold the registers of a mask into one before they look at its signs.

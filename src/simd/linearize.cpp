@@ -1,6 +1,7 @@
 #include "simd/linearize.h"
 
 #include "simd/costs.h"
+#include "simd/count_trips.h"
 #include "simd/lane_calls.h"
 
 using namespace llvm;
@@ -68,6 +69,8 @@ public:
                 shapes_.forget(phi);
                 phi->eraseFromParent();
             }
+        for (PHINode* live : liveMasks_)
+            countTrips(*live, shapes_);
         return std::move(masks_);
     }
 
@@ -168,6 +171,7 @@ private:
             return;
         const SmallVector<BasicBlock*, 2> targets(successors(block));
         Value* condition = branch->isConditional() ? branch->getCondition() : nullptr;
+        MDNode* odds = branch->getMetadata(LLVMContext::MD_prof);
         branch->eraseFromParent();
         builder_.SetInsertPoint(block);
 
@@ -179,13 +183,14 @@ private:
         };
         const auto sendAll = [&](BasicBlock* from, BasicBlock* target) {
             Edge edge{from, waiting};
-            add(edge, order_.position(target), partyFor(target, mask, surelyActive));
+            add(edge, order_.position(target), partyFor(target, mask, surelyActive), mask);
             send(std::move(edge));
         };
         if (!condition) {
             sendAll(block, targets[0]);
         } else if (shapes_.isUniform(condition)) {
             const auto [whenTrue, whenFalse] = fork(block, surelyActive ? condition : builder_.CreateFreeze(condition));
+            block->getTerminator()->setMetadata(LLVMContext::MD_prof, odds);
             sendAll(whenTrue, targets[0]);
             sendAll(whenFalse, targets[1]);
         } else {
@@ -194,7 +199,7 @@ private:
             for (const auto [target, side] : zip(targets, sides)) {
                 // A select, because the condition may be poison in inactive lanes.
                 Value* lanes = isa<Constant>(mask) ? side : varying(builder_.CreateLogicalAnd(mask, side));
-                add(edge, order_.position(target), partyFor(target, lanes, false));
+                add(edge, order_.position(target), partyFor(target, lanes, false), mask);
             }
             send(std::move(edge));
         }
@@ -227,6 +232,8 @@ private:
 
         Waiting others = carried;
         const Party current = std::move(others.extract(position).mapped());
+        if (divergent)
+            liveMasks_.push_back(cast<PHINode>(current.mask));
         frames_.push_back({&loop, Entry::of(carried), {}, {}});
         runBlock(header, {top, std::move(others)}, current);
         runBlocks(order_.blocks().slice(position + 1, loop.getNumBlocks() - 1));
@@ -243,8 +250,8 @@ private:
                 leaving.waiting.begin()->second.surelyActive = true;
             }
             Edge edge{leaving.from, outside.waiting};
-            for (auto& [target, party] : leaving.waiting)
-                add(edge, target, std::move(party));
+            for (const auto& [target, party] : leaving.waiting)
+                add(edge, target, party, party.mask);
             send(std::move(edge));
         }
     }
@@ -262,7 +269,8 @@ private:
     }
 
     /// Lets `party` wait for the block at `target`, together with those who already do.
-    void add(Edge& edge, unsigned target, Party party) {
+    /// Its values go to the lanes of `written`, which may hold more lanes than the party's, but none of those.
+    void add(Edge& edge, unsigned target, const Party& party, Value* written) {
         const auto [found, isFirst] = edge.waiting.try_emplace(target, party);
         if (isFirst)
             return;
@@ -272,7 +280,7 @@ private:
                 continue;
             builder_.SetInsertPoint(edge.from);
             // A phi that is not varying gets all its lanes from one edge.
-            Value* chosen = shapes_.isVarying(phi) ? party.mask : any(edge.from, party.mask);
+            Value* chosen = shapes_.isVarying(phi) ? written : any(edge.from, party.mask);
             old = builder_.Insert(SelectInst::Create(chosen, value, old), phi->getName());
             shapes_.set(old, shapes_.of(phi));
         }
@@ -368,6 +376,7 @@ private:
     IRBuilder<> builder_;
     std::vector<Node> nodes_;
     SmallVector<Frame, 4> frames_;
+    SmallVector<PHINode*> liveMasks_;
     BlockMasks masks_;
 };
 

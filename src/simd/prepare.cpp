@@ -1,9 +1,11 @@
 #include "simd/prepare.h"
 
+#include "passes/simplify_checks.h"
 #include "simd/lane_calls.h"
 #include "simd/split_aggregates.h"
 
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Transforms/Utils/FixIrreducible.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -15,11 +17,42 @@ using namespace llvm;
 namespace kiln {
 namespace {
 
-template <typename Pass>
-void runPass(Function& function) {
-    FunctionAnalysisManager analyses;
-    PassBuilder().registerFunctionAnalyses(analyses);
-    Pass().run(function, analyses);
+struct Analyses : FunctionAnalysisManager {
+    Analyses() { builder.registerFunctionAnalyses(*this); }
+
+    PassBuilder builder;
+};
+
+/// A case that throws becomes a check, so that a loop which can throw does not become divergent for that.
+void lowerSwitches(Function& function) {
+    if (none_of(function, [](BasicBlock& block) { return isa<SwitchInst>(block.getTerminator()); }))
+        return;
+    Analyses analyses;
+    analyses.invalidate(function, LowerSwitchPass().run(function, analyses));
+    simplifyChecks(function, analyses);
+}
+
+bool isOnlyDereferenced(const Value& pointer, unsigned depth = 0) {
+    constexpr unsigned maxDepth = 4;
+    return all_of(pointer.users(), [&](const User* user) {
+        if (const auto* address = dyn_cast<GetElementPtrInst>(user))
+            return address->isInBounds() && depth < maxDepth && isOnlyDereferenced(*address, depth + 1);
+        return isa<LoadInst>(user) || (isa<StoreInst>(user) && user->getOperand(0) != &pointer);
+    });
+}
+
+/// The pointer of an empty span is null and never followed. As poison, it keeps the stride of the other spans.
+void forgetUnusedNulls(Function& function) {
+    for (Instruction& merge : make_early_inc_range(instructions(function))) {
+        if (!isa<PHINode, SelectInst>(merge) || !merge.getType()->isPointerTy() || !isOnlyDereferenced(merge))
+            continue;
+        Type* pointer = merge.getType();
+        merge.replaceUsesOfWith(Constant::getNullValue(pointer), PoisonValue::get(pointer));
+        if (Value* other = isa<SelectInst>(merge) ? simplifyInstruction(&merge, function.getDataLayout()) : nullptr) {
+            merge.replaceAllUsesWith(other);
+            merge.eraseFromParent();
+        }
+    }
 }
 
 /// Hints that hold for one item, such as assumptions, need not hold for its neighbours.
@@ -77,7 +110,8 @@ void makeReducible(Function& function) {
         for (PHINode& phi : make_early_inc_range(block.phis()))
             if (AllocaInst* variable = DemotePHIToStack(&phi))
                 variables.push_back(variable);
-    runPass<FixIrreduciblePass>(function);
+    Analyses analyses;
+    FixIrreduciblePass().run(function, analyses);
     DominatorTree dominators(function);
     PromoteMemToReg(variables, dominators);
 }
@@ -96,8 +130,8 @@ void simplifyLoops(Function& function) {
 void prepare(Function& function) {
     removeHints(function);
     makeGuardsUniform(function);
-    if (any_of(function, [](BasicBlock& block) { return isa<SwitchInst>(block.getTerminator()); }))
-        runPass<LowerSwitchPass>(function);
+    lowerSwitches(function);
+    forgetUnusedNulls(function);
     EliminateUnreachableBlocks(function);
     splitAggregates(function);
     BasicBlock* exit = unifyExits(function);

@@ -82,7 +82,9 @@ public:
         builder_.SetInsertPoint(&access);
         const uint64_t size = accessSize(access);
         const uint64_t piece = MinAlign(MinAlign(size, unit_), alignment.value());
-        Value* offset = builder_.CreatePtrDiff(builder_.getInt8Ty(), getLoadStorePointerOperand(&access), storage_);
+        Value* offset =
+            builder_.CreateSub(builder_.CreatePtrToInt(getLoadStorePointerOperand(&access), builder_.getInt64Ty()),
+                               builder_.CreatePtrToInt(storage_, builder_.getInt64Ty()));
         if (size == unit_ && piece == unit_) {
             access.setOperand(isa<StoreInst>(access) ? 1 : 0, address(offset));
             setLoadStoreAlignment(&access, Align(unit_));

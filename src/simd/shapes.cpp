@@ -47,17 +47,19 @@ Shape Shapes::compute(const Instruction& instruction) const {
 }
 
 Shape Shapes::computePhi(const PHINode& phi) const {
-    if (divergence_.isJoin(phi.getParent()) && !all_equal(phi.operand_values()))
+    const auto values =
+        make_filter_range(phi.operand_values(), [](const Value* value) { return !isa<PoisonValue>(value); });
+    if (divergence_.isJoin(phi.getParent()) && !all_equal(values))
         return Shape::varying();
     std::optional<Shape> common;
-    for (const Value* incoming : phi.incoming_values()) {
+    for (const Value* incoming : values) {
         if (isa<Instruction>(incoming) && !shapes_.contains(incoming))
             continue;
         if (leftDivergentLoop(incoming, phi.getParent()) || (common && *common != of(incoming)))
             return Shape::varying();
         common = of(incoming);
     }
-    return common.value();
+    return common.value_or(Shape::uniform());
 }
 
 /// Temporal divergence: each lane keeps the value of the iteration in which it left.

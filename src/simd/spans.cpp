@@ -14,22 +14,15 @@ class Parts {
 public:
     Parts(LaneBuilder& builder, const Span& span)
         : builder_(builder), span_(span), leader_(*span.group.leader().access), size_(accessSize(leader_)),
-          slots_(std::abs(span.stride) / size_), element_(getLoadStoreType(&leader_)) {
-        for (const AccessGroup::Member& member : span.group.members)
-            if (getLoadStoreType(member.access) != element_)
-                element_ = builder.getIntNTy(8 * size_);
+          slots_(std::abs(span.stride) / size_), element_(span.group.elementType()) {
         lanes_ = span.stride == size_ ? builder.width() : std::min(builder.width(), builder.target().lanesOf(element_));
     }
 
     Values load(Value* mask) {
         const auto& members = span_.group.members;
-        unsigned highest = 0;
-        for (const AccessGroup::Member& member : members)
-            highest = std::max(highest, member.slot);
-
         SmallVector<Values> pieces(members.size());
         for (unsigned start = 0; start < builder_.width(); start += lanes_) {
-            Value* memory = mask ? loadMasked(start, mask) : loadExactly(start, slots_ - 1 - highest);
+            Value* memory = mask ? loadMasked(start, mask) : loadExactly(start, slots_ - span_.group.slots());
             for (const auto [member, piece] : zip(members, pieces)) {
                 Indices indices;
                 for (const unsigned lane : seq(lanes_))
@@ -39,8 +32,8 @@ public:
         }
         Values vectors;
         for (const auto [member, piece] : zip(members, pieces))
-            vectors.push_back(
-                builder_.CreateBitOrPointerCast(concatenate(piece), builder_.wideType(member.access->getType())));
+            vectors.push_back(builder_.CreateBitOrPointerCast(builder_.concatenate(piece),
+                                                              builder_.wideType(member.access->getType())));
         return vectors;
     }
 
@@ -57,7 +50,7 @@ public:
                 for (const unsigned lane : seq(lanes_))
                     indices[place(lane, member.slot)] = number * lanes_ + lane;
             }
-            Value* memory = shuffle(concatenate(pieces), indices);
+            Value* memory = shuffle(builder_.concatenate(pieces), indices);
             if (mask)
                 builder_.CreateMaskedStore(memory, address(start), alignment(), memoryMask(start, mask));
             else
@@ -98,7 +91,7 @@ private:
             registers.push_back(shuffle(builder_.CreateAlignedLoad(type, pointer, alignment()),
                                         createSequentialMask(overlap, lanes_ - overlap, overlap)));
         }
-        return concatenate(registers);
+        return builder_.concatenate(registers);
     }
 
     Value* memoryMask(unsigned start, Value* mask) {
@@ -115,10 +108,6 @@ private:
         const unsigned count = cast<FixedVectorType>(vector->getType())->getNumElements();
         return ShuffleVectorInst::isIdentityMask(indices, count) ? vector
                                                                  : builder_.CreateShuffleVector(vector, indices);
-    }
-
-    Value* concatenate(ArrayRef<Value*> vectors) {
-        return vectors.size() == 1 ? vectors[0] : concatenateVectors(builder_, vectors);
     }
 
     LaneBuilder& builder_;

@@ -8,6 +8,15 @@ namespace {
 Value* overflows(IRBuilderBase& builder, WithOverflowInst& call, Value* result) {
     Value* left = call.getLHS();
     Value* right = call.getRHS();
+    if (const auto* constant = dyn_cast<ConstantInt>(right)) {
+        const auto safe =
+            ConstantRange::makeExactNoWrapRegion(call.getBinaryOp(), constant->getValue(), call.getNoWrapKind());
+        CmpInst::Predicate predicate = {};
+        APInt bound;
+        APInt offset;
+        safe.inverse().getEquivalentICmp(predicate, bound, offset);
+        return builder.CreateICmp(predicate, builder.CreateAdd(left, builder.getInt(offset)), builder.getInt(bound));
+    }
     switch (call.getIntrinsicID()) {
     case Intrinsic::uadd_with_overflow: return builder.CreateICmpULT(result, left);
     case Intrinsic::usub_with_overflow: return builder.CreateICmpULT(left, right);

@@ -19,7 +19,7 @@ public:
         for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function)) {
             for (Instruction& instruction : drop_end(*block))
                 work.emplace_back(&instruction, masks.lookup_or(block, builder_.getTrue()));
-            for (const AccessGroup& group : findAccessGroups(*block, shapes_))
+            for (const AccessGroup& group : findAccessGroups(*block, strides_))
                 for (const AccessGroup::Member& member : group.members)
                     groups_[member.access] = group;
         }
@@ -74,8 +74,11 @@ private:
     void addressFromLeader(const AccessGroup::Member& load, const AccessGroup::Member& leader) {
         Value* base = getLoadStorePointerOperand(leader.access);
         const int64_t slots = static_cast<int64_t>(load.slot) - leader.slot;
-        Value* address = builder_.CreatePtrAdd(base, builder_.getInt64(slots * accessSize(*load.access)));
+        Value* offset = builder_.getInt64(slots * accessSize(*load.access));
+        auto* address = cast<Instruction>(builder_.CreatePtrAdd(base, offset));
         shapes_.set(address, shapes_.of(base));
+        if (shapes_.isVarying(base))
+            visitVarying(*address);
         load.access->setOperand(LoadInst::getPointerOperandIndex(), address);
     }
 

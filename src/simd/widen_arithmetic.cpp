@@ -9,15 +9,22 @@ namespace {
 Value* divideInFloats(LaneBuilder& builder, Instruction& division) {
     const unsigned opcode = division.getOpcode();
     const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
-    Type* real =
-        builder.wideType(division.getType()->getIntegerBitWidth() <= 16 ? builder.getFloatTy() : builder.getDoubleTy());
+    Type* real = division.getType()->getIntegerBitWidth() <= 16 ? builder.getFloatTy() : builder.getDoubleTy();
     const auto toReal = [&](Value* integer) {
-        return isSigned ? builder.CreateSIToFP(integer, real) : builder.CreateUIToFP(integer, real);
+        return builder.CreateCast(isSigned ? Instruction::SIToFP : Instruction::UIToFP, integer,
+                                  integer->getType()->getWithNewType(real));
     };
     Value* dividend = builder.wide(division.getOperand(0));
     Value* divisor = builder.wide(division.getOperand(1));
-    Value* realDividend = toReal(dividend);
-    Value* ratio = builder.CreateFDiv(realDividend, toReal(divisor));
+    Value* ratio = toReal(dividend);
+    if (builder.shapes().isUniform(division.getOperand(1))) {
+        // The reciprocal, which loops hoist, is raised by more than the rounding errors and by less than it would take
+        // to reach the next integer.
+        Value* one = ConstantFP::get(real, real->isFloatTy() ? 1 + 0x1p-20 : 1 + 0x1p-40);
+        ratio = builder.CreateFMul(ratio, builder.splat(builder.CreateFDiv(one, toReal(division.getOperand(1)))));
+    } else {
+        ratio = builder.CreateFDiv(ratio, toReal(divisor));
+    }
     Value* quotient =
         builder.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI, ratio, dividend->getType());
     if (opcode == Instruction::SDiv || opcode == Instruction::UDiv)

@@ -1,3 +1,4 @@
+#include "simd/gathers.h"
 #include "simd/private_memory.h"
 #include "simd/spans.h"
 #include "simd/stride_tests.h"
@@ -8,98 +9,12 @@ using namespace llvm;
 namespace kiln {
 namespace {
 
-/// Lane addresses made from the narrowest varying parts, which are cheaper to take out of vectors than pointers.
-/// An inactive lane has the address of the first active one, so that a gather needs no branches.
-class SafeAddresses {
-public:
-    explicit SafeAddresses(LaneBuilder& builder) : builder_(builder) {}
-
-    Value* at(Value* value, unsigned lane) {
-        if (builder_.shapes().isUniform(value) || (builder_.allActive() && !builder_.shapes().isVarying(value)))
-            return builder_.lane(value, builder_.getInt32(lane));
-        if (!isa<GetElementPtrInst, ZExtInst, SExtInst>(value) || !builder_.shapes().isVarying(value))
-            return builder_.CreateExtractElement(safeVector(value), lane);
-        const auto& step = *cast<Instruction>(value);
-        return copyWithOperands(builder_, step,
-                                map_to_vector(step.operands(), [&](Value* operand) { return at(operand, lane); }));
-    }
-
-private:
-    Value* safeVector(Value* value) {
-        Value*& vector = vectors_[value];
-        if (vector)
-            return vector;
-        vector = builder_.wide(value);
-        if (!builder_.allActive()) {
-            Value* active = builder_.CreateExtractElement(vector, builder_.firstLane(builder_.mask()));
-            vector = builder_.whereActive(vector, builder_.splat(active));
-        }
-        return vector;
-    }
-
-    LaneBuilder& builder_;
-    SmallDenseMap<Value*, Value*> vectors_;
-};
-
-/// The lanes' addresses. x86 scales 32-bit indices only if they are signed.
-Value* addressVector(LaneBuilder& builder, Value* pointer) {
-    auto* step = dyn_cast<GetElementPtrInst>(pointer);
-    Value* narrow = nullptr;
-    if (!step || !builder.shapes().isVarying(step) || step->getNumIndices() != 1 ||
-        !builder.shapes().isUniform(step->getPointerOperand()) ||
-        !PatternMatch::match(step->getOperand(1), PatternMatch::m_NNegZExt(PatternMatch::m_Value(narrow))))
-        return builder.wide(pointer);
-    return builder.CreateGEP(step->getSourceElementType(), step->getPointerOperand(), builder.wide(narrow));
-}
-
-Value* gather(LaneBuilder& builder, LoadInst& load) {
-    Type* type = builder.wideType(load.getType());
-    if (builder.target().canGather(load.getType()))
-        return builder.CreateMaskedGather(type, addressVector(builder, load.getPointerOperand()), load.getAlign(),
-                                          builder.mask());
-    SafeAddresses addresses(builder);
-    Value* vector = PoisonValue::get(type);
-    for (const unsigned lane : seq(builder.width())) {
-        Value* address = addresses.at(load.getPointerOperand(), lane);
-        vector = builder.CreateInsertElement(vector, copyWithOperands(builder, load, address), lane);
-    }
-    return vector;
-}
-
-void scatter(LaneBuilder& builder, StoreInst& store) {
-    if (builder.target().canScatter(getLoadStoreType(&store))) {
-        Value* values = builder.wide(store.getValueOperand());
-        builder.CreateMaskedScatter(values, addressVector(builder, store.getPointerOperand()), store.getAlign(),
-                                    builder.mask());
-    } else if (builder.allActive()) {
-        SafeAddresses addresses(builder);
-        Value* values = builder.wide(store.getValueOperand());
-        for (const unsigned lane : seq(builder.width()))
-            copyWithOperands(
-                builder, store,
-                {builder.CreateExtractElement(values, lane), addresses.at(store.getPointerOperand(), lane)});
-    } else {
-        builder.replicate(store);
-    }
-}
-
 /// Goes lane by lane in a loop, which is small, for paths that seldom run.
 Values replicate(LaneBuilder& builder, const AccessGroup& group) {
     Values results;
     for (const AccessGroup::Member& member : group.members)
         if (Value* vector = builder.replicate(*member.access))
             results.push_back(vector);
-    return results;
-}
-
-Values accessScattered(LaneBuilder& builder, const AccessGroup& group) {
-    Values results;
-    for (const AccessGroup::Member& member : group.members) {
-        if (auto* load = dyn_cast<LoadInst>(member.access))
-            results.push_back(gather(builder, *load));
-        else
-            scatter(builder, *cast<StoreInst>(member.access));
-    }
     return results;
 }
 
@@ -159,9 +74,9 @@ bool isSpan(const AccessGroup& group, int64_t stride, const SimdTarget& target) 
     const Instruction& access = *group.leader().access;
     const int64_t size = accessSize(access);
     if (stride == 0)
-        return true;
+        return group.members.size() == 1;
     // Gaps belong to others, so a store with gaps needs a cheap mask.
-    return isDense(stride, size, group.members.size()) &&
+    return isDense(stride, size, group.members.size()) && group.slots() * size <= std::abs(stride) &&
            (isa<LoadInst>(access) || target.hasMaskRegisters || AbsoluteValue(stride) == size * group.members.size());
 }
 

@@ -4,7 +4,9 @@
 #include "ir/pass_runner.h"
 #include "kiln/kiln.h"
 #include "random_item.h"
+#include "simd/defer_atomics.h"
 #include "simd/legalize_masks.h"
+#include "simd/split_vectors.h"
 #include "simd/vectorize.h"
 #include "support/llvm_errors.h"
 
@@ -22,13 +24,14 @@ using namespace llvm;
 namespace kiln::testing {
 namespace {
 
-using Gang = bool(unsigned x, int a, int b, const void* input, void* output, kiln_fault* fault, void* scratch,
-                  unsigned count);
+using Gang = bool(unsigned x, int a, int b, const void* input, void* output, void* totals, kiln_fault* fault,
+                  void* scratch, unsigned count);
 
 /// Random bytes between two unmapped stretches, so that a stray read crashes.
 class GuardedInput {
 public:
-    GuardedInput() : mapping_(static_cast<char*>(mmap(nullptr, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+    GuardedInput()
+        : mapping_(static_cast<char*>(mmap(nullptr, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
         mprotect(data(), inputBytes, PROT_READ | PROT_WRITE);
         std::generate_n(data(), inputBytes, [random = std::mt19937(inputBytes)]() mutable { return random(); });
     }
@@ -46,12 +49,13 @@ private:
 /// One seed's item at width 1 and at a width, processor and kind of lanes that the seed picks too.
 class Trial {
 public:
-    explicit Trial(unsigned seed) : width_(2U << seed % 6), lanes_(seed / 6 % 3 ? Lanes::All : Lanes::Counted) {
+    explicit Trial(unsigned seed)
+        : width_(widths.at(seed % widths.size())), lanes_(seed % 3 ? Lanes::All : Lanes::Counted) {
         auto host = valueOrThrow(orc::JITTargetMachineBuilder::detectHost());
         auto assumed = host;
         // The code for another processor's instructions is still IR that the host can run.
-        if (host.getTargetTriple().isX86() && seed / 18 % 3 != 0)
-            assumed.setCPU(seed / 18 % 3 == 1 ? "skylake-avx512" : "nehalem").setFeatures("");
+        if (host.getTargetTriple().isX86() && seed / 3 % 3 != 0)
+            assumed.setCPU(seed / 3 % 3 == 1 ? "skylake-avx512" : "nehalem").setFeatures("");
         const auto target = valueOrThrow(assumed.createTargetMachine());
 
         auto context = makeContext();
@@ -68,12 +72,17 @@ public:
         constexpr StringLiteral optimize = "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
         if (seed % 5 < 3)
             passes.run("before", optimize);
-        Function* vector = add(vectorize(item, 1, *target, width_, lanes_), "vector");
+        VectorFunction result = vectorize(item, 1, *target, width_, lanes_);
+        if (canDeferAtomics(item))
+            result.scratchBytes =
+                deferAtomics(*result.function, result.function->getArg(item.arg_size() + 1), result.scratchBytes);
+        Function* vector = add(result, "vector");
         passes.changed("vectorize");
         item.eraseFromParent();
         passes.run("after", optimize);
         legalizeMasks(*vector, *target);
-        passes.changed("legalize-masks");
+        splitVectors(*vector, *target);
+        passes.changed("lower");
 
         jit_ = valueOrThrow(orc::LLJITBuilder().setJITTargetMachineBuilder(host).create());
         throwIfFailed(jit_->addIRModule({std::move(module), std::move(context)}));
@@ -86,13 +95,17 @@ public:
         x = std::min(x, maxItems - count);
         std::vector<char> expected(planeCount * planeBytes, 1);
         std::vector<char> actual = expected;
+        const auto run = [&](Gang* gang, unsigned first, unsigned lanes, std::vector<char>& output, kiln_fault& fault) {
+            char* totals = &output[(planeCount - 1) * planeBytes];
+            return gang(first, a, b, input.data(), output.data(), totals, &fault, scratch_.data(), lanes);
+        };
         std::map<int64_t, kiln_fault> faults;
         for (const unsigned item : seq(x, x + count))
-            if (kiln_fault fault = {}; !scalar_(item, a, b, input.data(), expected.data(), &fault, scratch_.data(), 1))
+            if (kiln_fault fault = {}; !run(scalar_, item, 1, expected, fault))
                 faults[item] = fault;
 
         kiln_fault fault = {};
-        ASSERT_EQ(vector_(x, a, b, input.data(), actual.data(), &fault, scratch_.data(), count), faults.empty());
+        ASSERT_EQ(run(vector_, x, count, actual, fault), faults.empty());
         if (faults.empty()) {
             ASSERT_EQ(std::ranges::mismatch(actual, expected).in1 - actual.begin(), std::ssize(actual)) << "x " << x;
             return;
@@ -103,6 +116,9 @@ public:
     }
 
 private:
+    /// The widest take long to compile.
+    static constexpr std::array widths = {8U, 4U, 16U, 2U, 8U, 32U, 4U, 16U, 8U, 4U, 8U, 16U, 64U};
+
     Function* add(const VectorFunction& result, StringRef name) {
         EXPECT_LE(result.scratchBytes, scratch_.size());
         result.function->setName(name);
@@ -111,7 +127,7 @@ private:
         return result.function;
     }
 
-    alignas(scratchAlignment) std::array<char, 32768> scratch_ = {};
+    alignas(scratchAlignment) std::array<char, 128 * 1024> scratch_ = {};
     unsigned width_;
     Lanes lanes_;
     std::unique_ptr<orc::LLJIT> jit_;
@@ -125,14 +141,15 @@ TEST_P(Differential, LanesDoWhatItemsDoAlone) {
     InitializeNativeTarget();
     InitializeNativeTargetAsmPrinter();
     const GuardedInput input;
-    Trial trial(GetParam());
+    const auto trial = std::make_unique<Trial>(GetParam());
     for (unsigned x = 0; x < maxItems && !HasFailure(); x += 13)
         for (const auto& [a, b] : {std::pair(1, 0), {-2, 5}, {3, 1}})
-            trial.compare(input, x, a, b);
+            trial->compare(input, x, a, b);
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, Differential,
-                         ::testing::Range<unsigned>(0, std::stoi(sys::Process::GetEnv("KILN_SIMD_SEEDS").value_or("108"))));
+INSTANTIATE_TEST_SUITE_P(
+    Seeds, Differential,
+    ::testing::Range<unsigned>(0, std::stoi(sys::Process::GetEnv("KILN_SIMD_SEEDS").value_or("108"))));
 
 } // namespace
 } // namespace kiln::testing

@@ -19,9 +19,11 @@ class Generator : IRBuilder<> {
 public:
     Generator(Module& module, unsigned seed) : IRBuilder(module.getContext()), random_(seed) {
         Type* word = getInt32Ty();
-        item_ = Function::Create(FunctionType::get(getVoidTy(), {word, word, word, getPtrTy(), getPtrTy()}, false),
-                                 GlobalValue::ExternalLinkage, itemName, module);
+        item_ = Function::Create(
+            FunctionType::get(getVoidTy(), {word, word, word, getPtrTy(), getPtrTy(), getPtrTy()}, false),
+            GlobalValue::ExternalLinkage, itemName, module);
         item_->addParamAttr(3, Attribute::NoAlias);
+        item_->addParamAttr(4, Attribute::NoAlias);
     }
 
     Function& run() {
@@ -98,8 +100,9 @@ private:
         case 3: return CreateSelect(compare(inner, limit), inner, uniform());
         case 4: return CreateBinOp(divisionOpcode(), inner, limit);
         case 5: return CreateAnd(CreateAdd(inner, getInt32(below(256))), 255);
-        case 6: return CreateIntCast(CreateTrunc(CreateAdd(inner, getInt32((below(3) << 15) - 90)), getInt16Ty()),
-                                     getInt32Ty(), below(2));
+        case 6:
+            return CreateIntCast(CreateTrunc(CreateAdd(inner, getInt32((below(3) << 15) - 90)), getInt16Ty()),
+                                 getInt32Ty(), below(2));
         case 7: return CreateAShr(CreateShl(inner, 2), 2);
         default: return CreateAdd(inner, getInt32(below(80) - 40));
         }
@@ -132,7 +135,8 @@ private:
         const unsigned size = type->getIntegerBitWidth() / 8;
         const unsigned fields = 1 + below(2) * below(6);
         const unsigned length = below(2) ? maxItems : 128;
-        Value* start = CreateConstGEP1_32(getInt8Ty(), item_->getArg(3), below(2) * (inputBytes - length * fields * size));
+        Value* start =
+            CreateConstGEP1_32(getInt8Ty(), item_->getArg(3), below(2) * (inputBytes - length * fields * size));
         Value* position = index(below(3));
         const auto read = [&] {
             Value* wide = below(2) ? CreateZExt(position, getInt64Ty(), "", true) : CreateSExt(position, getInt64Ty());
@@ -172,9 +176,8 @@ private:
     }
 
     void addAtomically() {
-        Value* totals = CreateConstGEP1_32(getInt8Ty(), item_->getArg(4), (planeCount - 1) * planeBytes);
-        CreateAtomicRMW(AtomicRMWInst::Add, CreateGEP(getInt32Ty(), totals, CreateAnd(value(), 7)), value(), Align(4),
-                        AtomicOrdering::Monotonic);
+        CreateAtomicRMW(AtomicRMWInst::Add, CreateGEP(getInt32Ty(), item_->getArg(5), CreateAnd(value(), 7)), value(),
+                        Align(4), AtomicOrdering::Monotonic);
     }
 
     void accessPrivate() {
@@ -192,7 +195,7 @@ private:
         Type* type = someInteger();
         Value* divisor = CreateSExtOrTrunc(value(), type);
         onlyIf(CreateICmpUGT(CreateAdd(divisor, ConstantInt::get(type, 1)), ConstantInt::get(type, 1)), [&] {
-            Value* dividend = CreateSExtOrTrunc(value(), type);
+            Value* dividend = CreateSExtOrTrunc(CreateMul(value(), getInt32(below(2) ? random_() : 1)), type);
             assign(Insert(BinaryOperator::Create(divisionOpcode(), dividend, divisor)));
         });
     }
@@ -258,10 +261,12 @@ private:
             AllocaInst* counter = newVariable(getInt32(0));
             Value* trips = CreateAdd(CreateLoad(getInt32Ty(), counter), getInt32(1));
             CreateStore(trips, counter);
+            if (below(2))
+                assign(trips);
             Value* again = CreateIsNotNull(CreateAnd(trips, 3));
             again = CreateAnd(again, CreateICmpULT(trips, getInt32(12)));
-            CreateCondBr(below(2) ? again : CreateAnd(again, condition()), blocks_[index - below(std::min(index + 1, 5U))],
-                         blocks_[index + 1]);
+            CreateCondBr(below(2) ? again : CreateAnd(again, condition()),
+                         blocks_[index - below(std::min(index + 1, 5U))], blocks_[index + 1]);
         }
     }
 

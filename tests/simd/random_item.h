@@ -11,8 +11,8 @@ inline constexpr unsigned planeBytes = 8192;
 inline constexpr unsigned planeCount = 12;
 inline constexpr unsigned maxItems = 200;
 
-/// Adds `void @kiln.item(i32 %x, i32 %a, i32 %b, ptr %input, ptr %output)`, with control flow that C# compilers
-/// seldom make (irreducible loops, exits from several loops at once) and every kind of address.
+/// Adds `void @kiln.item(i32 %x, i32 %a, i32 %b, ptr %input, ptr %output, ptr %totals)`, with control flow that C#
+/// compilers seldom make (irreducible loops, exits from several loops at once) and every kind of address.
 llvm::Function& addRandomItem(llvm::Module& module, unsigned seed);
 
 } // namespace kiln::testing

@@ -11,10 +11,12 @@
 #include "passes/optimize.h"
 #include "passes/simplify_checks.h"
 #include "passes/size_stack_allocs.h"
+#include "simd/defer_atomics.h"
 #include "simd/legalize_masks.h"
 #include "simd/linearize.h"
 #include "simd/prepare.h"
 #include "simd/shapes.h"
+#include "simd/split_vectors.h"
 #include "simd/vectorize.h"
 #include "support/llvm_errors.h"
 
@@ -61,7 +63,10 @@ void vectorizeItem(Context& context) {
     Function& item = context.item();
     const unsigned chosen = chooseWidth(item, rank, context.target, width);
     const VectorFunction result = vectorize(item, rank, context.target, chosen, counted ? Lanes::Counted : Lanes::All);
-    outs() << "; width " << chosen << ", scratch " << result.scratchBytes << "\n";
+    uint64_t scratchBytes = result.scratchBytes;
+    if (canDeferAtomics(item))
+        scratchBytes = deferAtomics(*result.function, result.function->getArg(item.arg_size() + 1), scratchBytes);
+    outs() << "; width " << chosen << ", scratch " << scratchBytes << "\n";
     result.function->takeName(&item);
     result.function->setLinkage(GlobalValue::ExternalLinkage);
     context.runner.changed("vectorize");
@@ -82,6 +87,7 @@ const std::map<std::string, void (*)(Context&)> passes = {
     {"print-shapes", printShapes},
     {"linearize", linearizeItem},
     {"vectorize", vectorizeItem},
+    {"split-vectors", [](Context& context) { splitVectors(context.item(), context.target); }},
     {"legalize-masks", [](Context& context) { legalizeMasks(context.item(), context.target); }},
 };
 

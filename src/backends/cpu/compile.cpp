@@ -10,7 +10,9 @@
 #include "ir/intrinsics.h"
 #include "passes/interior.h"
 #include "passes/optimize.h"
+#include "simd/defer_atomics.h"
 #include "simd/legalize_masks.h"
+#include "simd/split_vectors.h"
 #include "support/llvm_errors.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -73,8 +75,11 @@ CodeTraits addRows(Function& general, Function& interior, const Signature& signa
     traits.picosecondsPerItem = estimatePicoseconds(interior, traits.generalSize);
     auto addRow = [&](StringRef name, Function& scalar, unsigned width, Lanes active) {
         const VectorFunction gang = vectorize(scalar, signature.rank, target, width, active);
-        traits.scratchBytes = std::max(traits.scratchBytes, gang.scratchBytes);
         Row row = addRowFunction(name, *gang.function, scalar, signature, width, active);
+        uint64_t scratchBytes = gang.scratchBytes;
+        if (Function& function = *scalar.getParent()->getFunction(name); canDeferAtomics(scalar))
+            scratchBytes = deferAtomics(function, function.getArg(function.arg_size() - 1), scratchBytes);
+        traits.scratchBytes = std::max(traits.scratchBytes, scratchBytes);
         scalar.eraseFromParent();
         return row;
     };
@@ -124,13 +129,16 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     retarget(module, *target);
     passes.changed("vectorize");
 
-    passes.run("optimize", "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
-                           "loop-mssa(licm),loop(indvars),instcombine<no-verify-fixpoint>,adce,simplifycfg)");
+    passes.run("optimize",
+               "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,aggressive-instcombine,simplifycfg,"
+               "loop-mssa(licm),loop(indvars),instcombine<no-verify-fixpoint>,adce,simplifycfg)");
     lowerMath(module, processor, options.fastMath);
     retarget(module, *target);
     for (Function& function : module)
-        if (!function.isDeclaration())
+        if (!function.isDeclaration()) {
             legalizeMasks(function, *target);
+            splitVectors(function, *target);
+        }
     passes.changed("lower");
     code.object = emitObject(module, *target, dump);
     return code;

@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
@@ -38,10 +39,14 @@ std::unique_ptr<TargetMachine> createTargetMachine(const Processor& processor) {
     const Target* target = TargetRegistry::lookupTarget(triple, problem);
     if (!target)
         throw InternalError(problem);
+    // LLVM avoids AMD's gathers. From Zen 3 on they are as fast as single loads, and much quicker to compile.
+    unsigned zen = 0;
+    const bool gathers = processor.name.starts_with("znver") && to_integer(processor.name.substr(5), zen) && zen >= 3;
+    const std::string features = (gathers ? "+fast-gather," : "") + processor.features;
     TargetOptions options;
     options.AllowFPOpFusion = FPOpFusion::Strict;
     return std::unique_ptr<TargetMachine>(target->createTargetMachine(
-        triple, processor.name, processor.features, options, Reloc::PIC_, CodeModel::Small, CodeGenOptLevel::Default));
+        triple, processor.name, features, options, Reloc::PIC_, CodeModel::Small, CodeGenOptLevel::Default));
 }
 
 void retarget(Module& module, const TargetMachine& target) {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "simd/access_groups.h"
+#include "simd/lane_builder.h"
+
+namespace kiln {
+
+/// Loads or stores at addresses that follow no pattern, and returns a vector for each load.
+/// Neighbouring fields are loaded together for each lane, and then transposed.
+Values accessScattered(LaneBuilder& builder, const AccessGroup& group);
+
+} // namespace kiln
