@@ -51,19 +51,30 @@ public class ExceptionObjectTests
     [Theory, EachDevice]
     public void AFilterRunsBeforeTheFinallyBlocksInsideIt(Device device) => device.MapsLikeClr(i =>
     {
-        static void Guarded(int order, ref int log)
+        int log = 0;
+        try
         {
-            try { Place(order); }
+            try { Place(i); }
             catch (Exception) when (Log(ref log, 1)) { }
             finally { Log(ref log, 2); }
         }
-
-        int log = 0;
-        try { Guarded(i, ref log); }
         catch (Exception) when (Log(ref log, 3, i % 3 == 0)) { Log(ref log, 4); }
         catch (Exception) { Log(ref log, 5); }
         return log;
     });
+
+    [Theory, EachDevice]
+    public void AFilterThatCouldSeeTheFinallyOfACalleeIsRefused(Device device)
+    {
+        static void Guarded(int order, ref int log)
+        {
+            try { Place(order); }
+            finally { Log(ref log, 1); }
+        }
+
+        var log = new int[N];
+        device.Refuses(i => { try { Guarded(i, ref log[i]); } catch (Exception) when (log[i] == 0) { } });
+    }
 
     [Theory, EachDevice]
     public void AFilterThatThrowsDeclines(Device device) => device.MapsLikeClr(i =>
