@@ -69,6 +69,28 @@ Operand callDelegate(Emitter& emit, const clr::Class& delegate, const clr::Metho
     return call(emit, method, std::move(operands), isVirtual);
 }
 
+/// Delegates of one class have the same method, so only their targets remain to be compared.
+Operand compareDelegates(Emitter& emit, llvm::Value* delegate, llvm::Value* other) {
+    llvm::IRBuilder<>& ir = emit.ir;
+    auto targetOf = [&](llvm::Value* object) {
+        return emit.load(hiddenField(emit, object, HiddenField::DelegateTarget), emit.clr.type(clr::CoreType::Object))
+            .value;
+    };
+    llvm::Value* exactClass = classOf(emit, delegate);
+    llvm::Value* isAlike = ir.CreateICmpEQ(exactClass, classOf(emit, other));
+    llvm::BasicBlock *unlike = ir.GetInsertBlock(), *alike = emit.newBlock(), *rest = emit.newBlock();
+    ir.CreateCondBr(isAlike, alike, rest);
+    ir.SetInsertPoint(alike);
+    llvm::Value* target = targetOf(delegate);
+    llvm::Value* sameTarget = ir.CreateICmpEQ(target, targetOf(other));
+    ir.CreateBr(rest);
+    ir.SetInsertPoint(rest);
+    llvm::PHINode* equal = ir.CreatePHI(ir.getInt1Ty(), 2);
+    equal->addIncoming(ir.getFalse(), unlike);
+    equal->addIncoming(sameTarget, alike);
+    return emit.boolean(equal);
+}
+
 Operand newDelegate(Emitter& emit, const clr::Type& type, const Stack& operands) {
     const Operand& pointer = operands.at(1);
     if (!pointer.method)
@@ -119,6 +141,8 @@ Operand call(Emitter& emit, const clr::Method& method, Stack operands, bool isVi
 Operand callOnClass(Emitter& emit, const clr::Class& receiver, const clr::Method& method, Stack operands) {
     if (isInvoke(method))
         return callDelegate(emit, receiver, method, std::move(operands));
+    if (receiver.method && method.name == "Equals")
+        return compareDelegates(emit, operands[0].value, emit.asReference(operands[1]));
     return callDirect(emit, emit.clr.dispatch(*receiver.type, method), std::move(operands));
 }
 

@@ -39,6 +39,12 @@ Value* isInstance(Emitter& emit, const Operand& object, const clr::Type& target)
     return emit.ir.CreateCall(emit.unit.classes.castTest(target), classOf(emit, object.value));
 }
 
+/// The exception names the object's class and the target.
+void checkCast(Emitter& emit, Value* ok, Value* object, const clr::Type& target) {
+    Value* objectClass = emit.ir.CreateZExt(classOf(emit, object), emit.ir.getInt64Ty());
+    emit.check(ok, SiteKind::InvalidCast, {objectClass, emit.ir.getInt64(target.handle)});
+}
+
 } // namespace
 
 Operand box(Emitter& emit, const Operand& value, const clr::Type& type) {
@@ -67,7 +73,7 @@ Value* unbox(Emitter& emit, const Operand& object, const clr::Type& type) {
         Value* nullable = emit.temporary(type.size);
         emit.zero(nullable, type);
         onlyIf(emit, ir.CreateIsNotNull(box), [&] {
-            emit.check(isInstance(emit, Operand::reference(box, object.type), *wrapped), SiteKind::InvalidCast);
+            checkCast(emit, isInstance(emit, Operand::reference(box, object.type), *wrapped), box, type);
             emit.copy(wrappedValue(emit, nullable, type), boxedValue(emit, box, *wrapped), *wrapped);
             ir.CreateStore(ir.getInt8(1), nullable);
         });
@@ -75,7 +81,7 @@ Value* unbox(Emitter& emit, const Operand& object, const clr::Type& type) {
     }
     emit.checkNotNull(box);
     if (object.type != &type)
-        emit.check(ir.CreateCall(emit.unit.classes.unboxTest(type), classOf(emit, box)), SiteKind::InvalidCast);
+        checkCast(emit, ir.CreateCall(emit.unit.classes.unboxTest(type), classOf(emit, box)), box, type);
     return boxedValue(emit, box, type);
 }
 
@@ -91,7 +97,7 @@ Operand castObject(Emitter& emit, const Operand& object, const clr::Type& target
     Operand result = Operand::reference(emit.asReference(object), &wanted);
     result.caughtBy = object.caughtBy;
     if (mustSucceed)
-        emit.check(ir.CreateOr(matches, ir.CreateIsNull(result.value)), SiteKind::InvalidCast);
+        checkCast(emit, ir.CreateOr(matches, ir.CreateIsNull(result.value)), result.value, target);
     else
         result.value = ir.CreateSelect(matches, result.value, ir.getInt64(0));
     return result;

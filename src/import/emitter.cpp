@@ -42,15 +42,15 @@ void Emitter::moveTo(const il::Instruction& instruction) {
     ir.SetCurrentDebugLocation(FrameTable::location(function, offset_));
 }
 
-void Emitter::check(Value* ok, SiteKind kind) {
+void Emitter::check(Value* ok, SiteKind kind, ArrayRef<Value*> words) {
     if (isTrue(ok))
         return;
     if (!isGuarded())
-        return checkOrFail(ok, kind, nullptr);
+        return checkOrFail(ok, kind, words);
     BasicBlock *passed = newBlock(), *failed = newBlock();
     ir.CreateCondBr(ok, passed, failed);
     ir.SetInsertPoint(failed);
-    raise({unit.addSite({kind, {}}), {}}, &clr.type(exceptionOf(kind)));
+    raise({unit.addSite({kind, {}}), {words.begin(), words.end()}}, &clr.type(exceptionOf(kind)));
     ir.SetInsertPoint(passed);
 }
 
@@ -59,9 +59,9 @@ void Emitter::checkIndex(Value* index, Value* length) {
         check(ir.CreateICmpULT(index, ir.CreateZExt(length, index->getType())), SiteKind::Index);
 }
 
-void Emitter::checkOrFail(Value* ok, SiteKind kind, Value* word) {
+void Emitter::checkOrFail(Value* ok, SiteKind kind, ArrayRef<Value*> words) {
     if (!isTrue(ok))
-        CheckCall::create(ir, ok, ir.getInt32(unit.addSite({kind, {}})), ArrayRef(&word, word ? 1 : 0));
+        CheckCall::create(ir, ok, ir.getInt32(unit.addSite({kind, {}})), words);
 }
 
 Operand Emitter::invoke(const Callee& called, const clr::Method& target, ArrayRef<Operand> operands,

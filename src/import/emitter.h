@@ -29,12 +29,12 @@ public:
     bool isGuarded() const { return guard() != Guard::None; }
 
     /// Throws one of the runtime's own exceptions unless `ok`.
-    void check(llvm::Value* ok, SiteKind kind);
+    void check(llvm::Value* ok, SiteKind kind, llvm::ArrayRef<llvm::Value*> words = {});
     void checkNotNull(llvm::Value* reference) { check(ir.CreateIsNotNull(reference), SiteKind::Null); }
     /// Does nothing if the user has turned bounds checks off.
     void checkIndex(llvm::Value* index, llvm::Value* length);
     /// Fails the launch unless `ok`, past any handler.
-    void checkOrFail(llvm::Value* ok, SiteKind kind, llvm::Value* word);
+    void checkOrFail(llvm::Value* ok, SiteKind kind, llvm::ArrayRef<llvm::Value*> words);
 
     /// Calls a method's function or its dispatcher, and goes to the handler if it threw.
     Operand invoke(const Callee& called, const clr::Method& target, llvm::ArrayRef<Operand> operands,

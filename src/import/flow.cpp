@@ -91,8 +91,15 @@ Operand Flow::joinAt(const Block& block, size_t depth) {
         return {Operand::Struct, values_.temporary(widest.type->size), widest.type};
     if (widest.kind == Operand::Boxed)
         widest = Operand::reference(values_.ir.getInt64(0), nullptr);
-    return {widest.kind, values_.ir.CreatePHI(widest.value->getType(), 2),
-            types.size() == 1 ? *types.begin() : nullptr};
+    Operand joined{widest.kind, values_.ir.CreatePHI(widest.value->getType(), 2),
+                   types.size() == 1 ? *types.begin() : nullptr};
+    // As in `a?.GetType() == b`.
+    auto hasClassId = [&](const Edge& edge) { return edge.stack[depth].classId != nullptr; };
+    auto isNull = [&](const Edge& edge) { return isa<Constant>(edge.stack[depth].value); };
+    if (any_of(block.early, hasClassId) &&
+        all_of(block.early, [&](const Edge& edge) { return hasClassId(edge) || isNull(edge); }))
+        joined.classId = values_.ir.CreatePHI(values_.ir.getInt32Ty(), 2);
+    return joined;
 }
 
 void Flow::connect(const Edge& edge, const Stack& joined) {
@@ -111,6 +118,10 @@ void Flow::connect(const Edge& edge, const Stack& joined) {
             return type->isIntegerTy() ? ir.CreateSExtOrTrunc(values_.asNumber(operand), type)
                                        : ir.CreateFPCast(operand.value, type);
         };
+        if (join.classId && !operand.classId && !isa<Constant>(operand.value))
+            throw InternalError("a Type is carried round a loop on the evaluation stack");
+        if (join.classId)
+            cast<PHINode>(join.classId)->addIncoming(operand.classId ? operand.classId : ir.getInt32(0), edge.from);
         if (join.kind != Operand::Struct)
             cast<PHINode>(join.value)->addIncoming(converted(), edge.from);
         else if (join.value != operand.value)

@@ -51,7 +51,7 @@ internal static unsafe class Faults
             SiteKind.Overflow => new OverflowException(),
             SiteKind.StackLimit => new InsufficientExecutionStackException(
                 $"A stackalloc needs {words[0]} bytes, which is more than KernelOptions.StackLimit."),
-            SiteKind.InvalidCast => new InvalidCastException(),
+            SiteKind.InvalidCast => BadCast(kernel.Handles.Find((int)words[0]), kernel.Handles.Type((int)words[1])),
             SiteKind.ArrayTypeMismatch => new ArrayTypeMismatchException(),
             SiteKind.HeapLimit => HeapIsFull(words[0], workspace!.Limits),
             SiteKind.CallDepth => new InsufficientExecutionStackException(
@@ -60,6 +60,16 @@ internal static unsafe class Faults
             SiteKind.ThrowObject => resolve((int)words[0]) as Exception ?? new NullReferenceException(),
             _ => FinishThrow(site.Rest!, words, resolve),
         };
+    }
+
+    private static InvalidCastException BadCast(object? objectClass, Type target)
+    {
+        // As the CLR does, leave out the types that a nested one is declared in.
+        static string NameOf(Type type) => type is { IsNested: true, IsGenericType: false } ? type.Name : $"{type}";
+
+        return ((objectClass as DelegateClass)?.Type ?? objectClass) is Type source
+            ? new($"Unable to cast object of type '{NameOf(source)}' to type '{NameOf(target)}'.")
+            : new();
     }
 
     private static InsufficientMemoryException HeapIsFull(ulong bytes, (long Asked, long Granted) limits) => new(

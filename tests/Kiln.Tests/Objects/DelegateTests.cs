@@ -125,29 +125,39 @@ public class DelegateTests
     {
         public event Action<int>? Changed;
 
+        public static readonly Source Line = Source.Here(below: 1);
         public void Report(int value) => Changed?.Invoke(value);
     }
 
     [Theory, EachDevice]
-    public void AnEventCallsAllItsHandlersInOrder(Device device) => device.MatchesClr(run =>
+    public void AnEventRunsWithOneHandlerOrNoneAndIsRefusedWithSeveral(Device device)
     {
-        var log = new int[Few];
+        var log = new int[N];
         var sensor = new Sensor();
-        for (int handlers = 0; handlers < 4; handlers++)
-        {
-            int digit = handlers + 1;
-            run.For(Few, i => sensor.Report(i));
-            sensor.Changed += i => log[i] = log[i] * 10 + digit;
-        }
-        return log;
-    });
+        Action<int> report = i => sensor.Report(i);
+        device.For(N, report);
+        sensor.Changed += i => log[i] += i;
+        device.For(N, report);
+        sensor.Changed += i => log[i] = -1;
+        device.Refuses(Sensor.Line, report);
+        Assert.Equal(Make(N, i => i), log);
+    }
 
     [Theory, EachDevice]
-    public unsafe void FunctionPointersTakenInAKernelAreCalled(Device device) => device.MapsLikeClr(i =>
+    public unsafe void FunctionPointersAreRefused(Device device)
     {
-        delegate*<double, double> function = i % 2 == 0 ? &Halve : &Identity<double>;
-        return function(i);
-    });
+        var o = new double[N];
+        delegate*<double, double> function = &Halve;
+        device.Refuses(i => o[i] = function(i));
+    }
+
+    [Theory, EachDevice]
+    public void DelegatesAreEqualIfTheirMethodsAndTargetsAre(Device device)
+    {
+        Ramp first = new(1), second = new(1);
+        object?[] things = [.. new Func<double, double>[] { first.At, first.At, second.At, Halve }, first, null];
+        device.MapsLikeClr(i => Equals(things[i % 6], things[i / 6 % 6]));
+    }
 
     [Theory, EachDevice]
     public void ANullDelegateThrows(Device device)

@@ -240,9 +240,16 @@ public class DispatchTests
         object[] twins =
             [1, 1L, 1.0, new string("one"), 'o', true, new Circle(0), (1, 2), DayOfWeek.Monday, new Bid(1, 1)];
         device.MapsLikeClr(i => (values[i % 10].Equals(twins[i % 10]), Equals(values[i % 10], twins[i / 4])));
-        object[] numbers = values[..3];
-        device.MapsLikeClr(i => numbers[i % 3].GetHashCode());
     }
+
+    [Theory, EachDevice]
+    public void BoxesHaveTheHashCodesOfTheirValues(Device device) => device.MatchesClr(run =>
+    {
+        object[] numbers = [7, -7L, 0.7, 'x'];
+        var o = new int[numbers.Length];
+        run.For(o.Length, i => o[i] = numbers[i].GetHashCode());
+        return o;
+    });
 
     private sealed class Noisy : Shape
     {
