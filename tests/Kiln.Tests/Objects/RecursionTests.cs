@@ -55,7 +55,7 @@ public class RecursionTests
         if (items.Length < 2)
             return;
         int half = items.Length / 2;
-        Span<int> left = stackalloc int[half];
+        Span<int> left = (stackalloc int[4])[..half];
         items[..half].CopyTo(left);
         MergeSort(left);
         MergeSort(items[half..]);
