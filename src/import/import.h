@@ -47,6 +47,9 @@ struct Site {
 /// logic, so whoever inlines or answers a call of it must keep the class alive.
 inline constexpr const char* classTestAttribute = "kiln-class-test";
 
+/// The attribute of a Literal's declaration if it is an array without elements.
+inline constexpr const char* emptyArrayAttribute = "kiln-empty";
+
 /// Makes a launch look at a captured object's class even if the code does not, so that it finds a new one.
 void keepClassAlive(llvm::IRBuilder<>& ir, llvm::Value* objectClass);
 

@@ -9,6 +9,9 @@ namespace {
 Expansion expandHardwareTest(const IntrinsicCall& call) {
     const std::string& owner = call.method.owner->name;
     bool isProcessor = forbiddenBecause(call.method) == Reason::HardwareIntrinsic;
+    // A switch for trimmed programs, which would otherwise bring in both families of LINQ's iterators.
+    if (owner == "System.Linq.Enumerable" && call.is("get_IsSizeOptimized"))
+        return call.emit.boolean(call.emit.clr.evaluateFlag(call.method));
     if (isProcessor && call.is("get_IsSupported"))
         return call.emit.boolean(false);
     if (!call.is("get_IsHardwareAccelerated") ||

@@ -222,8 +222,11 @@ void MethodImporter::readField(const il::Instruction& instruction) {
     if (op == Ldsfld && field.has(clr::Field::ReadOnly) && isReference(field.type->kind) &&
         !field.has(clr::Field::ThreadStatic)) {
         emit_.clr.initialize(*field.owner);
-        if (std::optional<Operand> object = emit_.fixedObject(field.handle))
+        if (std::optional<Operand> object = emit_.fixedObject(field.handle)) {
+            if (field.owner->is("System.Array+EmptyArray`1"))
+                cast<CallInst>(object->value)->getCalledFunction()->addFnAttr(emptyArrayAttribute);
             return push(*object);
+        }
     }
     bool stores = op == Stfld || op == Stsfld;
     if ((op == Stfld || op == Ldflda) && field.owner->has(clr::Type::Exception) && method_.name != ".ctor")

@@ -18,12 +18,6 @@ bool isDelegateCache(const clr::Field& field) {
            (name.starts_with("<>9__") || (name.starts_with("<") && isDigit(name[1])));
 }
 
-/// The plan is cached by the answers given so far, so all that it will depend on is asked for here.
-void askForLayout(Values& emit, const clr::Type* type) {
-    while (type)
-        type = emit.clr.relative(clr::Relative::Base, *type);
-}
-
 Value* markField(Values& emit, const clr::Field& field, ArrayRef<Value*> owner) {
     emit.clr.layout(*field.type);
     askForLayout(emit, field.owner);
@@ -51,6 +45,11 @@ Value* declaredField(Emitter& emit, const clr::Field& field, ArrayRef<Value*> ow
 }
 
 } // namespace
+
+void askForLayout(Values& emit, const clr::Type* type) {
+    while (type)
+        type = emit.clr.relative(clr::Relative::Base, *type);
+}
 
 Value* fieldAddress(Emitter& emit, const Operand& owner, const clr::Field& field) {
     if (field.has(clr::Field::Static))

@@ -5,6 +5,9 @@
 /// Objects, their fields and arrays.
 namespace kiln::import {
 
+/// The plan is cached by the answers given so far, so all that it will depend on is asked for here.
+void askForLayout(Values& emit, const clr::Type* type);
+
 /// The address of an instance field of an object, or of a struct that is given by value or by reference.
 llvm::Value* fieldAddress(Emitter& emit, const Operand& owner, const clr::Field& field);
 llvm::Value* staticAddress(Emitter& emit, const clr::Field& field);

@@ -80,6 +80,7 @@ std::optional<Operand> Values::fixedObject(clr::Handle member) {
     Operand result = literal(object, clr.classOf(exactClass).type);
     cast<CallInst>(result.value)->getCalledFunction()->addFnAttr(literalClassAttribute, std::to_string(exactClass));
     unit.addCaptured(exactClass);
+    askForLayout(*this, result.type);
     return result;
 }
 

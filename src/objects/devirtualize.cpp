@@ -57,7 +57,8 @@ bool resolveTest(CallInst& call, const ClassFlow* flow) {
     Value* objectClass = call.getArgOperand(0);
     IRBuilder<> ir(&call);
     if (isConstantClass(*objectClass)) {
-        replace(call, mapSources(*objectClass, Sources(*objectClass), call, [&](Value& leaf, Instruction&) {
+        replace(call,
+                mapSources(*objectClass, Sources(*objectClass), call.getType(), call, [&](Value& leaf, Instruction&) {
                     return ir.getInt1(!isNothing(&leaf) && passes(test, cast<ConstantInt>(leaf).getSExtValue()));
                 }));
         return true;

@@ -67,9 +67,9 @@ DenseMap<Value*, Value*> mirror(const Merges& merges, Type* type, function_ref<V
     return copies;
 }
 
-Value* mapSources(Value& value, const Sources& sources, Instruction& user,
+Value* mapSources(Value& value, const Sources& sources, Type* type, Instruction& user,
                   function_ref<Value*(Value&, Instruction&)> forLeaf) {
-    return isMerge(&value) ? mirror(sources.merges, user.getType(), forLeaf).at(&value) : forLeaf(value, user);
+    return isMerge(&value) ? mirror(sources.merges, type, forLeaf).at(&value) : forLeaf(value, user);
 }
 
 } // namespace kiln::objects

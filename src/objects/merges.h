@@ -29,7 +29,7 @@ mirror(const Merges& merges, llvm::Type* type,
        llvm::function_ref<llvm::Value*(llvm::Value& leaf, llvm::Instruction& before)> forLeaf);
 
 /// What `forLeaf` gives for whichever of its sources `value` is.
-llvm::Value* mapSources(llvm::Value& value, const Sources& sources, llvm::Instruction& user,
+llvm::Value* mapSources(llvm::Value& value, const Sources& sources, llvm::Type* type, llvm::Instruction& user,
                         llvm::function_ref<llvm::Value*(llvm::Value& leaf, llvm::Instruction& before)> forLeaf);
 
 } // namespace kiln::objects

@@ -9,6 +9,8 @@ namespace kiln {
 /// What the passes on objects need to know beyond the IR.
 struct ObjectModel {
     std::function<uint64_t(int32_t field)> fieldBytes;
+    /// False if objects of that class surely lack the field.
+    std::function<bool(int32_t objectClass, int32_t field)> mayHave;
     /// Zero for a class that is not an array.
     std::function<uint64_t(int32_t objectClass)> elementBytes;
     /// The classes of the objects that a field may hold when a launch starts. Field 0 stands for any place.

@@ -8,6 +8,7 @@
 
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/JumpThreading.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 
@@ -22,6 +23,8 @@ using Reach = Devirtualizer::Reach;
 /// Past these, the remaining calls are resolved in one step. A chain of closures or iterators takes a round a layer.
 constexpr unsigned mostRounds = 64;
 constexpr unsigned mostInstructions = 20'000;
+/// The size of a block that may be copied to thread a jump, in which each marker counts as four instructions.
+constexpr int mostThreaded = 24;
 
 class Simplifier {
 public:
@@ -60,7 +63,7 @@ private:
         for (bool changed = true; changed;) {
             passes_.analyses().invalidate(function, PreservedAnalyses::none());
             tidy_.run(function, passes_.analyses());
-            changed = foldMarkers(function);
+            changed = foldMarkers(function, model_);
             changed |= replaceObjects(function, model_);
         }
         passes_.analyses().clear(function, "");
@@ -87,7 +90,21 @@ private:
         if (resolve(Reach::Single, nullptr))
             return true;
         const ClassFlow flow = analyze();
-        return resolve(Reach::Single, &flow) || resolve(Reach::Local, nullptr);
+        return resolve(Reach::Single, &flow) || threadJumps() || resolve(Reach::Local, nullptr);
+    }
+
+    /// Separates the paths of objects that meet only to be told apart again, once after each other step.
+    bool threadJumps() {
+        if (std::exchange(isThreaded_, true))
+            return false;
+        bool changed = false;
+        for (Function* function : liveFunctions()) {
+            if (!JumpThreadingPass(mostThreaded).run(*function, passes_.analyses()).areAllPreserved()) {
+                simplify(*function);
+                changed = true;
+            }
+        }
+        return changed;
     }
 
     bool resolve(Reach reach, const ClassFlow* flow) {
@@ -97,6 +114,7 @@ private:
                 changed.push_back(function);
         for (Function* function : reverse(changed))
             inliner_.update(*function);
+        isThreaded_ &= changed.empty();
         return !changed.empty();
     }
 
@@ -106,6 +124,7 @@ private:
     FunctionPassManager tidy_;
     Inliner inliner_;
     Devirtualizer devirtualizer_;
+    bool isThreaded_ = false;
 };
 
 } // namespace
