@@ -180,6 +180,9 @@ void ClassFlow::visitDispatch(CallInst& call, Targets targets) {
 
 void ClassFlow::visitCall(CallInst& call, Function& callee, const Use* receiver) {
     changed_ |= functions_.insert(&callee);
+    // The stub for a class that is yet to be found.
+    if (callee.hasFnAttribute(Attribute::NoInline) && mayHoldReference(call.getType()))
+        flow(call, only(outside));
     for (auto [argument, parameter] : zip(drop_begin(call.args(), receiver ? 1 : 0), callee.args()))
         if (&argument != receiver)
             flow(parameter, valueOf(argument));

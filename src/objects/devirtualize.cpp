@@ -52,7 +52,7 @@ void replace(CallInst& call, Value* result) {
     call.eraseFromParent();
 }
 
-bool resolveTest(CallInst& call, const ClassFlow* flow) {
+bool resolveTest(CallInst& call, const std::optional<ClassSet>& possible) {
     Function& test = *call.getCalledFunction();
     Value* objectClass = call.getArgOperand(0);
     IRBuilder<> ir(&call);
@@ -63,7 +63,6 @@ bool resolveTest(CallInst& call, const ClassFlow* flow) {
                 }));
         return true;
     }
-    const std::optional<ClassSet> possible = possibleClasses(*objectClass, flow);
     if (!possible)
         return false;
     const size_t passing = count_if(possible->classes, [&](int32_t known) { return passes(test, known); });
@@ -157,18 +156,12 @@ Function& Devirtualizer::switchAmong(Function& dispatcher, const Cases& cases) {
     return *function;
 }
 
-bool Devirtualizer::resolveDispatch(CallInst& call, Reach reach, const ClassFlow* flow) {
+bool Devirtualizer::resolveDispatch(CallInst& call, Reach reach, const ClassSet& possible) {
     Function& dispatcher = *call.getCalledFunction();
     Value* objectClass = call.getArgOperand(0);
-    std::optional<ClassSet> possible = possibleClasses(*objectClass, flow);
-    if (!possible && flow)
-        possible = flow->classesOf(*receiverOf(call).get());
-    if (!possible)
-        return false;
-
     Cases cases;
     SmallPtrSet<Function*, 4> distinct;
-    for (int32_t known : possible->classes)
+    for (int32_t known : possible.classes)
         if (Function* found = target(dispatcher, known))
             distinct.insert(cases[known] = found);
     const bool isLocal = isConstantClass(*objectClass);
@@ -179,10 +172,10 @@ bool Devirtualizer::resolveDispatch(CallInst& call, Reach reach, const ClassFlow
 
     IRBuilder<> ir(&call);
     if (distinct.size() == 1) {
-        if (possible->mayBeCaptured)
+        if (possible.mayBeCaptured)
             keepClassAlive(ir, objectClass);
         replace(call, ir.CreateCall(*distinct.begin(), SmallVector<Value*>(drop_begin(call.args()))));
-    } else if (distinct.empty() && !possible->mayBeCaptured) {
+    } else if (distinct.empty() && !possible.mayBeCaptured) {
         replace(call, call.use_empty() ? nullptr : Constant::getNullValue(call.getType()));
     } else {
         call.setCalledFunction(&switchAmong(dispatcher, cases));
@@ -195,12 +188,22 @@ bool Devirtualizer::resolveDispatch(CallInst& call, Reach reach, const ClassFlow
 }
 
 bool Devirtualizer::run(Function& function, Reach reach, const ClassFlow* flow) {
-    bool changed = false;
+    // All is asked first, since the flow knows nothing of the instructions that take the calls' places.
+    std::vector<std::pair<CallInst*, std::optional<ClassSet>>> calls;
     for (CallInst* call : callsIn(function)) {
+        if (!awaitsClasses(*call->getCalledFunction()))
+            continue;
+        std::optional<ClassSet> possible = possibleClasses(*call->getArgOperand(0), flow);
+        if (!possible && flow && call->hasFnAttr(dispatcherAttribute))
+            possible = flow->classesOf(*receiverOf(*call).get());
+        calls.emplace_back(call, std::move(possible));
+    }
+    bool changed = false;
+    for (const auto& [call, possible] : calls) {
         if (call->hasFnAttr(dispatcherAttribute))
-            changed |= resolveDispatch(*call, reach, flow);
-        else if (call->hasFnAttr(classTestAttribute))
-            changed |= resolveTest(*call, flow) || (reach == Reach::All && leaveToRunTime(*call));
+            changed |= possible && resolveDispatch(*call, reach, *possible);
+        else
+            changed |= resolveTest(*call, possible) || (reach == Reach::All && leaveToRunTime(*call));
     }
     return changed;
 }

@@ -34,7 +34,7 @@ public:
 private:
     using Cases = std::map<int32_t, llvm::Function*>;
 
-    bool resolveDispatch(llvm::CallInst& call, Reach reach, const ClassFlow* flow);
+    bool resolveDispatch(llvm::CallInst& call, Reach reach, const ClassSet& possible);
     llvm::Function& switchAmong(llvm::Function& dispatcher, const Cases& cases);
 
     Inliner& inliner_;

@@ -5,10 +5,17 @@
 #include "objects/devirtualize.h"
 #include "objects/fold_markers.h"
 #include "objects/replace_objects.h"
+#include "objects/thread_states.h"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/ADCE.h>
+#include <llvm/Transforms/Scalar/CorrelatedValuePropagation.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/JumpThreading.h>
+#include <llvm/Transforms/Scalar/LoopPassManager.h>
+#include <llvm/Transforms/Scalar/LoopUnrollPass.h>
+#include <llvm/Transforms/Scalar/SCCP.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 
@@ -25,6 +32,17 @@ constexpr unsigned mostRounds = 64;
 constexpr unsigned mostInstructions = 20'000;
 /// The size of a block that may be copied to thread a jump, in which each marker counts as four instructions.
 constexpr int mostThreaded = 24;
+constexpr unsigned mostIterators = 8;
+
+/// The library's vectors add and multiply in tiny functions that loop over a local of two or four elements.
+bool mayLoopOverSmallLocal(Function& function) {
+    constexpr unsigned tinySize = 100;
+    if (!isa<AllocaInst>(function.getEntryBlock().front()) || function.getInstructionCount() > tinySize)
+        return false;
+    SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
+    FindFunctionBackedges(function, backEdges);
+    return !backEdges.empty();
+}
 
 class Simplifier {
 public:
@@ -36,6 +54,12 @@ public:
         tidy_.addPass(SimplifyCFGPass());
         tidy_.addPass(InstCombinePass());
         tidy_.addPass(SimplifyCFGPass());
+        unroll_.addPass(createFunctionToLoopPassAdaptor(LoopFullUnrollPass()));
+        thread_.addPass(JumpThreadingPass(mostThreaded));
+        propagate_.addPass(SCCPPass());
+        propagate_.addPass(JumpThreadingPass());
+        propagate_.addPass(CorrelatedValuePropagationPass());
+        propagate_.addPass(ADCEPass());
     }
 
     void run() {
@@ -48,25 +72,48 @@ public:
             for (Function* function : flow.functions())
                 devirtualizer_.run(*function, Reach::All, &flow);
         }
-        passes_.analyses().clear();
         eraseUnreached(item_);
         for (Function& function : passes_.module())
             function.removeFnAttr(classTestAttribute);
         inliner_.reconsider(item_);
-        passes_.analyses().clear();
+        if (hasReplacedObjects_)
+            for (Function* function : liveFunctions())
+                tidyFormerFields(*function);
         eraseUnreached(item_);
         passes_.changed("simplify-program");
     }
 
 private:
-    void simplify(Function& function) {
-        for (bool changed = true; changed;) {
-            passes_.analyses().invalidate(function, PreservedAnalyses::none());
-            tidy_.run(function, passes_.analyses());
-            changed = foldMarkers(function, model_);
-            changed |= replaceObjects(function, model_);
-        }
+    void apply(FunctionPassManager& pipeline, Function& function) {
+        pipeline.run(function, passes_.analyses());
         passes_.analyses().clear(function, "");
+    }
+
+    void simplify(Function& function) {
+        apply(tidy_, function);
+        if (mayLoopOverSmallLocal(function)) {
+            apply(unroll_, function);
+            apply(tidy_, function);
+        }
+        while (true) {
+            const bool folded = foldMarkers(function, model_), replaced = replaceObjects(function, model_);
+            hasReplacedObjects_ |= replaced;
+            if (!folded && !replaced)
+                return;
+            apply(tidy_, function);
+        }
+    }
+
+    /// The fields of dissolved objects are flags and states, of which many are known on each path.
+    void tidyFormerFields(Function& function) {
+        unsigned iterators = 0;
+        do {
+            apply(propagate_, function);
+            simplify(function);
+            if (!threadFirstState(function))
+                return;
+            simplify(function);
+        } while (++iterators < mostIterators);
     }
 
     Functions liveFunctions() const {
@@ -99,7 +146,9 @@ private:
             return false;
         bool changed = false;
         for (Function* function : liveFunctions()) {
-            if (!JumpThreadingPass(mostThreaded).run(*function, passes_.analyses()).areAllPreserved()) {
+            const unsigned size = function->getInstructionCount();
+            apply(thread_, *function);
+            if (function->getInstructionCount() != size) {
                 simplify(*function);
                 changed = true;
             }
@@ -121,10 +170,11 @@ private:
     PassRunner& passes_;
     const ObjectModel& model_;
     Function& item_;
-    FunctionPassManager tidy_;
+    FunctionPassManager tidy_, unroll_, thread_, propagate_;
     Inliner inliner_;
     Devirtualizer devirtualizer_;
     bool isThreaded_ = false;
+    bool hasReplacedObjects_ = false;
 };
 
 } // namespace
