@@ -5,6 +5,8 @@
 #include "ir/item.h"
 #include "ir/options.h"
 #include "ir/pass_runner.h"
+#include "objects/flatten_calls.h"
+#include "objects/simplify_program.h"
 #include "passes/expand_block_operations.h"
 #include "passes/infer_alignment.h"
 #include "passes/interior.h"
@@ -39,6 +41,10 @@ cl::opt<std::string> cpu("mcpu", cl::desc("The processor; by default this one"),
 cl::opt<unsigned> rank("rank", cl::desc("The number of indices"), cl::init(1), cl::cat(category));
 cl::opt<unsigned> width("width", cl::desc("The vector width; by default the chosen one"), cl::cat(category));
 cl::opt<bool> counted("counted", cl::desc("Vectorise for a tail of `count` lanes"), cl::cat(category));
+cl::list<int32_t> captured("captured", cl::CommaSeparated, cl::desc("The classes of captured objects"),
+                           cl::cat(category));
+cl::opt<uint32_t> stackLimit("stack-limit", cl::desc("The bytes for recursion"), cl::init(Options().stackLimit),
+                             cl::cat(category));
 
 struct Context {
     PassRunner& runner;
@@ -73,7 +79,21 @@ void vectorizeItem(Context& context) {
     item.eraseFromParent();
 }
 
+/// Each field has 8 bytes, classes from 100 are arrays of i32, and site 1 is that of an array's index.
+ObjectModel simpleModel() {
+    constexpr int32_t firstArray = 100;
+    return {
+        .fieldBytes = [](int32_t) { return 8; },
+        .mayHave = [](int32_t objectClass, int32_t) { return objectClass < firstArray; },
+        .elementBytes = [](int32_t objectClass) { return objectClass < firstArray ? 0 : 4; },
+        .capturedIn = [](int32_t) { return CapturedClasses{{captured.begin(), captured.end()}}; },
+        .onlyTestsForNull = [](uint32_t site) { return site == 1; },
+    };
+}
+
 const std::map<std::string, void (*)(Context&)> passes = {
+    {"simplify-program", [](Context& context) { simplifyProgram(context.runner, simpleModel()); }},
+    {"flatten-calls", [](Context& context) { flattenCalls(context.item(), stackLimit, 0); }},
     {"size-stack-allocs",
      [](Context& context) { sizeStackAllocs(context.item(), context.runner.analyses(), Options().stackLimit); }},
     {"expand-block-operations",
