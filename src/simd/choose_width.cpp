@@ -20,6 +20,8 @@ constexpr double costPerScatteredLane = 3;
 constexpr double costPerReplicatedLane = 8;
 /// More code than this has enough independent work of its own, and takes long to compile at four registers.
 constexpr double maxCostOfSmallKernel = 150;
+/// An iteration with this much work keeps the processor busy.
+constexpr double maxCostOfIteration = 160;
 /// Private memory of all lanes beyond this no longer fits the second-level cache.
 constexpr uint64_t maxScratchBytes = 256 * 1024;
 
@@ -76,31 +78,36 @@ public:
     /// How many registers each 32-bit value should take. Several hide the latency of a loop's dependent operations
     /// and share its scalar work, as long as what the loop carries stays in registers.
     unsigned registersPerValue(unsigned rank) {
-        double carried = 0;
-        bool hasLoop = false;
+        if (costOf(order_.blocks()) > maxCostOfSmallKernel)
+            return 2;
+        if (order_.loops().empty())
+            return any_of(instructions(order_.function()), accessesBytes) ? 4 : 2;
+        // A row is short, and what is left of it runs in narrow vectors.
+        unsigned registers = rank == 1 ? 8 : 4;
         for (const Loop* loop : order_.loops().getLoopsInPreorder()) {
             if (!loop->isInnermost() || isCold(loop))
                 continue;
-            hasLoop = true;
-            carried = std::max(carried, registersCarriedBy(*loop));
+            while (registers > 2 && (registers * registersCarriedBy(*loop) >= target_.registerCount ||
+                                     registers * costOf(loop->blocks()) > maxCostOfIteration))
+                registers /= 2;
         }
-        double size = 0;
-        bool hasNarrowAccess = false;
-        for (BasicBlock* block : order_.blocks()) {
-            if (isCold(order_.loops()[block]))
-                continue;
-            for (Instruction& instruction : *block) {
-                size += vectorCost(instruction);
-                hasNarrowAccess |= isa<LoadInst, StoreInst>(instruction) && accessSize(instruction) == 1;
-            }
-        }
-        if (size > maxCostOfSmallKernel || carried * 4 > target_.registerCount || !(hasLoop || hasNarrowAccess))
-            return 2;
-        // Rows are short, and what is left of one runs in narrow vectors.
-        return hasLoop && carried <= 1 && rank == 1 ? 8 : 4;
+        return registers;
     }
 
 private:
+    static bool accessesBytes(const Instruction& instruction) {
+        return isa<LoadInst, StoreInst>(instruction) && accessSize(instruction) == 1;
+    }
+
+    double costOf(auto&& blocks) {
+        double cost = 0;
+        for (BasicBlock* block : blocks)
+            if (!isCold(order_.loops()[block]) && !isCacheMiss(*block))
+                for (Instruction& instruction : *block)
+                    cost += vectorCost(instruction);
+        return cost;
+    }
+
     double registersOf(const Value& value) const {
         if (!shapes_.isVarying(&value) || value.getType()->isStructTy())
             return 1;

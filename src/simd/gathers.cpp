@@ -40,15 +40,51 @@ private:
     SmallDenseMap<Value*, Value*> vectors_;
 };
 
-/// The lanes' addresses. x86 scales 32-bit indices only if they are signed.
-Value* addressVector(LaneBuilder& builder, Value* pointer) {
-    auto* step = dyn_cast<GetElementPtrInst>(pointer);
+/// `index` as an i32 vector, if it is known to lie between 0 and the signed maximum; or null.
+Value* narrowIndices(LaneBuilder& builder, Value* index) {
     Value* narrow = nullptr;
-    if (!step || !builder.shapes().isVarying(step) || step->getNumIndices() != 1 ||
-        !builder.shapes().isUniform(step->getPointerOperand()) ||
-        !PatternMatch::match(step->getOperand(1), PatternMatch::m_NNegZExt(PatternMatch::m_Value(narrow))))
+    if (PatternMatch::match(index, PatternMatch::m_NNegZExt(PatternMatch::m_Value(narrow))) &&
+        narrow->getType()->isIntegerTy(32))
+        return builder.wide(narrow);
+    if (computeKnownBits(index, builder.GetInsertBlock()->getDataLayout()).countMaxActiveBits() > 31)
+        return nullptr;
+    return builder.CreateTrunc(builder.wide(index), builder.wideType(builder.getInt32Ty()));
+}
+
+/// The lanes' addresses, if possible as one base and signed 32-bit indices, of which x86 gathers twice as many at once.
+Value* addressVector(LaneBuilder& builder, Value* pointer) {
+    SmallMapVector<Value*, APInt, 4> scaled;
+    APInt constant(64, 0);
+    Value* base = pointer;
+    while (builder.shapes().isVarying(base)) {
+        auto* step = dyn_cast<GetElementPtrInst>(base);
+        if (!step || !step->collectOffset(step->getDataLayout(), 64, scaled, constant))
+            return builder.wide(pointer);
+        base = step->getPointerOperand();
+    }
+    const auto differing =
+        filter_to_vector(scaled, [&](const auto& term) { return !builder.shapes().isUniform(term.first); });
+    if (differing.size() != 1 || !differing[0].first->getType()->isIntegerTy(64) ||
+        !differing[0].second.isStrictlyPositive())
         return builder.wide(pointer);
-    return builder.CreateGEP(step->getSourceElementType(), step->getPointerOperand(), builder.wide(narrow));
+    const int64_t scale = differing[0].second.getSExtValue();
+    const int64_t stride = *builder.shapes().of(base).stride;
+    Value* indices = stride >= 0 && stride % scale == 0 && isShortStride(stride, 32)
+                         ? narrowIndices(builder, differing[0].first)
+                         : nullptr;
+    if (!indices)
+        return builder.wide(pointer);
+
+    // A strided base counts back from its last lane, so that adding its steps to the indices cannot overflow.
+    const int64_t span = stride * (builder.width() - 1);
+    indices = builder.CreateAdd(indices, builder.CreateSub(builder.steps(builder.getInt32Ty(), stride / scale),
+                                                           builder.splat(builder.getInt32(span / scale))));
+    base = builder.CreatePtrAdd(base, builder.getInt(constant + span));
+    for (const auto& [index, factor] : scaled)
+        if (builder.shapes().isUniform(index))
+            base = builder.CreatePtrAdd(base, builder.CreateMul(builder.CreateSExtOrTrunc(index, builder.getInt64Ty()),
+                                                                builder.getInt(factor)));
+    return builder.CreateGEP(ArrayType::get(builder.getInt8Ty(), scale), base, indices);
 }
 
 Value* gather(LaneBuilder& builder, LoadInst& load) {

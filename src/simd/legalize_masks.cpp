@@ -119,20 +119,25 @@ private:
         auto* user = cast<Instruction>(use.getUser());
         if (isMask(user) && isLogic(*user))
             return;
-        if (Value* direct = user->getType() == types_[mask] ? withoutTest(*user, wide_[mask]) : nullptr)
-            user->replaceAllUsesWith(direct);
+        builder_.SetInsertPoint(user);
+        Value* wideMask = wide_[mask];
+        const unsigned userBits = user->getType()->getScalarSizeInBits();
+        if (isa<SelectInst, ZExtInst, SExtInst>(user) && userBits >= 8 && userBits <= 64) {
+            wideMask = builder_.CreateSExtOrTrunc(wideMask, mask->getType()->getWithNewBitWidth(userBits));
+            if (Value* direct = user->getType() == wideMask->getType() ? withoutTest(*user, wideMask) : nullptr)
+                user->replaceAllUsesWith(direct);
+        }
         if (isa<BitCastInst>(user) && user->getType()->isIntegerTy())
             for (User* test : make_early_inc_range(user->users()))
                 rewriteTest(*cast<Instruction>(test), wide_[mask]);
-        if (!isLogic(*mask) && user->getParent() == mask->getParent())
+        if (!isLogic(*mask) && user->getParent() == mask->getParent() && wideMask == wide_[mask])
             return;
         builder_.SetInsertPoint(user);
-        use.set(builder_.CreateIsNeg(wide_[mask]));
+        use.set(builder_.CreateIsNeg(wideMask));
     }
 
     /// The code generator cannot know that a mask from another block is 0 or -1, and would compare it again.
     Value* withoutTest(Instruction& user, Value* mask) {
-        builder_.SetInsertPoint(&user);
         if (isa<ZExtInst>(user))
             return builder_.CreateNeg(mask);
         if (isa<SExtInst>(user))

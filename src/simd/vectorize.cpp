@@ -20,6 +20,9 @@ void lowerForOneLane(Function& function, FaultExit& faults) {
         } else if (isQuery(instruction, LaneQuery::All)) {
             instruction->replaceAllUsesWith(instruction->getOperand(0));
             instruction->eraseFromParent();
+        } else if (isa<SelectInst>(instruction)) {
+            // A choice that differs from item to item would be mispredicted as the branch that x86 might make of it.
+            instruction->setMetadata(LLVMContext::MD_unpredictable, MDNode::get(function.getContext(), {}));
         }
     }
 }

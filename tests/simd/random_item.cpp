@@ -140,6 +140,8 @@ private:
         Value* position = index(below(3));
         const auto read = [&] {
             Value* wide = below(2) ? CreateZExt(position, getInt64Ty(), "", true) : CreateSExt(position, getInt64Ty());
+            if (below(4) == 0)
+                wide = CreateAnd(wide, 0xffff);
             Value* element = CreateGEP(ArrayType::get(type, fields), start, wide);
             for (unsigned count = 1 + below(fields); count > 0; --count)
                 assign(CreateLoad(type, CreateConstGEP1_32(type, element, below(fields))));
@@ -153,6 +155,42 @@ private:
         } else {
             onlyIf(inBounds, read);
         }
+    }
+
+    /// Reads somewhere in the item's own row of the input.
+    void readRow() {
+        Value* row = CreateGEP(ArrayType::get(getInt32Ty(), 8), item_->getArg(3), CreateZExt(x(), getInt64Ty()));
+        assign(CreateLoad(getInt32Ty(), CreateGEP(getInt32Ty(), row, CreateZExt(CreateAnd(value(), 7), getInt64Ty()))));
+    }
+
+    /// Sums a row of run-time length several times, which the vectoriser caches.
+    void readRowRepeatedly() {
+        Value* length = CreateAdd(CreateAnd(uniform(), 3), getInt32(below(2) ? 2 : 130));
+        Value* row = CreateMul(x(), CreateAnd(length, 15));
+        AllocaInst* sum = newVariable(getInt32(0));
+        repeat(getInt32(3), [&](Value* pass) {
+            repeat(length, [&](Value* column) {
+                Value* address = CreateGEP(getInt32Ty(), item_->getArg(3), CreateAdd(row, column));
+                Value* term = CreateXor(CreateLoad(getInt32Ty(), address), pass);
+                CreateStore(CreateAdd(CreateLoad(getInt32Ty(), sum), term), sum);
+            });
+        });
+        assign(CreateLoad(getInt32Ty(), sum));
+    }
+
+    void repeat(Value* count, function_ref<void(Value*)> body) {
+        BasicBlock* before = GetInsertBlock();
+        BasicBlock* loop = newBlock();
+        BasicBlock* after = newBlock();
+        CreateBr(loop);
+        SetInsertPoint(loop);
+        PHINode* counter = CreatePHI(getInt32Ty(), 2);
+        body(counter);
+        Value* next = CreateAdd(counter, getInt32(1));
+        counter->addIncoming(getInt32(0), before);
+        counter->addIncoming(next, GetInsertBlock());
+        CreateCondBr(CreateICmpULT(next, count), loop, after);
+        SetInsertPoint(after);
     }
 
     /// Even planes are filled upwards, and odd ones downwards.
@@ -225,7 +263,7 @@ private:
 
     void statement() {
         constexpr std::array opcodes = {Instruction::Add, Instruction::Sub, Instruction::Mul, Instruction::Xor};
-        switch (below(16)) {
+        switch (below(17)) {
         case 0:
         case 1:
         case 2: return readInput();
@@ -237,6 +275,7 @@ private:
         case 8: return below(2) ? convert() : computeChecked();
         case 9: return below(2) ? addAtomically() : assign(x());
         case 10: return assign(uniform());
+        case 11: return below(3) ? readRow() : readRowRepeatedly();
         default: return assign(CreateBinOp(opcodes.at(below(4)), value(), value()));
         }
     }
