@@ -20,7 +20,8 @@ apt_install() {
     ((${#missing[@]})) || return 0
     say "Installing with apt: ${missing[*]}"
     quietly as_root apt-get update || say "apt-get update failed; trying the package lists at hand"
-    quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "${missing[@]}" || {
+    quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+        "${missing[@]}" || {
         say "Could not install: ${missing[*]}"
         return 1
     }

@@ -17,6 +17,8 @@ check() {
     summary=$(tail -n 40 "$log")
     if [[ $summary =~ Total:\ ([0-9]+),\ Errors:\ [0-9]+,\ Failed:\ ([0-9]+),\ Skipped:\ ([0-9]+) ]]; then
         total=${BASH_REMATCH[1]} failures=${BASH_REMATCH[2]} skips=${BASH_REMATCH[3]}
+    elif [[ $summary == *'Total: 0'* ]]; then
+        total=0
     elif [[ $summary =~ ([0-9]+)\ passed,\ ([0-9]+)\ failed$ ]]; then
         total=$((BASH_REMATCH[1] + BASH_REMATCH[2])) failures=${BASH_REMATCH[2]}
     elif [[ $summary =~ ([0-9]+)\ tests\ failed\ out\ of\ ([0-9]+) ]]; then

@@ -18,9 +18,10 @@ let pendulums count =
     let starts = Array.init count (fun _ -> { Angle = 3.0f * random.NextSingle(); Speed = random.NextSingle() })
     let damping = 0.2f * random.NextSingle()
     let angles = Array.zeroCreate<float32> count
+    let inline slope s = { Angle = s.Speed; Speed = -9.81f * sin s.Angle - damping * s.Speed }
     let swing i =
         let mutable state = starts[i]
         for _ in 1..4 do
-            state <- midpoint (fun s -> { Angle = s.Speed; Speed = -9.81f * sin s.Angle - damping * s.Speed }) 0.02f state
+            state <- midpoint slope 0.02f state
         angles[i] <- state.Angle
     Action<int> swing, angles

@@ -55,7 +55,8 @@ switch (args.FirstOrDefault())
             return Refuse("This machine has no CUDA device.");
         return gpus.Count(BenchmarkGpu) == gpus.Length ? 0 : 1;
     case "objects":
-        return Device.All.Where(device => device != Device.Debug).Count(device => !CaptureCost.Print(device, timing)) == 0 ? 0 : 1;
+        Device[] compiling = [.. Device.All.Where(device => device != Device.Debug)];
+        return compiling.Count(device => CaptureCost.Print(device, timing)) == compiling.Length ? 0 : 1;
     case "instructions":
         InstructionTable.Print(Family.Portable.Only(chosen));
         return 0;

@@ -1,6 +1,7 @@
 static inline float normalCdf(float x) {
     float t = 1 / (1 + 0.2316419f * abs(x));
-    float series = t * (0.31938153f + t * (-0.356563782f + t * (1.781477937f + t * (-1.821255978f + t * 1.330274429f))));
+    float series =
+        t * (0.31938153f + t * (-0.356563782f + t * (1.781477937f + t * (-1.821255978f + t * 1.330274429f))));
     float tail = 0.39894228f * exp(-0.5f * x * x) * series;
     return x > 0 ? 1 - tail : tail;
 }

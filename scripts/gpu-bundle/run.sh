@@ -47,8 +47,8 @@ export DOTNET_ROOT=$bundle/dotnet PATH=$bundle/dotnet:$PATH:/usr/local/cuda/bin 
 # run TITLE PROGRAM ARGUMENT...: one section of the report. A hung program leaves time for the steps after it.
 run() {
     local start=$SECONDS status=0 limit=$(((seconds - SECONDS) / (steps_left > 1 ? 2 : 1)))
-    timeout --kill-after=5 $((limit > 0 ? limit : 1)) dotnet "$bundle/programs/$2.dll" "${@:3}" >"$scratch/output" 2>&1 ||
-        status=$?
+    timeout --kill-after=5 $((limit > 0 ? limit : 1)) dotnet "$bundle/programs/$2.dll" "${@:3}" \
+        >"$scratch/output" 2>&1 || status=$?
     cat "$scratch/output" >>"$out/full.log"
 
     local verdict=passed

@@ -3,7 +3,7 @@ using System.Runtime.InteropServices;
 
 namespace Kiln.Bench.Contenders;
 
-/// <summary>The primary context of a GPU, used through the driver without Kiln. It lives as long as the process.</summary>
+/// <summary>The primary context of a GPU, used without Kiln. It lives as long as the process.</summary>
 internal sealed unsafe partial class CudaGpu
 {
     public const string Library = "libcuda.so.1";

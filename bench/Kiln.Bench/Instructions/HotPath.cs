@@ -54,7 +54,8 @@ internal sealed partial class HotPath
     public double PerIteration(SourceLoop source)
     {
         var marker = new Regex(source.Marker);
-        var loops = backEdges.Select(edge => (edge.Header, edge.Latch, Trip: PathsFrom(edge.Header, marker)[edge.Latch]))
+        var loops = backEdges
+            .Select(edge => (edge.Header, edge.Latch, Trip: PathsFrom(edge.Header, marker)[edge.Latch]))
             .Where(loop => loop.Trip.Markers > 0).ToArray();
         var innermost = loops.Where(outer => !loops.Any(inner => inner.Header != outer.Header
             && PathsFrom(outer.Header).ContainsKey(inner.Header) && PathsFrom(inner.Header).ContainsKey(outer.Latch)));
@@ -93,6 +94,7 @@ internal sealed partial class HotPath
 
     private readonly record struct Path(int Detours, int Work, int Length, int Markers) : IComparable<Path>
     {
-        public int CompareTo(Path other) => (Detours, -Work, Length).CompareTo((other.Detours, -other.Work, other.Length));
+        public int CompareTo(Path other) =>
+            (Detours, -Work, Length).CompareTo((other.Detours, -other.Work, other.Length));
     }
 }

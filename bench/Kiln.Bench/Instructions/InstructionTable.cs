@@ -4,7 +4,7 @@ using Kiln.Bench.Workloads;
 
 namespace Kiln.Bench.Instructions;
 
-/// <summary>Compares the machine code of Kiln, nvcc and ILGPU for sm_90. Kiln's compiles when the simulator runs it.</summary>
+/// <summary>Compares the machine code of Kiln, nvcc and ILGPU for sm_90.</summary>
 internal static class InstructionTable
 {
     private const string Multiply = "^(FMUL|FFMA)", SquareRoot = @"^MUFU\.RSQ";
@@ -33,7 +33,8 @@ internal static class InstructionTable
         var kiln = new ResidentKilnContender(device, stream, new CudaGpu(0));
         string nvcc = NvccContender.Compile(architecture: 90);
 
-        Markdown.Header("Workload", "Kiln", "nvcc", "ILGPU", "Kiln / nvcc", "ILGPU / nvcc", "Registers", "Spilled bytes");
+        Markdown.Header("Workload",
+            "Kiln", "nvcc", "ILGPU", "Kiln / nvcc", "ILGPU / nvcc", "Registers", "Spilled bytes");
         List<(double Kiln, double Ilgpu)> ratios = [];
         foreach (var (name, create) in workloads.Members)
         {

@@ -13,7 +13,7 @@ internal sealed record Instruction(string Text, int[] Successors)
 /// <summary>What ptxas makes of one kernel for sm_90.</summary>
 internal sealed partial record MachineCode(Instruction[] Instructions, int Registers, int SpilledBytes)
 {
-    /// <summary>Assembles the only kernel of <paramref name="ptx"/>, or the one named <paramref name="entry"/>.</summary>
+    /// <summary>Assembles the only kernel, or the one named <paramref name="entry"/>.</summary>
     public static MachineCode Assemble(string ptx, string? entry = null)
     {
         using var scratch = new Scratch();

@@ -24,7 +24,10 @@ internal static class CaptureCost
             using KeptGraph kept = device.Keep(nodes);
             double resident = Seconds(Read(nodes, result), () => result[0] == 0.5);
             Markdown.Row($"{count:N0}",
-                [.. new[] { inOrder, scattered, list, written }.Select(s => Markdown.Number(1e9 * s / count)), Markdown.Number(1e6 * resident)]);
+            [
+                .. new[] { inOrder, scattered, list, written }.Select(s => Markdown.Number(1e9 * s / count)),
+                Markdown.Number(1e6 * resident),
+            ]);
         }
         if (!right)
             Console.WriteLine("FAILED: a result is wrong.");

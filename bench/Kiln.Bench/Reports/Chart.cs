@@ -17,7 +17,10 @@ internal static class Chart
 
         List<XElement> shapes = [Text(Left, 20, $"Times as fast as {baseline}", size: 15)];
         foreach (var (at, column) in series.Index())
-            shapes.AddRange(Box(Left + 90 * at, 32, 12, BarHeight, Colours[at]), Text(Left + 90 * at + 17, 41, names[column]));
+        {
+            shapes.Add(Box(Left + 90 * at, 32, 12, BarHeight, Colours[at]));
+            shapes.Add(Text(Left + 90 * at + 17, 41, names[column]));
+        }
 
         int y = Top;
         foreach (var (workload, times) in seconds)
@@ -49,7 +52,7 @@ internal static class Chart
         Element("text", ("x", x), ("y", y), ("font-size", size)).With([text]);
 
     private static XElement Element(string name, params (string Name, object Value)[] attributes) => new(Svg + name,
-        attributes.Select(pair => new XAttribute(pair.Name, pair.Value is double real ? Math.Round(real, 1) : pair.Value)));
+        attributes.Select(pair => new XAttribute(pair.Name, pair.Value is double x ? Math.Round(x, 1) : pair.Value)));
 
     private static XElement With(this XElement element, object[] content)
     {

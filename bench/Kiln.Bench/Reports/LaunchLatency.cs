@@ -12,7 +12,8 @@ internal static class LaunchLatency
         foreach (Contender contender in contenders.DistinctBy(contender => contender.Name))
         {
             using ISession session = contender.Open(Saxpy.Create(Size.Small))!;
-            Markdown.Row(contender.Name, Microseconds(session.Start, TimeQueueing), Microseconds(StartAndWait, Timing.OnHost));
+            Markdown.Row(contender.Name,
+                Microseconds(session.Start, TimeQueueing), Microseconds(StartAndWait, Timing.OnHost));
 
             TimeSpan TimeQueueing(Action batch)
             {

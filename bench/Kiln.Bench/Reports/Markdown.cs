@@ -19,7 +19,8 @@ internal static class Markdown
     public static string Number(double? value) => value switch
     {
         null => "",
-        > 0 and < double.PositiveInfinity => value.Value.ToString($"F{Math.Max(0, 2 - Math.Floor(Math.Log10(value.Value)))}"),
+        > 0 and < double.PositiveInfinity =>
+            value.Value.ToString($"F{Math.Max(0, 2 - Math.Floor(Math.Log10(value.Value)))}"),
         _ => "-",
     };
 

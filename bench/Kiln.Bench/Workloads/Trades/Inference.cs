@@ -51,7 +51,8 @@ internal static class Inference
 
     private sealed class Layer(Random random, int inputs, int outputs)
     {
-        private readonly float[] weights = random.Floats(inputs * outputs, -1, 1), biases = random.Floats(outputs, -1, 1);
+        private readonly float[] weights = random.Floats(inputs * outputs, -1, 1);
+        private readonly float[] biases = random.Floats(outputs, -1, 1);
 
         public float Sum(int neuron, ReadOnlySpan<float> input)
         {
