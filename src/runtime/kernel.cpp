@@ -3,29 +3,21 @@
 #include "heap/heap_memory.h"
 #include "runtime/cache.h"
 #include "runtime/queue.h"
+#include "support/compiler_stack.h"
 #include "support/llvm_errors.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/Support/thread.h>
-
-#include <future>
 
 namespace kiln {
 namespace {
 
-/// LLVM recurses deeply on large functions, and the caller's stack may be small.
-constexpr unsigned compilerStackBytes = 256 << 20;
-
-/// The cached result for `key`, or else that of `make`, which runs on a stack of its own.
+/// The cached result for `key`, or else that of `make`.
 template <typename Make>
 std::string cached(const std::string& key, const Dump& dump, Make make) {
     if (!dump.enabled())
         if (std::optional<std::string> found = findInCache(key))
             return std::move(*found);
-    std::packaged_task<std::string()> task(make);
-    std::future<std::string> made = task.get_future();
-    llvm::thread(std::optional(compilerStackBytes), [&] { task(); }).join();
-    std::string result = made.get();
+    std::string result = onCompilerStack(make);
     storeInCache(key, result);
     return result;
 }

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 #include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include <bit>
 #include <cmath>

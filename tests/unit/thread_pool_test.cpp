@@ -1,8 +1,10 @@
 #include "backends/cpu/thread_pool.h"
 
 #include <gtest/gtest.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <latch>
+#include <set>
 
 namespace kiln {
 namespace {

@@ -70,14 +70,14 @@ CodeTraits addRows(Function& general, Function& interior, const Signature& signa
     constexpr unsigned stackedRows = 4;
     CodeTraits traits = {.gangSize = chooseWidth(interior, signature.rank, target, requestedWidth)};
     // Edges and tails need only one register's worth of items.
-    traits.generalSize = std::min(traits.gangSize, lanes);
+    traits.generalSize = chooseWidth(general, signature.rank, target, std::min(traits.gangSize, lanes));
     traits.repeatable = !signature.usesHostPointers && isRepeatable(interior);
     traits.picosecondsPerItem = estimatePicoseconds(interior, traits.generalSize);
     auto addRow = [&](StringRef name, Function& scalar, unsigned width, Lanes active) {
         const VectorFunction gang = vectorize(scalar, signature.rank, target, width, active);
         Row row = addRowFunction(name, *gang.function, scalar, signature, width, active);
         uint64_t scratchBytes = gang.scratchBytes;
-        if (Function& function = *scalar.getParent()->getFunction(name); canDeferAtomics(scalar))
+        if (Function& function = *row.function; canDeferAtomics(scalar))
             scratchBytes = deferAtomics(function, function.getArg(function.arg_size() - 1), scratchBytes);
         traits.scratchBytes = std::max(traits.scratchBytes, scratchBytes);
         scalar.eraseFromParent();

@@ -5,12 +5,15 @@
 #include "backends/cpu/cpu_program.h"
 #include "backends/cpu/host.h"
 #include "backends/cpu/specializing_program.h"
+#include "support/compiler_stack.h"
 
 namespace kiln {
 namespace {
 
-/// A few times what a compile takes.
-constexpr std::chrono::milliseconds timeBeforeSpecializing{100};
+/// A few times what compiling the kernel again would take.
+std::chrono::microseconds timeBeforeSpecializing(const CpuCode& code) {
+    return std::chrono::milliseconds(50) + std::chrono::microseconds(10) * code.source.size();
+}
 
 class CpuDevice final : public Device {
 public:
@@ -28,9 +31,12 @@ public:
         if (code.usefulSlots.empty())
             return general;
         auto specializer = [this, code, signature](const uint64_t* arguments) {
-            return loadCpuProgram(recompileFor(arguments, code, signature, processor_), signature, pool_);
+            const CpuCode special =
+                onCompilerStack([&] { return recompileFor(arguments, code, signature, processor_); });
+            return loadCpuProgram(special, signature, pool_);
         };
-        return std::make_shared<SpecializingProgram>(general, code.usefulSlots, specializer, timeBeforeSpecializing);
+        return std::make_shared<SpecializingProgram>(general, code.usefulSlots, specializer,
+                                                     timeBeforeSpecializing(code));
     }
 
     MemorySystem& memory() override { return cpuMemory(); }

@@ -54,9 +54,11 @@ void prefetch(const IndirectLoad& load) {
     Value* isLarge = builder.CreateICmpUGE(load.target->bytes, builder.getInt64(minTargetBytes));
     const uint64_t indexBytes = load.index->getDataLayout().getTypeStoreSize(load.index->getType());
     Value* ahead = builder.CreatePtrAdd(load.index->getPointerOperand(), builder.getInt64(elementsAhead * indexBytes));
-    Value* last = builder.CreatePtrAdd(load.indices->address,
-                                       builder.CreateSub(load.indices->bytes, builder.getInt64(indexBytes)));
-    Value* isUseful = builder.CreateAnd(isLarge, builder.CreateICmpULE(ahead, last));
+    // The offset is unsigned, because a pointer that is derived from a region may also lie in front of it.
+    Value* offset = builder.CreatePtrDiff(builder.getInt8Ty(), ahead, load.indices->address);
+    Value* limit =
+        builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, load.indices->bytes, builder.getInt64(indexBytes - 1));
+    Value* isUseful = builder.CreateAnd(isLarge, builder.CreateICmpULT(offset, limit));
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(isUseful, load.index, /*Unreachable=*/false));
 
     Value* original = load.index;
