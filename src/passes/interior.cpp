@@ -93,6 +93,21 @@ private:
     SmallPtrSet<Value*, 8> decided_;
 };
 
+/// A span of an array takes its address from one of two branches, the other being for a null array. Ruling that one
+/// out shows which array the span's accesses touch.
+void assumeSpanIsOfAnArray(PHINode& address, const DominatorTree& dominators, Guard& guard) {
+    for (auto [value, from] : zip_equal(address.incoming_values(), address.blocks())) {
+        const Conditions forNull = isa<ConstantPointerNull>(value) ? conditionsOnEntry(from, dominators) : Conditions{};
+        auto* test = forNull.size() == 1 ? dyn_cast<ICmpInst>(forNull[0].value) : nullptr;
+        if (!test || !isa<Argument>(test->getOperand(0)) || !match(test->getOperand(1), m_Zero()) ||
+            test->getPredicate() != (forNull[0].truth ? CmpInst::ICMP_EQ : CmpInst::ICMP_NE) ||
+            !guard.isInvariant(test))
+            continue;
+        guard.assumeGives(*test, ConstantInt::getBool(test->getType(), !forNull[0].truth), test->getOperand(0),
+                          CmpInst::ICMP_NE, test->getOperand(1));
+    }
+}
+
 /// Declares the guard, and says how its parameters bound those of the item.
 Function* createGuard(Function& item, unsigned rank, SmallVectorImpl<Interval>& bounds) {
     SmallVector<Type*> types;
@@ -126,6 +141,8 @@ Interior splitInterior(Function& item, unsigned rank, Edges edges) {
     for (Instruction& instruction : instructions(*interior)) {
         if (auto* check = dyn_cast<CheckCall>(&instruction))
             guard.assumePasses(*check);
+        else if (auto* phi = dyn_cast<PHINode>(&instruction))
+            assumeSpanIsOfAnArray(*phi, dominators, guard);
         else if (edges == Edges::Excluded)
             tests.assumeAway(instruction);
     }

@@ -28,13 +28,10 @@ CheckCall* leadingThrow(BasicBlock& block) {
     return nullptr;
 }
 
-void replaceBranchByCheck(BranchInst& branch, CheckCall& thrown) {
-    BasicBlock* source = branch.getParent();
+/// Ends the builder's block with a check that does what the edge from there to `thrown` did, if `ok` is false.
+void checkInsteadOfEdge(IRBuilder<>& builder, Value* ok, CheckCall& thrown) {
+    BasicBlock* source = builder.GetInsertBlock();
     BasicBlock* thrower = thrown.getParent();
-    const bool throwsIfTrue = branch.getSuccessor(0) == thrower;
-    IRBuilder<> builder(&branch);
-    Value* ok = throwsIfTrue ? builder.CreateNot(branch.getCondition()) : branch.getCondition();
-
     ValueToValueMapTy copies;
     for (PHINode& phi : thrower->phis())
         copies[&phi] = phi.getIncomingValueForBlock(source);
@@ -45,25 +42,55 @@ void replaceBranchByCheck(BranchInst& branch, CheckCall& thrown) {
         copies[&original] = copy;
     }
     cast<CheckCall>(copies[&thrown])->setArgOperand(0, ok);
-
-    builder.CreateBr(branch.getSuccessor(throwsIfTrue ? 1 : 0));
     thrower->removePredecessor(source, /*KeepOneInputPHIs=*/true);
-    branch.eraseFromParent();
+}
+
+CheckCall* throwBehind(Instruction& terminator, unsigned successor) {
+    BasicBlock* target = terminator.getSuccessor(successor);
+    return target == terminator.getParent() ? nullptr : leadingThrow(*target);
+}
+
+bool foldThrow(BranchInst& branch) {
+    if (!branch.isConditional() || branch.getSuccessor(0) == branch.getSuccessor(1))
+        return false;
+    for (const unsigned side : {0, 1}) {
+        if (CheckCall* thrown = throwBehind(branch, side)) {
+            IRBuilder<> builder(&branch);
+            checkInsteadOfEdge(builder, side == 0 ? builder.CreateNot(branch.getCondition()) : branch.getCondition(),
+                               *thrown);
+            builder.CreateBr(branch.getSuccessor(1 - side));
+            branch.eraseFromParent();
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Where the default throws, the last case takes its place.
+bool foldThrow(SwitchInst& choice) {
+    constexpr unsigned maxCases = 16;
+    CheckCall* thrown = throwBehind(choice, 0);
+    if (!thrown || choice.getNumCases() == 0 || choice.getNumCases() > maxCases)
+        return false;
+    IRBuilder<> builder(&choice);
+    SmallVector<Value*> matches;
+    for (const auto& option : choice.cases())
+        matches.push_back(builder.CreateICmpEQ(choice.getCondition(), option.getCaseValue()));
+    checkInsteadOfEdge(builder, builder.CreateOr(matches), *thrown);
+    const auto last = std::prev(choice.case_end());
+    choice.setDefaultDest(last->getCaseSuccessor());
+    choice.removeCase(last);
+    choice.setMetadata(LLVMContext::MD_prof, nullptr);
+    return true;
 }
 
 bool foldThrows(Function& function) {
     bool changed = false;
     for (BasicBlock& block : function) {
-        auto* branch = dyn_cast<BranchInst>(block.getTerminator());
-        if (!branch || !branch->isConditional() || branch->getSuccessor(0) == branch->getSuccessor(1))
-            continue;
-        for (BasicBlock* successor : successors(&block)) {
-            if (CheckCall* thrown = successor == &block ? nullptr : leadingThrow(*successor)) {
-                replaceBranchByCheck(*branch, *thrown);
-                changed = true;
-                break;
-            }
-        }
+        if (auto* branch = dyn_cast<BranchInst>(block.getTerminator()))
+            changed |= foldThrow(*branch);
+        else if (auto* choice = dyn_cast<SwitchInst>(block.getTerminator()))
+            changed |= foldThrow(*choice);
     }
     return removeUnreachableBlocks(function) || changed;
 }
