@@ -1,4 +1,4 @@
-; RUN: kiln-opt -passes=size-stack-allocs,expand-block-operations %s | FileCheck %s --implicit-check-not='call '
+; RUN: kiln-opt -passes=size-stack-allocs,expand-block-operations %s | FileCheck %s --implicit-check-not='{{ call }}'
 declare noalias ptr @kiln.stackalloc.0(i64)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 
