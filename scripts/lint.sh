@@ -11,8 +11,11 @@ lint_shell() { sources '*.sh' .ci/run | xargs -0 shellcheck; }
 lint_cpp_format() { sources '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror; }
 
 lint_cpp() {
-    # The compile commands name the precompiled header, so it has to exist.
-    build_native kiln_support || return
+    # The compile commands name the precompiled headers, so those have to exist.
+    local headers
+    configure_native || return
+    mapfile -t headers < <(ninja -C "$build/native" -t targets all | sed -n 's/\.pch: .*/.pch/p')
+    quietly ninja -C "$build/native" "${headers[@]}" || return
     sources '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$build/native"
 }
 
