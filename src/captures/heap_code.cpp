@@ -38,7 +38,7 @@ void HeapCode::tag(Instruction& access, clr::Handle member) {
 
 Value* HeapCode::objectAt(IRBuilder<>& ir, Value* base, Value* reference) {
     // The mask changes nothing. It shows the alignment, and that a gather can use 32-bit offsets.
-    Value* offset = ir.CreateAnd(ir.CreateTrunc(reference, ir.getInt32Ty()), INT32_MAX & ~7);
+    Value* offset = ir.CreateAnd(ir.CreateTrunc(reference, ir.getInt32Ty()), heap::referenceMask);
     return ir.CreateInBoundsPtrAdd(base, ir.CreateZExt(offset, ir.getInt64Ty(), "", true));
 }
 

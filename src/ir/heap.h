@@ -10,6 +10,9 @@
 /// device. Objects are aligned to 8 and hold only the fields of Plan::fields. Structs keep the CLR's layout.
 namespace kiln::heap {
 
+/// The bits that a reference may have set.
+inline constexpr uint32_t referenceMask = INT32_MAX & ~7;
+
 /// Null and the tokens of objects outside the heap read as objects of class 0 and length 0.
 inline constexpr uint32_t zeroBytes = 2048;
 

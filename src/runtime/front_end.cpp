@@ -5,6 +5,7 @@
 #include "ir/markers.h"
 #include "ir/pass_runner.h"
 #include "objects/flatten_calls.h"
+#include "objects/hoist_field_loads.h"
 #include "objects/simplify_program.h"
 #include "passes/expand_block_operations.h"
 #include "passes/infer_alignment.h"
@@ -93,6 +94,11 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
     item = &itemFunction(module);
     passes.changed("make-parameters");
     passes.run("expand-block-operations", *item, expandBlockOperations);
+    for (const RegionUse& region : result.signature.regions)
+        if (region.flags & RegionUse::Heap)
+            passes.run("hoist-field-loads", *item, [&](Function& function, FunctionAnalysisManager& analyses) {
+                return hoistFieldLoads(*function.getArg(result.signature.rank + region.slot), analyses);
+            });
     passes.run("infer-alignment", *item, inferAlignment);
     passes.run("prepared", "strip,strip-dead-prototypes,globaldce");
 
