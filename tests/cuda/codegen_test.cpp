@@ -27,8 +27,8 @@ TestKernel sumOfPairs() {
 
 TEST(Codegen, ChecksThatTheLaunchDecidesAreTestedOnTheHost) {
     CompiledKernel kernel = incrementKernel().compile();
-    EXPECT_FALSE(has(kernel.tuned, "atom"));
-    EXPECT_TRUE(has(kernel.general, "atom"));
+    EXPECT_FALSE(has(kernel.tuned.ptx, "atom"));
+    EXPECT_TRUE(has(kernel.general.ptx, "atom"));
     auto holds = [&](int64_t count, uint64_t sourceLength, uint64_t targetLength) {
         return kernel.tunedIf.holds(
             Arguments(count).number(0).number(sourceLength).number(0).number(targetLength).launch());
@@ -41,7 +41,8 @@ TEST(Codegen, ChecksThatTheLaunchDecidesAreTestedOnTheHost) {
 
 TEST(Codegen, StructsAreReadWideAndThroughTheReadOnlyCache) {
     CompiledKernel kernel = sumOfPairs().compile();
-    EXPECT_TRUE(has(kernel.tuned, "ld.global.nc.v2.b32") || has(kernel.tuned, "ld.global.nc.b64")) << kernel.tuned;
+    EXPECT_TRUE(has(kernel.tuned.ptx, "ld.global.nc.v2.b32") || has(kernel.tuned.ptx, "ld.global.nc.b64"))
+        << kernel.tuned.ptx;
     EXPECT_EQ(kernel.tunedIf.alignedSlots, std::vector<uint32_t>{0});
 }
 
@@ -70,7 +71,7 @@ TEST(Codegen, OnlyFastMathFuses) {
                                         flags),
                           1, {writes})
             .compile()
-            .general;
+            .general.ptx;
     };
     EXPECT_TRUE(has(ptx(""), "mul.rn.f32") && has(ptx(""), "add.rn.f32"));
     EXPECT_TRUE(has(ptx("contract"), "fma.rn.f32"));
@@ -88,7 +89,7 @@ TEST(Codegen, AtomicsAreFencedOnlyWhereOrderShows) {
                                         rest),
                           1, {reads | writes, reads | writes})
             .compile()
-            .general;
+            .general.ptx;
     };
     EXPECT_FALSE(has(ptx("store i32 %i, ptr %place"), "fence"));
     EXPECT_TRUE(has(ptx("%seen = load i32, ptr %place\n store i32 %seen, ptr %other"), "fence.sc.gpu"));

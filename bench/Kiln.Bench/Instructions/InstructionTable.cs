@@ -39,14 +39,16 @@ internal static class InstructionTable
         foreach (var (name, create) in workloads.Members)
         {
             Workload workload = create(Size.Small);
+            string ptx = PtxOf(workload, kiln, dump);
             MachineCode[] code =
             [
-                MachineCode.Assemble(PtxOf(workload, kiln, dump)),
+                MachineCode.Assemble(ptx),
                 MachineCode.Assemble(nvcc, name),
                 MachineCode.Assemble(IlgpuContender.Compile(workload.Launches[0])),
             ];
             double[] counts = [.. code.Select(kernel => new HotPath(kernel.Instructions))
                 .Select(path => HotLoopOf(name) is { } loop ? path.PerIteration(loop) : path.PerItem())];
+            counts[0] /= ItemsPerThread(ptx);
             ratios.Add((counts[0] / counts[1], counts[2] / counts[1]));
             Markdown.Row(name,
             [
@@ -58,6 +60,9 @@ internal static class InstructionTable
         Markdown.Row("Geometric mean", "", "", "", Markdown.Number(Markdown.GeometricMean(ratios.Select(r => r.Kiln))),
             Markdown.Number(Markdown.GeometricMean(ratios.Select(r => r.Ilgpu).Where(double.IsFinite))), "", "");
     }
+
+    /// <summary>Kiln gives a thread several items of a kernel without loops, and says so in the first line.</summary>
+    private static int ItemsPerThread(string ptx) => int.Parse(ptx[(ptx.IndexOf(':') + 1)..ptx.IndexOf('\n')]);
 
     private static string PtxOf(Workload workload, Contender kiln, DirectoryInfo dump)
     {

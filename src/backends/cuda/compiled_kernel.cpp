@@ -6,8 +6,10 @@ namespace kiln::cuda {
 
 std::string CompiledKernel::serialize() const {
     ByteWriter writer;
-    writer.writeText(general);
-    writer.writeText(tuned);
+    for (const Code* code : {&general, &tuned}) {
+        writer.writeText(code->ptx);
+        writer.write(code->plan);
+    }
     writer.writeList(tunedIf.steps);
     writer.writeList(tunedIf.alignedSlots);
     writer.writeList(stores);
@@ -17,8 +19,10 @@ std::string CompiledKernel::serialize() const {
 CompiledKernel CompiledKernel::parse(std::string_view bytes) {
     ByteReader reader(bytes);
     CompiledKernel kernel;
-    kernel.general = reader.readText();
-    kernel.tuned = reader.readText();
+    for (Code* code : {&kernel.general, &kernel.tuned}) {
+        code->ptx = reader.readText();
+        code->plan = reader.read<ThreadPlan>();
+    }
     kernel.tunedIf.steps = reader.readList<LaunchTest::Step>();
     kernel.tunedIf.alignedSlots = reader.readList<uint32_t>();
     kernel.stores = reader.readList<RegionStores>();

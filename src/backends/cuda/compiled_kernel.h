@@ -18,12 +18,26 @@ struct RegionStores {
     std::array<uint32_t, 2> pitchSlots = {};
 };
 
+/// How a kernel's items are best dealt to threads.
+struct ThreadPlan {
+    /// If this is more than one, a thread can run any number of items.
+    uint32_t itemsPerThread = 1;
+    /// How many of a warp's 32 threads lie along x, where there is a second axis.
+    uint32_t warpWidth = 32;
+    uint32_t maxBlockThreads = 256;
+};
+
+struct Code {
+    std::string ptx;
+    ThreadPlan plan;
+};
+
 /// A kernel as the cache holds it.
 struct CompiledKernel {
-    /// PTX that is right for every launch.
-    std::string general;
-    /// PTX without the checks that `tunedIf` decides and with wider accesses, or nothing if it would be the same.
-    std::string tuned;
+    /// Right for every launch.
+    Code general;
+    /// Without the checks that `tunedIf` decides and with wider accesses. Has no PTX if it would be the same.
+    Code tuned;
     LaunchTest tunedIf;
     /// One for each region of the signature.
     std::vector<RegionStores> stores;

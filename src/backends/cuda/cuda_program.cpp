@@ -23,7 +23,7 @@ Extents extentsOf(const Launch& launch) {
 }
 
 /// The block size that keeps the most threads resident, and the largest of those; and how many a multiprocessor holds.
-std::pair<unsigned, unsigned> bestBlockThreads(const Context& context, CUfunc_st* entry) {
+std::pair<unsigned, unsigned> bestBlockThreads(const Context& context, CUfunc_st* entry, unsigned maxBlockThreads) {
     unsigned best = maxBlockThreads;
     unsigned mostResident = 0;
     for (unsigned threads = maxBlockThreads; threads >= 64; threads /= 2) {
@@ -43,7 +43,7 @@ CudaProgram::CudaProgram(Gpu& gpu, CompiledKernel kernel, Signature signature)
     : gpu_(gpu), kernel_(std::move(kernel)), signature_(std::move(signature)) {}
 
 const CudaProgram::Version& CudaProgram::versionFor(const Launch& launch) {
-    bool tuned = !kernel_.tuned.empty() && kernel_.tunedIf.holds(launch);
+    bool tuned = !kernel_.tuned.ptx.empty() && kernel_.tunedIf.holds(launch);
     Version& version = tuned ? tuned_ : general_;
     if (!version.loaded) {
         std::lock_guard lock(loading_);
@@ -53,23 +53,24 @@ const CudaProgram::Version& CudaProgram::versionFor(const Launch& launch) {
     return version;
 }
 
-void CudaProgram::load(Version& version, const std::string& ptx) {
+void CudaProgram::load(Version& version, const Code& code) {
     const Context& context = gpu_.context;
     std::array<char, 2048> log = {};
     std::array options = {constants::jitErrorLog, constants::jitErrorLogBytes};
     CUmod_st* module = nullptr;
     Result result = gpu_.memory.retryIfShort([&] {
         std::array<void*, 2> values = {log.data(), reinterpret_cast<void*>(log.size() - 1)};
-        return driver().moduleLoadData(&module, ptx.c_str(), options.size(), options.data(), values.data());
+        return driver().moduleLoadData(&module, code.ptx.c_str(), options.size(), options.data(), values.data());
     });
     context.check(result, log[0] ? llvm::formatv("load a kernel ({0})", log.data()).str() : "load a kernel");
     version.module = {module, {&context}};
     context.check(
         gpu_.memory.retryIfShort([&] { return driver().moduleGetFunction(&version.entry, module, entryName); }),
         "load a kernel");
-    auto [blockThreads, resident] = bestBlockThreads(context, version.entry);
+    auto [blockThreads, resident] = bestBlockThreads(context, version.entry, code.plan.maxBlockThreads);
     version.blockThreads = blockThreads;
     version.residentThreads = uint64_t{resident} * gpu_.multiprocessors;
+    version.plan = code.plan;
     version.loaded = true;
 }
 
@@ -93,12 +94,15 @@ void CudaProgram::enqueue(Channel& channel, const Launch& launch, uint64_t tag, 
 
     if (signature_.allocates())
         extent = {workers, 1, 1};
-    Extents block = chooseBlock(extent, version.blockThreads, gpu_.multiprocessors);
+    Extents block = chooseBlock(extent, version.blockThreads, version.plan.warpWidth, gpu_.multiprocessors);
     if (signature_.allocates()) {
         // Every thread is a worker, so there must be none beyond the last.
         block[0] = std::min(block[0], workers);
         extent[0] -= workers % block[0];
     }
+    unsigned last = signature_.rank - 1;
+    extent[last] = threadsAlong(last, extent, block, version.plan.itemsPerThread, gpu_.multiprocessors);
+    header[ItemStride] = extent[last];
     forEachGrid(extent, block, [&](const Extents& origin, const Extents& blocks) {
         std::ranges::copy(origin, &header[Origin]);
         // A kernel's private memory is allocated by its first launch.

@@ -26,10 +26,11 @@ private:
         unsigned blockThreads = 0;
         /// How many threads of it the GPU holds at once.
         uint64_t residentThreads = 0;
+        ThreadPlan plan;
     };
 
     const Version& versionFor(const Launch& launch);
-    void load(Version& version, const std::string& ptx);
+    void load(Version& version, const Code& code);
 
     bool isRepeatable(const Launch& launch) const;
     std::vector<HostRegion> hostRegions(const Launch& launch) const;

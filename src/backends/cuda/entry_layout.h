@@ -22,14 +22,13 @@ enum EntryParameter : unsigned {
     Extent,
     /// For each axis, the index of this grid's first item, since a large launch takes several grids.
     Origin = Extent + 3,
-    FirstSlot = Origin + 3,
+    /// From one item of a thread to its next, along the last axis.
+    ItemStride = Origin + 3,
+    FirstSlot,
 };
 
 /// As many slots as fit in the 4 KiB of parameters that every driver allows.
 inline constexpr unsigned directSlots = 4096 / sizeof(uint64_t) - FirstSlot;
-
-/// The most threads in a block.
-inline constexpr unsigned maxBlockThreads = 256;
 
 /// All zero until the first failing item fills it in. A value narrower than its field is stored in the low bytes.
 struct FaultReport {

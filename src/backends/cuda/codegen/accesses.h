@@ -1,9 +1,20 @@
 #pragma once
 
+#include "ir/intrinsics.h"
+
 #include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 
 namespace kiln::cuda {
+
+inline llvm::SmallVector<CheckCall*> checksOf(llvm::Function& function) {
+    llvm::SmallVector<CheckCall*> checks;
+    for (llvm::Instruction& instruction : llvm::instructions(function))
+        if (auto* check = llvm::dyn_cast<CheckCall>(&instruction))
+            checks.push_back(check);
+    return checks;
+}
 
 /// The address of a load, a store or an atomic update, and null for any other instruction.
 inline llvm::Value* accessedPointer(llvm::Instruction& instruction) {

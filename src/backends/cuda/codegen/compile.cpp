@@ -1,11 +1,15 @@
 #include "backends/cuda/codegen/compile.h"
 
 #include "backends/cuda/codegen/atomics.h"
+#include "backends/cuda/codegen/clamps.h"
+#include "backends/cuda/codegen/early_loads.h"
 #include "backends/cuda/codegen/entry.h"
 #include "backends/cuda/codegen/fault_exits.h"
 #include "backends/cuda/codegen/launch_guard.h"
 #include "backends/cuda/codegen/math.h"
 #include "backends/cuda/codegen/region_stores.h"
+#include "backends/cuda/codegen/step_pointers.h"
+#include "backends/cuda/codegen/thread_plan.h"
 #include "backends/cuda/codegen/unroll.h"
 #include "backends/cuda/codegen/widen.h"
 #include "passes/optimize.h"
@@ -55,31 +59,40 @@ public:
 
     void optimize(const Signature& signature, const Options& options, unsigned architecture) {
         hoistChecks(passes_);
+        passes_.run("sink", "function(simplifycfg<sink-common-insts>)");
         passes_.run("atomics", itemFunction(module_), [](Function& item, auto&) { return lowerAtomics(item); });
-        entry_ = &buildEntry(module_, signature);
+        plan_ = planThreads(itemFunction(module_), signature);
+        entry_ = &buildEntry(module_, signature, plan_.itemsPerThread);
         linkMath(module_, options.fastMath, architecture);
         passes_.changed("entry");
         passes_.run("inline", "function(simplifycfg),always-inline,globaldce,"
                               "function(sroa,infer-address-spaces,early-cse<memssa>,correlated-propagation,"
                               "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),loop-simplify,lcssa)");
+        if (passes_.run("gather-exits", *entry_, gatherExits))
+            passes_.run("join-exits", "function(instcombine<no-verify-fixpoint>,simplifycfg<bonus-inst-threshold=16>,"
+                                      "loop-simplify,lcssa)");
+        if (passes_.run("step-pointers", *entry_, stepPointers))
+            passes_.run("tidy", "function(adce,lcssa)");
         if (passes_.run("unroll", *entry_, unrollLoops))
             passes_.run("tidy", "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg)");
     }
 
     std::vector<uint32_t> widenAccesses() { return cuda::widenAccesses(*entry_, passes_); }
 
-    std::string emit(StringRef name, unsigned rank) {
+    Code emit(StringRef name, unsigned rank) {
+        passes_.run("early-loads", *entry_, [](Function& entry, auto&) { return loadEarly(entry); });
         passes_.run("conversions", *entry_, [](Function& entry, auto&) { return lowerSaturatingConversions(entry); });
         passes_.run("fault-exits", *entry_, [&](Function& entry, auto&) { return lowerChecks(entry, rank); });
 
         SmallString<0> ptx;
         raw_svector_ostream stream(ptx);
+        stream << "// Items per thread: " << plan_.itemsPerThread << "\n";
         legacy::PassManager backEnd;
         if (target_.addPassesToEmitFile(backEnd, stream, nullptr, CodeGenFileType::AssemblyFile))
             throw InternalError("LLVM cannot emit PTX");
         backEnd.run(module_);
         dump_.file(name.str() + ".ptx", ptx);
-        return ptx.str().str();
+        return {ptx.str().str(), plan_};
     }
 
 private:
@@ -88,6 +101,7 @@ private:
     Dump& dump_;
     PassRunner passes_;
     Function* entry_ = nullptr;
+    ThreadPlan plan_;
 };
 
 } // namespace
@@ -100,6 +114,7 @@ CompiledKernel compileKernel(Module& module, const Signature& signature, const O
     {
         PassRunner passes(module, dump, target.get());
         optimizeItem(passes);
+        passes.run("clamps", itemFunction(module), formClamps);
     }
 
     CompiledKernel kernel;

@@ -1,5 +1,7 @@
 #include "backends/cuda/codegen/entry.h"
 
+#include "backends/cuda/codegen/accesses.h"
+#include "backends/cuda/codegen/unroll.h"
 #include "backends/cuda/codegen/worker_loop.h"
 #include "backends/cuda/entry_layout.h"
 
@@ -27,7 +29,6 @@ Function* declareEntry(Function& item, const Signature& signature) {
     auto* entry = Function::Create(FunctionType::get(Type::getVoidTy(context), types, false), Function::ExternalLinkage,
                                    entryName, item.getParent());
     entry->setCallingConv(CallingConv::PTX_Kernel);
-    entry->addFnAttr("nvvm.maxntid", std::to_string(maxBlockThreads));
     // An int extent is at most 2^31, which tells LLVM that no index is negative.
     if (!signature.longIndex)
         for (unsigned axis = 0; axis < signature.rank; axis++)
@@ -55,20 +56,38 @@ Value* emitSlot(IRBuilderBase& builder, Function& entry, unsigned slot, Argument
                                : builder.CreateTruncOrBitCast(value, original.getType());
 }
 
-/// Runs the body once, if the thread lies within the launch, and returns its indices.
-SmallVector<Value*, 3> emitOneItem(IRBuilderBase& builder, BasicBlock& body, BasicBlock& outside,
-                                   const Signature& signature) {
-    SmallVector<Value*, 3> indices;
-    Value* inside = builder.getTrue();
-    for (unsigned axis = 0; axis < signature.rank; axis++) {
-        Value* index = indices.emplace_back(emitIndex(builder, axis));
-        inside = builder.CreateAnd(builder.CreateICmpULT(index, body.getParent()->getArg(Extent + axis)), inside);
-    }
-    builder.CreateCondBr(inside, &body, &outside);
-    return indices;
-}
+/// Runs `count` items in a straight line, so that their loads overlap, or else those that exist, in a loop.
+void emitSeveralItems(IRBuilderBase& builder, MutableArrayRef<Value*> position, unsigned count, RunItem runItem,
+                      BasicBlock& done) {
+    BasicBlock* inside = builder.GetInsertBlock();
+    Function& entry = *inside->getParent();
+    Value* extent = entry.getArg(Extent + position.size() - 1);
+    Value* stride = entry.getArg(ItemStride);
+    auto runAt = [&](Value* index) {
+        position.back() = index;
+        runItem(position);
+    };
 
-} // namespace
+    SmallVector<Value*> indices = {position.back()};
+    while (indices.size() < count)
+        indices.push_back(builder.CreateNUWAdd(indices.back(), stride));
+    auto* all = BasicBlock::Create(entry.getContext(), "all", &entry, &done);
+    auto* some = BasicBlock::Create(entry.getContext(), "some", &entry, &done);
+    builder.CreateCondBr(builder.CreateICmpULT(indices.back(), extent), all, some);
+
+    builder.SetInsertPoint(all);
+    for (Value* index : indices)
+        runAt(index);
+    builder.CreateBr(&done);
+
+    builder.SetInsertPoint(some);
+    PHINode* index = builder.CreatePHI(extent->getType(), 2);
+    runAt(index);
+    Value* next = builder.CreateNUWAdd(index, stride);
+    index->addIncoming(indices.front(), inside);
+    index->addIncoming(next, some);
+    keepRolled(*builder.CreateCondBr(builder.CreateICmpULT(next, extent), some, &done));
+}
 
 Value* emitIndex(IRBuilderBase& builder, unsigned axis) {
     using namespace Intrinsic;
@@ -87,28 +106,61 @@ Value* emitIndex(IRBuilderBase& builder, unsigned axis) {
     return axis == 0 && origin->getType()->isIntegerTy(32) ? index : builder.CreateNUWAdd(index, origin);
 }
 
-Function& buildEntry(Module& module, const Signature& signature) {
-    Function& item = itemFunction(module);
-    Function& entry = *declareEntry(item, signature);
-    BasicBlock* body = &item.getEntryBlock();
-    auto* start = BasicBlock::Create(module.getContext(), "start", &entry);
-    entry.splice(entry.end(), &item);
-    auto* outside = BasicBlock::Create(module.getContext(), "outside", &entry);
-    ReturnInst::Create(module.getContext(), outside);
-
-    for (Instruction& instruction : make_early_inc_range(*body))
-        if (isa<AllocaInst>(instruction))
-            instruction.moveBefore(*start, start->end());
-
-    IRBuilder<> builder(start);
-    for (unsigned slot = 0; slot < signature.slotCount; slot++) {
-        Argument& original = *item.getArg(signature.rank + slot);
-        original.replaceAllUsesWith(emitSlot(builder, entry, slot, original));
+/// Runs the thread's own item, or several along the last axis, if it lies within the launch.
+void emitOwnItems(IRBuilderBase& builder, unsigned rank, unsigned count, RunItem runItem, BasicBlock& done) {
+    Function& entry = *done.getParent();
+    SmallVector<Value*, 3> indices;
+    Value* hasItem = builder.getTrue();
+    for (unsigned axis = 0; axis < rank; axis++) {
+        indices.push_back(emitIndex(builder, axis));
+        hasItem = builder.CreateAnd(builder.CreateICmpULT(indices.back(), entry.getArg(Extent + axis)), hasItem);
     }
-    auto emitIndices = signature.allocates() ? emitWorkerLoop : emitOneItem;
-    for (auto [axis, index] : enumerate(emitIndices(builder, *body, *outside, signature)))
-        item.getArg(axis)->replaceAllUsesWith(index);
-    item.eraseFromParent();
+    auto* inside = BasicBlock::Create(entry.getContext(), "inside", &entry, &done);
+    builder.CreateCondBr(hasItem, inside, &done);
+    builder.SetInsertPoint(inside);
+    if (count > 1) {
+        emitSeveralItems(builder, indices, count, runItem, done);
+    } else {
+        runItem(indices);
+        builder.CreateBr(&done);
+    }
+}
+
+void appendIndicesToChecks(Function& item, unsigned rank) {
+    for (CheckCall* check : checksOf(item)) {
+        IRBuilder<> builder(check);
+        SmallVector<Value*> words(check->words());
+        for (unsigned axis = 0; axis < rank; axis++)
+            words.push_back(builder.CreateZExt(item.getArg(axis), builder.getInt64Ty()));
+        CheckCall::create(builder, check->ok(), check->site(), words);
+        check->eraseFromParent();
+    }
+}
+
+} // namespace
+
+Function& buildEntry(Module& module, const Signature& signature, unsigned itemsPerThread) {
+    Function& item = itemFunction(module);
+    item.setLinkage(Function::InternalLinkage);
+    item.addFnAttr(Attribute::AlwaysInline);
+    appendIndicesToChecks(item, signature.rank);
+
+    Function& entry = *declareEntry(item, signature);
+    IRBuilder<> builder(BasicBlock::Create(module.getContext(), "start", &entry));
+    BasicBlock& done = *BasicBlock::Create(module.getContext(), "done", &entry);
+    ReturnInst::Create(module.getContext(), &done);
+
+    SmallVector<Value*, 32> arguments(signature.rank);
+    for (unsigned slot = 0; slot < signature.slotCount; slot++)
+        arguments.push_back(emitSlot(builder, entry, slot, *item.getArg(signature.rank + slot)));
+    auto runItem = [&](ArrayRef<Value*> indices) {
+        copy(indices, arguments.begin());
+        builder.CreateCall(&item, arguments);
+    };
+    if (signature.allocates())
+        emitWorkerLoop(builder, signature.rank, runItem, done);
+    else
+        emitOwnItems(builder, signature.rank, itemsPerThread, runItem, done);
     return entry;
 }
 

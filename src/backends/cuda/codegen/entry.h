@@ -6,15 +6,17 @@
 
 namespace kiln::cuda {
 
-/// Turns the item function into a kernel with the parameters of entry_layout.h, in which each thread runs one item.
+/// Adds a kernel with the parameters of entry_layout.h that calls the item function, and marks that for inlining.
 ///
 ///   define void @kiln.item(i32 %x, ptr %a)   =>   define ptx_kernel void @kiln_entry(..., ptr addrspace(1) %a)
 ///                                                   %x = blockIdx.x * blockDim.x + threadIdx.x
 ///                                                   if (%x < %extent) the item
-llvm::Function& buildEntry(llvm::Module& module, const Signature& signature);
+///
+/// Each check gets the item's indices behind its words.
+llvm::Function& buildEntry(llvm::Module& module, const Signature& signature, unsigned itemsPerThread);
 
-/// Computes the index of a thread's item along one axis.
-llvm::Value* emitIndex(llvm::IRBuilderBase& builder, unsigned axis);
+/// Emits a call of the item function with these indices.
+using RunItem = llvm::function_ref<void(llvm::ArrayRef<llvm::Value*> indices)>;
 
 inline constexpr unsigned globalSpace = 1;
 

@@ -1,9 +1,7 @@
 #include "backends/cuda/codegen/fault_exits.h"
 
-#include "backends/cuda/codegen/entry.h"
-#include "backends/cuda/codegen/worker_loop.h"
+#include "backends/cuda/codegen/accesses.h"
 #include "backends/cuda/entry_layout.h"
-#include "ir/intrinsics.h"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/MDBuilder.h>
@@ -40,9 +38,8 @@ void emitReport(IRBuilderBase& builder, CheckCall& check, unsigned rank) {
     store(entry.getArg(LaunchTag), offsetof(FaultReport, tag));
     store(check.site(), fault + offsetof(kiln_fault, site));
     SmallVector<Value*> words(check.words());
-    const bool loops = entry.hasFnAttribute(workerLoopAttribute);
     for (unsigned axis : reverse(seq(rank)))
-        store(loops ? convertedHere(builder, words.pop_back_val()) : emitIndex(builder, axis),
+        store(convertedHere(builder, words.pop_back_val()),
               fault + offsetof(kiln_fault, index) + axis * sizeof(int64_t));
     for (auto [position, word] : enumerate(words))
         store(convertedHere(builder, word), fault + offsetof(kiln_fault, words) + position * sizeof(uint64_t));
@@ -76,10 +73,7 @@ void lowerCheck(CheckCall& check, unsigned rank) {
 } // namespace
 
 bool lowerChecks(Function& entry, unsigned rank) {
-    SmallVector<CheckCall*> checks;
-    for (Instruction& instruction : instructions(entry))
-        if (auto* check = dyn_cast<CheckCall>(&instruction))
-            checks.push_back(check);
+    SmallVector<CheckCall*> checks = checksOf(entry);
     for (CheckCall* check : reverse(checks))
         lowerCheck(*check, rank);
     return !checks.empty();

@@ -1,6 +1,7 @@
 #include "backends/cuda/codegen/launch_guard.h"
 
-#include "ir/intrinsics.h"
+#include "backends/cuda/codegen/accesses.h"
+#include "passes/conditions.h"
 #include "passes/interior.h"
 
 using namespace llvm;
@@ -142,16 +143,51 @@ private:
     bool failed_ = false;
 };
 
-size_t countChecks(Function& function) {
-    return count_if(instructions(function), IsaPred<CheckCall>);
+bool isIndex(const Value* value, unsigned rank) {
+    return isa<Argument>(value) && cast<Argument>(value)->getArgNo() < rank;
+}
+
+/// A copy at `position` of a short sum or product of parameters, or null.
+Value* recompute(Value* value, Instruction& position, unsigned depth) {
+    if (isa<Argument, ConstantInt>(value))
+        return value;
+    auto* operation = dyn_cast<BinaryOperator>(value);
+    if (depth == 0 || !operation ||
+        !is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul, Instruction::Shl}, operation->getOpcode()))
+        return nullptr;
+    Value* left = recompute(operation->getOperand(0), position, depth - 1);
+    Value* right = left ? recompute(operation->getOperand(1), position, depth - 1) : nullptr;
+    return right ? BinaryOperator::Create(operation->getOpcode(), left, right, "", position.getIterator()) : nullptr;
+}
+
+/// A value is bounded by what is known where it is computed. So that `if (y > 0) a[i - width]` counts for an `i`
+/// from before the test, code behind a test of an index computes such values again.
+void recomputeBehindIndexTests(Function& item, unsigned rank) {
+    constexpr unsigned maxDepth = 4;
+    DominatorTree dominators(item);
+    auto testsIndex = [&](Condition condition) {
+        auto* test = dyn_cast<ICmpInst>(condition.value);
+        return test && any_of(test->operands(), [&](Value* operand) { return isIndex(operand, rank); });
+    };
+    for (BasicBlock& block : item) {
+        if (none_of(block, IsaPred<CheckCall>) || none_of(conditionsBetween(nullptr, &block, dominators), testsIndex))
+            continue;
+        for (Instruction& user : block)
+            if (isa<BinaryOperator, ICmpInst>(user))
+                for (Use& use : user.operands())
+                    if (auto* earlier = dyn_cast<Instruction>(use); earlier && earlier->getParent() != &block)
+                        if (Value* copy = recompute(earlier, user, maxDepth))
+                            use.set(copy);
+    }
 }
 
 } // namespace
 
 std::vector<Step> removeLaunchChecks(Function& item, unsigned rank) {
+    recomputeBehindIndexTests(item, rank);
     auto [interior, guard] = splitInterior(item, rank, Edges::Included);
     std::optional<std::vector<Step>> steps;
-    if (countChecks(*interior) < countChecks(item))
+    if (checksOf(*interior).size() < checksOf(item).size())
         steps = Translator(rank).translate(cast<ReturnInst>(guard->front().getTerminator())->getReturnValue());
     guard->eraseFromParent();
     if (!steps) {

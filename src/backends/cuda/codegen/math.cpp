@@ -93,7 +93,9 @@ Intrinsic::ID hardwareConversion(bool fromFloat, bool wide, bool isSigned) {
 
 } // namespace
 
-bool hasMathLibrary() { return kilnLibdeviceEnd - kilnLibdeviceBegin > 0; }
+bool hasMathLibrary() {
+    return kilnLibdeviceEnd - kilnLibdeviceBegin > 0;
+}
 
 void linkMath(Module& module, bool fast, unsigned architecture) {
     SmallVector<MathCall*> calls;

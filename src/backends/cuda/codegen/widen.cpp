@@ -15,11 +15,18 @@ std::vector<uint32_t> widenAccesses(Function& entry, PassRunner& passes) {
     for (Argument* region : regions)
         region->addAttr(Attribute::getWithAlignment(entry.getContext(), Align(LaunchTest::alignment)));
     SmallVector<std::pair<WeakVH, Align>> accesses;
-    for (Instruction& access : instructions(entry))
-        if (isa<LoadInst, StoreInst>(access))
-            accesses.emplace_back(&access, getLoadStoreAlignment(&access));
+    passes.changed("suppose-aligned");
+    auto& evolution = passes.analyses().getResult<ScalarEvolutionAnalysis>(entry);
+    for (Instruction& access : instructions(entry)) {
+        if (!isa<LoadInst, StoreInst>(access))
+            continue;
+        Align stated = getLoadStoreAlignment(&access);
+        accesses.emplace_back(&access, stated);
+        uint32_t zeros = evolution.getMinTrailingZeros(evolution.getSCEV(accessedPointer(access)));
+        setLoadStoreAlignment(&access, std::max(stated, Align(1 << std::min(zeros, Log2_64(LaunchTest::alignment)))));
+    }
 
-    passes.run("widen", "function(infer-alignment,load-store-vectorizer)");
+    passes.run("widen", "function(load-store-vectorizer)");
 
     // What was not widened supposes nothing.
     entry.setAttributes(original);
