@@ -48,7 +48,7 @@ Operand createSpan(const IntrinsicCall& call, const clr::Field& field) {
     return call.returning(result);
 }
 
-Operand newStruct(Emitter& emit, const clr::Type& type) {
+Operand newInstance(Emitter& emit, const clr::Type& type) {
     if (const clr::Method* constructor = emit.clr.defaultConstructor(type))
         return construct(emit, *constructor, {});
     Value* value = emit.temporary(type.size);
@@ -112,8 +112,8 @@ Expansion expandRuntimeHelpers(const IntrinsicCall& call) {
     }
     if (call.is("IsBitwiseEquatable"))
         return emit.boolean(isInteger(type.kind));
-    if (call.is("CreateInstance") && type.isValueType())
-        return newStruct(emit, type);
+    if (call.is("CreateInstance") && (type.isValueType() || emit.clr.defaultConstructor(type)))
+        return newInstance(emit, type);
     if (call.is("CreateSpan"))
         if (std::optional<int32_t> field = Marker::numberOf(call.operands[0].value, Marker::Literal))
             return createSpan(call, emit.clr.field(*field));

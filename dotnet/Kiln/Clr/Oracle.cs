@@ -82,7 +82,9 @@ internal sealed unsafe class Oracle(MethodInfo body, IReadOnlyList<object> class
             case Question.MethodBody: DescribeBody(Handles.Method(first)); break;
             case Question.Token: WriteHandle(Methods.Resolve(Handles.Method(first), second)); break;
             case Question.Dispatch: WriteHandle(Methods.Dispatch(Handles.Type(first), Handles.Method(second))); break;
-            case Question.DefaultConstructor: WriteHandle(Handles.Type(first).GetConstructor([])); break;
+            case Question.DefaultConstructor:
+                WriteHandle(Handles.Type(first) is { IsAbstract: false } made ? made.GetConstructor([]) : null);
+                break;
             case Question.IsAssignable: WriteFlags(Handles.Type(first).IsAssignableTo(Handles.Type(second))); break;
             case Question.CoreType: WriteHandle(CoreTypes[first]); break;
             case Question.Initialize: RuntimeHelpers.RunClassConstructor(Handles.Type(first).TypeHandle); break;

@@ -126,18 +126,26 @@ public class AllocationTests
     {
         public int Value = 5;
 
+        public static readonly Source CopyLine = Source.Here(below: 1);
         public Counter Copy() => (Counter)MemberwiseClone();
     }
 
     [Theory, EachDevice]
-    public void ObjectsAreMadeByConstraintAndByCloning(Device device) => device.MapsLikeClr(i =>
+    public void ObjectsAreMadeThroughTheNewConstraint(Device device) => device.MapsLikeClr(i =>
     {
         static T Create<T>() where T : new() => new();
 
-        Counter first = Create<Counter>(), second = first.Copy();
+        Counter first = Create<Counter>(), second = Create<Counter>();
         first.Value += i;
         return (first.Value, second.Value);
     });
+
+    [Theory, EachDevice]
+    public void MemberwiseCloneIsRefused(Device device)
+    {
+        var (original, o) = (new Counter(), new int[N]);
+        device.Refuses(Counter.CopyLine, i => o[i] = original.Copy().Value);
+    }
 
     [Theory, EachDevice]
     public void AnonymousTypesAndReferenceTuplesCompareByValue(Device device) => device.MapsLikeClr(i =>
