@@ -116,6 +116,59 @@ TEST(Codegen, AnAtomicMayLandOnPrivateOrSharedMemory) {
     EXPECT_EQ(results, (std::array{10, 11, 10, 11}));
 }
 
+TEST(Codegen, APointerMayLeadToAConstantOrToPrivateMemory) {
+    TestKernel kernel(R"(
+        @table = private constant [4 x i32] [i32 10, i32 11, i32 12, i32 13]
+        define void @kiln.item(i32 %i, i32 %last, ptr %results) {
+        entry:
+          %private = alloca [4 x i32]
+          %odd = trunc i32 %i to i1
+          br i1 %odd, label %fill, label %read
+        fill:
+          %filled = getelementptr i32, ptr %private, i32 %last
+          store volatile i32 7, ptr %filled
+          %second = getelementptr i32, ptr %private, i32 1
+          br label %read
+        read:
+          %source = phi ptr [ %second, %fill ], [ getelementptr (i32, ptr @table, i32 1), %entry ]
+          %from = getelementptr i32, ptr %source, i32 %i
+          %value = load i32, ptr %from
+          %to = getelementptr i32, ptr %results, i32 %i
+          store i32 %value, ptr %to
+          ret void
+        })",
+                      1, {writes});
+    std::array<int, 3> results = {};
+    EXPECT_FALSE(Arguments(3).number(2).array(results).run(*kernel.load()));
+    EXPECT_EQ(results, (std::array{11, 7, 13}));
+}
+
+TEST(Codegen, AStencilsEdgeTestsCountForTheLaunch) {
+    CompiledKernel kernel = TestKernel(R"(
+        declare void @kiln.check(i1, i32, ...)
+        define void @kiln.item(i32 %x, i32 %y, i32 %width, i32 %length, ptr %cells) {
+          %row = mul i32 %y, %width
+          %i = add i32 %row, %x
+          %top = icmp eq i32 %y, 0
+          br i1 %top, label %done, label %below
+        below:
+          %above = sub i32 %i, %width
+          %ok = icmp ult i32 %above, %length
+          call void (i1, i32, ...) @kiln.check(i1 %ok, i32 0)
+          %cell = getelementptr i32, ptr %cells, i32 %above
+          store i32 1, ptr %cell
+          br label %done
+        done:
+          %own = getelementptr i32, ptr %cells, i32 %i
+          store i32 2, ptr %own
+          ret void
+        })",
+                                       2, {writes})
+                                .compile();
+    EXPECT_TRUE(kernel.tunedIf.holds(Arguments(20, 10).number(20).number(180).number(0).launch()));
+    EXPECT_FALSE(kernel.tunedIf.holds(Arguments(20, 10).number(20).number(179).number(0).launch()));
+}
+
 TEST(Codegen, SlotsMayOutnumberTheDriversParameters) {
     constexpr unsigned count = 700;
     std::string parameters;

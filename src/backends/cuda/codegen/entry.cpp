@@ -126,6 +126,20 @@ void emitOwnItems(IRBuilderBase& builder, unsigned rank, unsigned count, RunItem
     }
 }
 
+/// Left in the generic space, a constant's address would be inferred to lie wherever the pointers that it meets do.
+void moveConstantsToGlobalSpace(Module& module) {
+    for (GlobalVariable& generic : make_early_inc_range(module.globals())) {
+        if (generic.getAddressSpace() == globalSpace)
+            continue;
+        auto* placed =
+            new GlobalVariable(module, generic.getValueType(), generic.isConstant(), generic.getLinkage(),
+                               generic.getInitializer(), "table", &generic, GlobalValue::NotThreadLocal, globalSpace);
+        placed->copyAttributesFrom(&generic);
+        generic.replaceAllUsesWith(ConstantExpr::getAddrSpaceCast(placed, generic.getType()));
+        generic.eraseFromParent();
+    }
+}
+
 void appendIndicesToChecks(Function& item, unsigned rank) {
     for (CheckCall* check : checksOf(item)) {
         IRBuilder<> builder(check);
@@ -144,6 +158,7 @@ Function& buildEntry(Module& module, const Signature& signature, unsigned itemsP
     item.setLinkage(Function::InternalLinkage);
     item.addFnAttr(Attribute::AlwaysInline);
     appendIndicesToChecks(item, signature.rank);
+    moveConstantsToGlobalSpace(module);
 
     Function& entry = *declareEntry(item, signature);
     IRBuilder<> builder(BasicBlock::Create(module.getContext(), "start", &entry));
