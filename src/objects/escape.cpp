@@ -40,6 +40,8 @@ public:
         for (size_t i = 0; i < uses_.merges.size(); i++) // NOLINT(modernize-loop-convert): it grows
             if (!followReference(*uses_.merges[i]))
                 return std::nullopt;
+        if (!uses_.throws.empty() && !canBeMadeLate())
+            return std::nullopt;
         for (CallInst* marker : uses_.markers)
             if (marker->getType()->isPointerTy())
                 followAddress(*marker, marker->getArgOperand(0) != &creation_);
@@ -63,6 +65,8 @@ private:
                 uses_.markers.push_back(cast<CallInst>(user));
             else if (onlyTestsForZero(user) || reportsOnlyNull(*user))
                 uses_.nullTests.push_back(&use);
+            else if (isLaterThrow(*user))
+                uses_.throws.insert(cast<CallInst>(user));
             else if (auto* comparison = dyn_cast<ICmpInst>(user); comparison && comparison->isEquality())
                 uses_.comparisons.insert(comparison);
             else
@@ -75,6 +79,19 @@ private:
         const auto* check = dyn_cast<CheckCall>(&user);
         const auto* site = check ? dyn_cast<ConstantInt>(check->site()) : nullptr;
         return site && model_.onlyTestsForNull(site->getZExtValue());
+    }
+
+    bool isLaterThrow(const Instruction& user) const {
+        const auto* check = dyn_cast<CheckCall>(&user);
+        return check && match(check->ok(), m_Zero()) && check->getParent() != creation_.getParent();
+    }
+
+    /// An object can be made at the throw instead, if its fields can be copied there one by one.
+    bool canBeMadeLate() const {
+        return creation_.arg_empty() && uses_.merges.empty() && all_of(uses_.markers, [&](CallInst* marker) {
+                   const std::optional<int32_t> field = Marker::numberOf(marker, Marker::Field);
+                   return !field || is_contained({1, 2, 4, 8}, model_.fieldBytes(*field));
+               });
     }
 
     void followAddress(Instruction& address, bool isThroughMerge) {

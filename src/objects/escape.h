@@ -15,6 +15,8 @@ struct LocalUses {
     llvm::SmallSetVector<llvm::ICmpInst*, 2> comparisons;
     /// Operands of which it only matters whether they are null.
     std::vector<llvm::Use*> nullTests;
+    /// Checks that always fail, and hand the object to the host to build a message from.
+    llvm::SmallSetVector<llvm::CallInst*, 2> throws;
     /// Whether an object may still be in use when the New makes the next. None is then written once it has been
     /// merged, or compared with another, and whatever is read through a merge is at a constant offset.
     bool overlaps = false;

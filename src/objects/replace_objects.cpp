@@ -54,6 +54,8 @@ public:
             replaceComparison(*comparison);
         for (CallInst* marker : uses_.markers)
             replaceMarker(*marker, *Marker::of(marker));
+        for (CallInst* check : uses_.throws)
+            makeForThrow(*check);
         creation_.replaceAllUsesWith(ir_.getInt64(0));
         creation_.eraseFromParent();
     }
@@ -127,6 +129,15 @@ private:
         return storage;
     }
 
+    void makeForThrow(CallInst& check) {
+        ir_.SetInsertPoint(&check);
+        Value* object = ir_.Insert(creation_.clone());
+        for (auto [field, storage] : storage_)
+            ir_.CreateAlignedStore(ir_.CreateLoad(ir_.getIntNTy(8 * model_.fieldBytes(field)), storage),
+                                   Marker{Marker::Field, field}.create(ir_, ir_.getPtrTy(), object), Align(1));
+        check.replaceUsesOfWith(&creation_, object);
+    }
+
     /// Moves an access into the second arm of a branch, and returns the end of the first.
     Instruction* branchAround(Instruction& access, Value* condition) {
         Instruction *ifOurs = nullptr, *otherwise = nullptr;
@@ -191,7 +202,7 @@ private:
     IRBuilder<> ir_;
     /// For each merge, whether it gives an object of this New.
     Mirror flags_;
-    DenseMap<int32_t, AllocaInst*> storage_;
+    std::map<int32_t, AllocaInst*> storage_;
     std::map<std::tuple<AllocaInst*, int64_t, Type*>, Mirror> copies_;
 };
 

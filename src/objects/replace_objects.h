@@ -11,7 +11,8 @@ namespace kiln::objects {
 ///   %b] load field.3(%m)                                 %is ? load %f3 : load field.3(%m)
 ///
 /// Each New is taken out of the merges that it reaches by itself, so it does not matter what it meets there. An object
-/// that is stored in another is found on a later run, once SROA has dissolved that one.
+/// that is stored in another is found on a later run, once SROA has dissolved that one. One that only a throw
+/// hands to the host is made there.
 bool replaceObjects(llvm::Function& function, const ObjectModel& model);
 
 } // namespace kiln::objects

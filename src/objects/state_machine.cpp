@@ -36,7 +36,9 @@ public:
         BranchInst::Create(dispatch, next_);
         state_ = newVariable(ir_.getInt32Ty(), "state");
         ir_.SetInsertPoint(dispatch);
-        states_ = ir_.CreateSwitch(read(state_), exit_);
+        states_ = ir_.CreateSwitch(read(state_), stack ? newBlock("never") : exit_);
+        if (stack)
+            new UnreachableInst(host.getContext(), states_->getDefaultDest());
     }
 
     /// Takes the blocks of the routines, and runs the first with the host's arguments.
@@ -45,6 +47,10 @@ public:
             argument->replaceAllUsesWith(host_.getArg(argument->getArgNo()));
         for (const Routine& routine : routines)
             adopt(routine, fixed);
+        for (const Routine& routine : routines)
+            for (const Routine::Call& site : routine.calls)
+                if (site.resume)
+                    resumes_.push_back(site.resume);
         begin(routines.front());
         for (const Routine& routine : routines) {
             for (const Routine::Call& site : routine.calls)
@@ -187,11 +193,15 @@ private:
         ir_.CreateRet(type->isVoidTy() ? nullptr : read(resultOf(type)));
     }
 
+    /// With one place to return to, a frame need not say which.
+    bool savesState() const { return resumes_.size() > 1; }
+
     /// Pushes what is needed after a call, under the state that will pop it again.
     void saveFrame(const Routine::Call& site) {
         const DataLayout& layout = host_.getDataLayout();
         FrameLayout frame;
-        frame.add(stateBytes, Align(stateBytes));
+        if (savesState() || site.live.empty())
+            frame.add(stateBytes, Align(stateBytes));
         SmallVector<std::pair<AllocaInst*, uint64_t>> places;
         auto place = [&](Value* value) {
             const uint64_t bytes = layout.getTypeAllocSize(value->getType());
@@ -207,7 +217,8 @@ private:
                 place(value);
 
         stack_->push(ir_, frame.size());
-        ir_.CreateStore(stateOf(site.resume), stack_->below(ir_, stateBytes));
+        if (savesState())
+            ir_.CreateStore(stateOf(site.resume), stack_->below(ir_, stateBytes));
         IRBuilder<> after(&site.resume->front());
         for (auto [variable, depth] : places) {
             Type* type = variable->getAllocatedType();
@@ -261,11 +272,16 @@ private:
         if (return_)
             return return_;
         const IRBuilderBase::InsertPointGuard restore(ir_);
+        if (resumes_.empty())
+            return exit_;
         BasicBlock* toCaller = newBlock("caller");
         ir_.SetInsertPoint(return_ = newBlock("return"));
         ir_.CreateCondBr(ir_.CreateICmpEQ(stack_->top(ir_), base_), exit_, toCaller);
         ir_.SetInsertPoint(toCaller);
-        goTo(ir_.CreateLoad(ir_.getInt32Ty(), stack_->below(ir_, stateBytes)));
+        if (savesState())
+            goTo(ir_.CreateLoad(ir_.getInt32Ty(), stack_->below(ir_, stateBytes)));
+        else
+            goTo(stateOf(resumes_.front()));
         return return_;
     }
 
@@ -284,6 +300,7 @@ private:
     SwitchInst* states_;
     /// The top of the stack when the host began.
     Value* base_ = nullptr;
+    std::vector<BasicBlock*> resumes_;
     DenseMap<BasicBlock*, ConstantInt*> stateNumbers_;
     DenseMap<Value*, AllocaInst*> variables_;
     DenseMap<Type*, AllocaInst*> results_;

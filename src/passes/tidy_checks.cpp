@@ -20,6 +20,18 @@ bool dropPassedChecks(Function& item, FunctionAnalysisManager& /*analyses*/) {
 
 bool closeDeadEnds(Function& function, FunctionAnalysisManager& /*analyses*/) {
     bool changed = false;
+    // A default that is never taken would otherwise become a way out of its loop, on which lanes seem to part.
+    for (BasicBlock& block : function) {
+        auto* choice = dyn_cast<SwitchInst>(block.getTerminator());
+        if (!choice || choice->getNumCases() == 0 || !choice->defaultDestUnreachable())
+            continue;
+        choice->getDefaultDest()->removePredecessor(&block, true);
+        choice->setDefaultDest(choice->case_begin()->getCaseSuccessor());
+        choice->removeCase(choice->case_begin());
+        changed = true;
+    }
+    changed |= EliminateUnreachableBlocks(function);
+
     Type* result = function.getReturnType();
     for (BasicBlock& block : function) {
         if (!isa<UnreachableInst>(block.getTerminator()))

@@ -6,6 +6,7 @@
 #include "ir/options.h"
 #include "ir/pass_runner.h"
 #include "objects/flatten_calls.h"
+#include "objects/hoist_field_loads.h"
 #include "objects/simplify_program.h"
 #include "passes/expand_block_operations.h"
 #include "passes/infer_alignment.h"
@@ -93,6 +94,8 @@ ObjectModel simpleModel() {
 
 const std::map<std::string, void (*)(Context&)> passes = {
     {"simplify-program", [](Context& context) { simplifyProgram(context.runner, simpleModel()); }},
+    {"hoist-field-loads",
+     [](Context& context) { hoistFieldLoads(*std::prev(context.item().arg_end()), context.runner.analyses()); }},
     {"flatten-calls", [](Context& context) { flattenCalls(context.item(), stackLimit, 0); }},
     {"size-stack-allocs",
      [](Context& context) { sizeStackAllocs(context.item(), context.runner.analyses(), Options().stackLimit); }},
