@@ -11,10 +11,11 @@ namespace {
 
 using Source = PlanEntry::Source;
 
-/// A collection counts its changes to catch one during a foreach. Between items, such a count would only be a race.
+/// A collection counts its changes to catch one during a foreach. In one that all items share, such a count would
+/// only be a race.
 void dropVersionCounts(std::vector<Access>& accesses, const Provenance& provenance, clr::Clr& clr) {
     auto isVersion = [&](const Place& place) {
-        return place.kind == Place::Field && !place.isMade() && clr.field(place.member).name == "_version" &&
+        return place.kind == Place::Field && place.hasPath() && clr.field(place.member).name == "_version" &&
                clr.field(place.member).owner->has(clr::Type::Library);
     };
     std::erase_if(accesses, [&](const Access& access) {

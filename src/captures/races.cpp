@@ -36,6 +36,21 @@ bool isForOneItem(const BasicBlock* block, const DominatorTree& dominators) {
     return false;
 }
 
+/// Whether an object of a static type has a field. Behind a cast or a virtual call, it may never be of the field's
+/// class, unless all that the launch has captured are.
+bool surelyHas(clr::Clr& clr, const clr::Type& type, const clr::Field& field) {
+    if (type.isValueType() || clr.isAssignable(type, *field.owner))
+        return true;
+    // An iterator could be its own enumerator, but a captured one never is.
+    if (clr.isAssignable(*field.owner, clr.type(clr::CoreType::Enumerator)))
+        return false;
+    std::vector<clr::Handle> candidates = clr.capturedClasses();
+    std::erase_if(candidates, [&](clr::Handle known) { return !clr.isAssignable(*clr.classOf(known).type, type); });
+    return !type.is("System.Object") && !candidates.empty() && all_of(candidates, [&](clr::Handle known) {
+        return clr.isAssignable(*clr.classOf(known).type, *field.owner);
+    });
+}
+
 } // namespace
 
 std::vector<PlacedRefusal> findRaces(clr::Clr& clr, const Provenance& provenance, ArrayRef<Access> accesses) {
@@ -57,10 +72,9 @@ std::vector<PlacedRefusal> findRaces(clr::Clr& clr, const Provenance& provenance
         const auto* store = dyn_cast<StoreInst>(access.instruction);
         if (!place || !store || store->isAtomic() || isa<Constant>(store->getValueOperand()) || !read.contains(*place))
             continue;
-        // Behind a cast or a virtual call, the object may never be of the field's class.
         const clr::Type* owner = place->owner == Place::statics ? nullptr : provenance.nodes()[place->owner].type;
         const clr::Type& declarer = *clr.field(place->member).owner;
-        if (owner && !owner->isValueType() && !clr.isAssignable(*owner, declarer))
+        if (owner && !surelyHas(clr, *owner, clr.field(place->member)))
             continue;
         // All empty collections share one enumerator, whose state never really changes.
         if (owner && provenance.nodes()[place->owner].path.source == PlanEntry::Source::Literal &&

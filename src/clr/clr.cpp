@@ -90,6 +90,16 @@ const MethodBody& Clr::body(const Method& method) {
     });
 }
 
+std::vector<const Field*> Clr::declaredFields(const Type& type) {
+    std::string answer = oracle_.ask(Question::Layout, type.handle, 0);
+    ByteReader in(answer);
+    in.read<int32_t>();
+    std::vector<const Field*> fields;
+    for (Handle handle : in.readList<Handle>())
+        fields.push_back(&field(handle));
+    return fields;
+}
+
 std::string Clr::constantData(const Field& field) {
     return oracle_.ask(Question::FieldData, field.handle, 0);
 }

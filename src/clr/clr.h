@@ -20,6 +20,8 @@ public:
     const Method& method(Handle handle);
     const MethodBody& body(const Method& method);
     const Layout& layout(const Type& type);
+    /// The instance fields that the type itself declares.
+    std::vector<const Field*> declaredFields(const Type& type);
     std::string constantData(const Field& field);
 
     Handle resolve(const Method& scope, int64_t token);

@@ -51,6 +51,7 @@ enum class CoreType : int32_t {
     Enum,
     Array,
     Char,
+    Enumerator,
 };
 
 enum class HiddenField : int32_t { BoxedValue, DelegateTarget, ExceptionOrigin };

@@ -1,6 +1,7 @@
 #include "import/calls.h"
 
 #include "import/intrinsics.h"
+#include "import/memberwise.h"
 #include "import/objects.h"
 
 namespace kiln::import {
@@ -30,6 +31,9 @@ std::optional<Operand> replace(Emitter& emit, const clr::Method& method, const S
         return emit.refuseIfUsed(Reason::Text, method.handle, *method.result);
     if (reason == Reason::ExceptionMember && method.name == ".ctor")
         return Operand{};
+    // F#'s Failure pattern reads the message whether or not the handler wants it.
+    if (reason == Reason::ExceptionMember && method.name == "get_Message")
+        return emit.refuseIfUsed(*reason, method.handle, *method.result);
     return reason ? std::optional(emit.refuse(*reason, method.handle, method.result)) : std::nullopt;
 }
 
@@ -49,6 +53,11 @@ Operand callDirect(Emitter& emit, const clr::Method& method, Stack operands) {
 
 bool isInvoke(const clr::Method& method) {
     return method.owner->has(clr::Type::Delegate) && method.name == "Invoke";
+}
+
+/// Not virtual, but it depends on the receiver's class all the same.
+bool isMemberwiseClone(const clr::Method& method) {
+    return method.name == "MemberwiseClone" && method.owner->is("System.Object");
 }
 
 Operand callDelegate(Emitter& emit, const clr::Class& delegate, const clr::Method& invoke, Stack operands) {
@@ -113,7 +122,8 @@ Operand newString(Emitter& emit, const clr::Method& constructor, const Stack& op
 Operand call(Emitter& emit, const clr::Method& method, Stack operands, bool isVirtual, const clr::Type* constrained) {
     if (constrained && !method.hasThis())
         return callDirect(emit, emit.clr.dispatch(*constrained, method), std::move(operands));
-    if (!isVirtual && !constrained && !isInvoke(method))
+    bool needsClass = isInvoke(method) || isMemberwiseClone(method);
+    if (!isVirtual && !constrained && !needsClass)
         return callDirect(emit, method, std::move(operands));
 
     // A struct is called in place, as a box that is allocated only if a method of a class takes it.
@@ -125,7 +135,7 @@ Operand call(Emitter& emit, const clr::Method& method, Stack operands, bool isVi
     if (receiver.kind == Operand::Reference && !receiver.classId)
         emit.checkNotNull(receiver.value);
 
-    if (!isInvoke(method) && (!method.has(clr::Method::Overridable) || method.owner->has(clr::Type::Sealed)))
+    if (!needsClass && (!method.has(clr::Method::Overridable) || method.owner->has(clr::Type::Sealed)))
         return callDirect(emit, method, std::move(operands));
     const clr::Type* type = receiver.type;
     if (type && type->isExact())
@@ -143,7 +153,12 @@ Operand callOnClass(Emitter& emit, const clr::Class& receiver, const clr::Method
         return callDelegate(emit, receiver, method, std::move(operands));
     if (receiver.method && method.name == "Equals")
         return compareDelegates(emit, operands[0].value, emit.asReference(operands[1]));
-    return callDirect(emit, emit.clr.dispatch(*receiver.type, method), std::move(operands));
+    if (isMemberwiseClone(method))
+        return cloneFields(emit, *receiver.type, method, operands[0]);
+    const clr::Method& target = emit.clr.dispatch(*receiver.type, method);
+    if (target.name == "Equals" && target.owner->is("System.ValueType") && method.owner->is("System.Object"))
+        return compareFields(emit, *receiver.type, method, operands);
+    return callDirect(emit, target, std::move(operands));
 }
 
 Operand construct(Emitter& emit, const clr::Method& constructor, Stack operands) {

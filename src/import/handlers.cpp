@@ -132,6 +132,9 @@ void Emitter::search(size_t first) {
         ir.SetInsertPoint(chosen);
         for (size_t finally : onTheWay)
             runSubroutine(finally);
+        // Those finally blocks are inside the chosen clause's try block, so their calls have used its record.
+        if (!onTheWay.empty())
+            ir.CreateMemCpy(recordOf(index), Align(8), record, Align(8), recordBytes);
         BasicBlock*& entry = handlers_[*index].entry;
         bool isNew = !entry;
         ir.CreateBr(isNew ? entry = newBlock() : entry);

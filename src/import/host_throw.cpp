@@ -48,10 +48,19 @@ bool canStay(Emitter& emit, const il::Instruction& instruction) {
     return !made->has(clr::Type::Exception) && !isTextBuilder(made);
 }
 
+/// Whether the instruction before `index` ends a `new` expression, which may have an initializer.
+bool followsNew(Emitter& emit, uint32_t index) {
+    const il::Instruction& before = emit.code[index - 1];
+    if (before.op == Nop)
+        return followsNew(emit, index - 1);
+    return before.op == Newobj || before.op == Stfld ||
+           (before.op == Callvirt && emit.unit.methodAt(emit.method, before).name.starts_with("set_"));
+}
+
 /// Whether the path is one run of instructions that ends in `throw new`, which the kernel can follow as well.
 bool isOneStatement(Emitter& emit, const ThrowPath& path) {
     uint32_t first = *path.instructions.begin(), last = *path.instructions.rbegin();
-    return emit.code[last].op == Throw && last > first && emit.code[last - 1].op == Newobj &&
+    return emit.code[last].op == Throw && last > first && followsNew(emit, last) &&
            none_of(path.instructions, [&](uint32_t index) { return index != first && emit.flow.startsBlock(index); });
 }
 

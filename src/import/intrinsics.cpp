@@ -12,6 +12,8 @@ Expansion expandHardwareTest(const IntrinsicCall& call) {
     // A switch for trimmed programs, which would otherwise bring in both families of LINQ's iterators.
     if (owner == "System.Linq.Enumerable" && call.is("get_IsSizeOptimized"))
         return call.emit.boolean(call.emit.clr.evaluateFlag(call.method));
+    if (owner == "System.Globalization.GlobalizationMode" && call.is("get_Invariant"))
+        return call.emit.boolean(call.emit.clr.evaluateFlag(call.method));
     if (isProcessor && call.is("get_IsSupported"))
         return call.emit.boolean(false);
     if (!call.is("get_IsHardwareAccelerated") ||
@@ -31,7 +33,7 @@ Expansion expandOverride(const IntrinsicCall& call) {
     // One for arrays takes them all to have the first one's elements.
     for (auto [operand, parameter] : llvm::zip(call.operands, replacement->parameters))
         if (parameter->kind == clr::TypeKind::Array && operand.type != parameter &&
-            call.method.owner->is("System.Array"))
+            (call.method.owner->is("System.Array") || call.method.owner->is("System.Buffer")))
             return std::nullopt;
     return import::call(call.emit, *replacement, call.operands, false);
 }
@@ -67,14 +69,19 @@ constexpr std::pair<std::string_view, Family> families[] = {
     {"Kiln.DeviceMemory", expandDeviceMemory},
     {"System.Type", expandType},
     {"System.Runtime.CompilerServices.RuntimeHelpers", expandRuntimeHelpers},
-    {"System.Activator", expandRuntimeHelpers},
+    {"Kiln.Overrides.RuntimeOverrides", expandRuntimeHelpers},
     {"System.Object", expandObject},
     {"System.Enum", expandObject},
+    {"System.Exception", expandObject},
     {"System.GC", expandObject},
     {"System.Environment", expandThreadId},
     {"Kiln.Overrides.ArrayOverrides", expandArray},
     {"System.Array", expandOverride},
+    {"System.Activator", expandOverride},
+    {"System.Buffer", expandOverride},
+    {"System.Diagnostics.Debug", expandOverride},
     {"System.Enum", expandOverride},
+    {"System.Globalization.CultureInfo", expandOverride},
     {"System.Globalization.OrdinalCasing", expandOverride},
     {"System.Globalization.TextInfo", expandOverride},
     {"System.GC", expandOverride},

@@ -48,9 +48,11 @@ Operand createSpan(const IntrinsicCall& call, const clr::Field& field) {
     return call.returning(result);
 }
 
-Operand newInstance(Emitter& emit, const clr::Type& type) {
+Expansion newDefault(Emitter& emit, const clr::Type& type) {
     if (const clr::Method* constructor = emit.clr.defaultConstructor(type))
         return construct(emit, *constructor, {});
+    if (!type.isValueType())
+        return std::nullopt;
     Value* value = emit.temporary(type.size);
     emit.zero(value, type);
     return emit.load(value, type);
@@ -67,7 +69,9 @@ Expansion expandType(const IntrinsicCall& call) {
     if (call.operands.size() == 1)
         return type && call.method.hasThis() ? foldTypeProperty(call, *type) : std::nullopt;
 
-    bool comparesEqual = call.is("op_Equality"), assignsTo = call.is("IsAssignableTo");
+    // A Type that may be null would make Equals throw.
+    bool callsEquals = call.is("Equals") && (type || isa_and_present<CallInst>(call.operands[0].classId));
+    bool comparesEqual = call.is("op_Equality") || callsEquals, assignsTo = call.is("IsAssignableTo");
     if (comparesEqual || call.is("op_Inequality")) {
         if (const clr::Type* other = knownType(call, 1); type && other)
             return call.emit.boolean((type == other) == comparesEqual);
@@ -112,8 +116,8 @@ Expansion expandRuntimeHelpers(const IntrinsicCall& call) {
     }
     if (call.is("IsBitwiseEquatable"))
         return emit.boolean(isInteger(type.kind));
-    if (call.is("CreateInstance") && (type.isValueType() || emit.clr.defaultConstructor(type)))
-        return newInstance(emit, type);
+    if (call.is("Construct"))
+        return newDefault(emit, type);
     if (call.is("CreateSpan"))
         if (std::optional<int32_t> field = Marker::numberOf(call.operands[0].value, Marker::Literal))
             return createSpan(call, emit.clr.field(*field));

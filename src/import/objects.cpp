@@ -18,6 +18,14 @@ bool isDelegateCache(const clr::Field& field) {
            (name.starts_with("<>9__") || (name.starts_with("<") && isDigit(name[1])));
 }
 
+/// So do dictionaries with the views that `Keys` and `Values` give.
+bool isViewCache(const clr::Field& field) {
+    StringRef view = field.type->name;
+    return !field.has(clr::Field::ReadOnly) && view.starts_with("System.Collections.Generic.") &&
+           view.consume_front(field.owner->name) && (view.starts_with("+Key") || view.starts_with("+Value")) &&
+           isReference(field.type->kind);
+}
+
 Value* markField(Values& emit, const clr::Field& field, ArrayRef<Value*> owner) {
     emit.clr.layout(*field.type);
     askForLayout(emit, field.owner);
@@ -37,7 +45,7 @@ Value* declaredField(Emitter& emit, const clr::Field& field, ArrayRef<Value*> ow
         (field.owner->name.starts_with("System.Runtime.CompilerServices.Raw") ||
          field.owner->name == "System.Delegate" || field.owner->name == "System.MulticastDelegate"))
         return refusedAddress(emit, Reason::InsideRuntime, emit.method.handle);
-    if (!isDelegateCache(field))
+    if (!isDelegateCache(field) && !isViewCache(field))
         return markField(emit, field, owner);
     Value* empty = emit.temporary(8);
     emit.zero(empty, *field.type);

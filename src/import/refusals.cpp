@@ -23,9 +23,8 @@ Words wordsFor(Reason reason) {
     constexpr const char* split = "Split the work into several launches.";
     switch (reason) {
     case InputOutput:
-        return {
-            "{0} does I/O, which a kernel cannot do.",
-            "Do the I/O before or after the launch. To print or assert while you debug, run the body on Device.Debug."};
+        return {"{0} does I/O, which a kernel cannot do.",
+                "Do the I/O before or after the launch. To print while you debug, run the body on Device.Debug."};
     case Lock:
         return {"{0} takes a lock, which items that run in lockstep cannot do.",
                 "Use Interlocked, or let each item write an element of its own."};
@@ -45,6 +44,10 @@ Words wordsFor(Reason reason) {
     case Text:
         return {"{0} formats text, which a kernel can do only in a throw statement.",
                 "Store the numbers, and format them after the launch."};
+    case Culture:
+        return {"{0} reads a culture's data, which a kernel cannot do.",
+                "Compare text with StringComparison.Ordinal, change case with the Invariant methods, and parse numbers "
+                "before the launch."};
     case Finalizer:
         return {"{0} makes an object with a finalizer, which would never run.", "Make the object before the launch."};
     case FunctionPointer: return {"{0} is used with a function pointer.", "Use a delegate."};
@@ -170,6 +173,8 @@ std::optional<Reason> forbiddenBecause(const clr::Method& method) {
         return std::nullopt;
     if (method.owner->name == "Kiln.Device" || method.owner->name == "Kiln.DeviceStream")
         return Threading;
+    if (method.owner->name == "System.Globalization.CultureInfo" && method.name != "get_InvariantCulture")
+        return Culture;
     for (auto [prefix, reason] : families)
         if (method.owner->name.starts_with(prefix))
             return reason;

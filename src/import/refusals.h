@@ -19,6 +19,7 @@ enum class Reason {
     InsideRuntime,
     NoCode,
     Text,
+    Culture,
     Finalizer,
     FunctionPointer,
     CombinedDelegate,

@@ -19,7 +19,7 @@ internal sealed unsafe class Oracle(MethodInfo body, IReadOnlyList<object> class
         typeof(ulong), typeof(float), typeof(double), typeof(object), typeof(string), typeof(Type), typeof(Exception),
         typeof(NullReferenceException), typeof(IndexOutOfRangeException), typeof(DivideByZeroException),
         typeof(OverflowException), typeof(void*), typeof(InvalidCastException),
-        typeof(ArrayTypeMismatchException), typeof(Enum), typeof(Array), typeof(char),
+        typeof(ArrayTypeMismatchException), typeof(Enum), typeof(Array), typeof(char), typeof(System.Collections.IEnumerator),
     ];
 
     private byte[] answer = GC.AllocateArray<byte>(1024, pinned: true);
@@ -133,7 +133,7 @@ internal sealed unsafe class Oracle(MethodInfo body, IReadOnlyList<object> class
     private void DescribeLayout(Type type)
     {
         WriteFlags(type.IsExplicitLayout || type.StructLayoutAttribute?.Size > 0);
-        WriteHandles(type.GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic));
+        WriteHandles(type.GetFields(BindingFlags.DeclaredOnly | BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic));
     }
 
     private void Describe(FieldInfo field)

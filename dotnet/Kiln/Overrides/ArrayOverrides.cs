@@ -1,3 +1,6 @@
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+
 namespace Kiln.Overrides;
 
 /// <summary>The methods of <see cref="Array"/> that work on any element type, for an array whose own is known.</summary>
@@ -29,6 +32,22 @@ internal static class ArrayOverrides
         }
     }
 
+    /// <summary>Buffer.</summary>
+    public static void BlockCopy<T>(T[] src, int srcOffset, T[] dst, int dstOffset, int count)
+    {
+        ArgumentNullException.ThrowIfNull(src);
+        ArgumentNullException.ThrowIfNull(dst);
+        if (!typeof(T).IsPrimitive && !typeof(T).IsEnum)
+            throw new ArgumentException("Object must be an array of primitives.", nameof(src));
+        ArgumentOutOfRangeException.ThrowIfNegative(srcOffset);
+        ArgumentOutOfRangeException.ThrowIfNegative(dstOffset);
+        ArgumentOutOfRangeException.ThrowIfNegative(count);
+        long size = Unsafe.SizeOf<T>();
+        if ((long)srcOffset + count > src.Length * size || (long)dstOffset + count > dst.Length * size)
+            throw new ArgumentException("Offset and length were out of bounds for the array or count is greater than the number of elements from index to the end of the source collection.");
+        BytesOf(src, srcOffset, count).CopyTo(BytesOf(dst, dstOffset, count));
+    }
+
     public static void Clear<T>(T[] array)
     {
         ArgumentNullException.ThrowIfNull(array);
@@ -48,4 +67,7 @@ internal static class ArrayOverrides
 
     /// <summary>The importer replaces this by an allocation of exactly the model's class.</summary>
     internal static T[] NewLike<T>(T[] model, int length) => (T[])Array.CreateInstanceFromArrayType(model.GetType(), length);
+
+    private static Span<byte> BytesOf<T>(T[] array, int offset, int count) =>
+        MemoryMarshal.CreateSpan(ref Unsafe.Add(ref Unsafe.As<T, byte>(ref MemoryMarshal.GetArrayDataReference(array)), offset), count);
 }

@@ -1,3 +1,5 @@
+using System.Diagnostics;
+using System.Globalization;
 using System.Reflection;
 
 namespace Kiln.Overrides;
@@ -13,7 +15,11 @@ internal static class OverrideTable
     public static MethodInfo? Find(MethodBase method, Type? operand)
     {
         Type owner = method.DeclaringType!;
-        Type family = owner == typeof(Array) ? typeof(ArrayOverrides)
+        if (owner == typeof(CultureInfo) && !CultureOverrides.Apply)
+            return null;
+        Type family = owner == typeof(Array) || owner == typeof(Buffer) ? typeof(ArrayOverrides)
+            : owner == typeof(CultureInfo) ? typeof(CultureOverrides)
+            : owner == typeof(Debug) ? typeof(DebugOverrides)
             : owner == typeof(Enum) ? typeof(EnumOverrides)
             : owner.Namespace == "System.Globalization" ? typeof(CasingOverrides) : typeof(RuntimeOverrides);
         Type[] parameters = [.. method.IsStatic ? [] : new[] { owner }, .. method.GetParameters().Select(p => p.ParameterType)];

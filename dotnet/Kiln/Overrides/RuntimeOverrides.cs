@@ -1,8 +1,9 @@
 using System.Numerics;
+using System.Reflection;
 
 namespace Kiln.Overrides;
 
-/// <summary>The runtime's other ways of making and recognising arrays.</summary>
+/// <summary>The runtime's other ways of making and recognising objects.</summary>
 internal static class RuntimeOverrides
 {
     /// <summary>RuntimeHelpers: an array with a range as its index.</summary>
@@ -18,6 +19,19 @@ internal static class RuntimeOverrides
 
     /// <summary>RuntimeHelpers: how a <see cref="Memory{T}"/> tells what it wraps.</summary>
     public static bool ObjectHasComponentSize(object value) => value is Array or string;
+
+    /// <summary>Activator: what <c>new T()</c> compiles to.</summary>
+    public static T CreateInstance<T>()
+    {
+        try
+        {
+            return Construct<T>();
+        }
+        catch (Exception thrown)
+        {
+            throw new TargetInvocationException(thrown);
+        }
+    }
 
     /// <summary>GC.</summary>
     public static T[] AllocateUninitializedArray<T>(int length, bool _) => new T[length];
@@ -39,4 +53,7 @@ internal static class RuntimeOverrides
         if (clearArray)
             ArrayOverrides.Clear(array);
     }
+
+    /// <summary>The importer replaces this by a call of the constructor, if there is one.</summary>
+    private static T Construct<T>() => (T)Activator.CreateInstance(typeof(T))!;
 }

@@ -268,4 +268,51 @@ public class HandlerTests
         }));
         Assert.True(cleaned[77]);
     }
+
+    private static void Note(int[] log, int i, int digit) => log[i] = log[i] * 10 + digit;
+
+    [Theory, EachDevice]
+    public void ARethrowSurvivesTheCallsOfAFinallyBlockOnTheWay(Device device) => device.MatchesClr(run =>
+    {
+        var log = new int[N];
+        run.For(N, i =>
+        {
+            try
+            {
+                try
+                {
+                    try { log[i] = 6 / (i % 3); }
+                    finally { Note(log, i, 1); }
+                }
+                catch (ArithmeticException)
+                {
+                    Note(log, i, 2);
+                    throw;
+                }
+            }
+            catch (DivideByZeroException)
+            {
+                Note(log, i, 3);
+            }
+        });
+        return log;
+    });
+
+    private sealed class RowException : Exception
+    {
+        public int Row { get; init; }
+    }
+
+    [Theory, EachDevice]
+    public void AHandlerSeesWhatAnObjectInitializerSet(Device device) => device.MapsLikeClr(i =>
+    {
+        try
+        {
+            return i % 2 == 0 ? throw new RowException { Row = i } : 0;
+        }
+        catch (RowException thrown)
+        {
+            return thrown.Row + 1;
+        }
+    });
 }

@@ -199,4 +199,38 @@ public class CollectionTests
             Array.LastIndexOf(Keys, i), Array.Exists(Keys, key => key == 2 * i),
             Array.ConvertAll(pillars, pillar => (int)pillar + i)[i % 12]));
     }
+
+    [Theory, EachDevice]
+    public void TheViewsOfADictionaryAreNoRace(Device device) => device.MatchesClr(run =>
+    {
+        var weights = new Dictionary<int, int> { [2] = 5, [3] = 7 };
+        var sorted = new SortedList<int, int>(weights);
+        var sums = new int[Few];
+        run.For(Few, i =>
+        {
+            foreach (int weight in weights.Values)
+                sums[i] += weight * weights.Keys.Count + sorted.Keys[i % 2];
+        });
+        return sums;
+    });
+
+    [Theory, EachDevice]
+    public void AnItemsOwnListNoticesAChangeDuringForeach(Device device) => device.MatchesClr(run =>
+    {
+        List<int>[] lists = Make(Few, _ => new List<int> { 1, 2, 3 });
+        var noticed = new bool[Few];
+        run.For(Few, i =>
+        {
+            try
+            {
+                foreach (int value in lists[i])
+                    lists[i].Remove(value * i);
+            }
+            catch (InvalidOperationException)
+            {
+                noticed[i] = true;
+            }
+        });
+        return noticed;
+    });
 }

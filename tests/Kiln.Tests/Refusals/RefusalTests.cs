@@ -172,4 +172,20 @@ public class RefusalTests
         Assert.Throws<KernelCompileException>(() => device.For(N, both));
         Assert.Equal(new int[N], _output);
     }
+
+    [Theory, EachDevice]
+    public void AGeneratorThatAllItemsShareIsARace(Device device)
+    {
+        var random = new Random(1);
+        var samples = new double[N];
+        Assert.Contains("race", device.Refuses(i => samples[i] = random.NextDouble()));
+    }
+
+    [Theory, EachDevice]
+    public void ParsingNeedsACulture(Device device)
+    {
+        string[] digits = ["12", "7"];
+        var numbers = new int[N];
+        Assert.Contains("culture", device.Refuses(i => _ = int.TryParse(digits[i % 2], out numbers[i])));
+    }
 }
