@@ -154,6 +154,10 @@ int64_t accessSize(const Instruction& access) {
     return static_cast<int64_t>(access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)));
 }
 
+bool isPackedInWords(int64_t stride, int64_t size) {
+    return size < wordBytes && stride > 0 && stride % wordBytes == 0;
+}
+
 bool isDense(int64_t stride, int64_t size, size_t members) {
     const uint64_t slots = AbsoluteValue(stride) / size;
     return stride != 0 && stride % size == 0 && slots <= std::min<uint64_t>(maxSlots, maxSlotsPerMember * members);

@@ -8,6 +8,7 @@ namespace kiln {
 
 /// How many bytes a gather may load for one lane at once.
 inline constexpr int64_t rowBytes = 16;
+inline constexpr int64_t wordBytes = 4;
 
 /// Loads, or stores, of equally sized fields of one array of structs, which one wide access and shuffles can serve.
 struct AccessGroup {
@@ -37,6 +38,9 @@ bool isVectorAccess(const llvm::Instruction& access);
 
 /// The bytes that a load or store touches.
 int64_t accessSize(const llvm::Instruction& access);
+
+/// Whether elements of `size` bytes every `stride` bytes can be loaded as parts of words, and shifted into place.
+bool isPackedInWords(int64_t stride, int64_t size);
 
 /// Whether wide accesses and shuffles beat single ones for `members` elements of `size` bytes every `stride` bytes.
 bool isDense(int64_t stride, int64_t size, size_t members);

@@ -121,9 +121,52 @@ private:
     unsigned lanes_ = 0;
 };
 
+/// Picks bytes or shorts out of words, which shuffle better and are as wide as the arithmetic that follows.
+/// Returns nothing if the span is too short for that.
+Values loadThroughWords(LaneBuilder& builder, const Span& span) {
+    const AccessGroup::Member& leader = span.group.leader();
+    const int64_t size = accessSize(*leader.access);
+    const unsigned words = span.stride / wordBytes;
+    const unsigned lanes = std::min(builder.width(), builder.target().lanesOf(builder.getInt32Ty()));
+    const int64_t registerBytes = lanes * wordBytes;
+    const int64_t spanBytes = builder.width() * span.stride;
+    const int64_t gap = span.stride - span.group.slots() * size;
+    if (gap != 0 && (gap >= registerBytes || spanBytes == registerBytes))
+        return {};
+
+    Values registers;
+    for (int64_t offset = 0; offset < spanBytes; offset += registerBytes) {
+        // The gap after the last lane may be past the array's end, so the last register starts earlier.
+        const int64_t overlap = offset + registerBytes == spanBytes ? gap : 0;
+        Value* address = builder.CreatePtrAdd(span.first, builder.getInt64(offset - overlap - leader.slot * size));
+        Type* type = FixedVectorType::get(builder.getInt8Ty(), registerBytes);
+        Value* bytes = builder.CreateAlignedLoad(type, address, Align(1));
+        if (overlap != 0)
+            bytes = builder.CreateShuffleVector(bytes, Constant::getNullValue(type),
+                                                createSequentialMask(overlap, registerBytes, 0));
+        registers.push_back(builder.CreateBitCast(bytes, FixedVectorType::get(builder.getInt32Ty(), lanes)));
+    }
+
+    Values vectors;
+    for (const AccessGroup::Member& member : span.group.members) {
+        const int64_t offset = member.slot * size;
+        Values parts;
+        for (size_t first = 0; first < registers.size(); first += words)
+            parts.push_back(builder.CreateShuffleVector(builder.concatenate(ArrayRef(registers).slice(first, words)),
+                                                        createStrideMask(offset / wordBytes, words, lanes)));
+        Value* shifted = builder.CreateLShr(builder.concatenate(parts), 8 * (offset % wordBytes));
+        Value* bits = builder.CreateTrunc(shifted, builder.wideType(builder.getIntNTy(8 * size)));
+        vectors.push_back(builder.CreateBitCast(bits, builder.wideType(member.access->getType())));
+    }
+    return vectors;
+}
+
 } // namespace
 
 Values loadSpan(LaneBuilder& builder, const Span& span, Value* mask) {
+    if (!mask && isPackedInWords(span.stride, accessSize(*span.group.leader().access)))
+        if (Values vectors = loadThroughWords(builder, span); !vectors.empty())
+            return vectors;
     return Parts(builder, span).load(mask);
 }
 

@@ -22,8 +22,6 @@ llvm::Value* widenAtomic(LaneBuilder& builder, llvm::AtomicRMWInst& atomic);
 bool isCombinable(const llvm::AtomicRMWInst& atomic, const Shapes& shapes);
 /// Returns a vector for each load.
 Values widenAccesses(LaneBuilder& builder, LikelyStrides& strides, const AccessGroup& group);
-/// Whether accesses with this stride avoid a gather or scatter.
-bool isSpan(const AccessGroup& group, int64_t stride, const SimdTarget& target);
 void widenCheck(LaneBuilder& builder, LikelyStrides& strides, CheckCall& check, FaultExit& faults);
 /// Returns the scalar i1 that says whether `condition` holds in all active lanes.
 llvm::Value* holdsInAllLanes(LaneBuilder& builder, LikelyStrides& strides, llvm::Value* condition);

@@ -68,17 +68,23 @@ Values storeLanes(LaneBuilder& builder, const Span& span) {
         });
 }
 
-} // namespace
-
-bool isSpan(const AccessGroup& group, int64_t stride, const SimdTarget& target) {
+/// Whether accesses with this stride can do without a gather or scatter.
+bool isSpan(const LaneBuilder& builder, const AccessGroup& group, int64_t stride) {
     const Instruction& access = *group.leader().access;
     const int64_t size = accessSize(access);
+    const size_t members = group.members.size();
     if (stride == 0)
-        return group.members.size() == 1;
+        return members == 1;
+    if (group.slots() * size > std::abs(stride))
+        return false;
     // Gaps belong to others, so a store with gaps needs a cheap mask.
-    return isDense(stride, size, group.members.size()) && group.slots() * size <= std::abs(stride) &&
-           (isa<LoadInst>(access) || target.hasMaskRegisters || AbsoluteValue(stride) == size * group.members.size());
+    if (isa<StoreInst>(access) && !builder.target().hasMaskRegisters && AbsoluteValue(stride) != size * members)
+        return false;
+    return isDense(stride, size, members) || (isa<LoadInst>(access) && builder.allActive() &&
+                                              isPackedInWords(stride, size) && isDense(stride, wordBytes, members));
 }
+
+} // namespace
 
 Values widenAccesses(LaneBuilder& builder, LikelyStrides& strides, const AccessGroup& group) {
     Instruction& access = *group.leader().access;
@@ -86,7 +92,7 @@ Values widenAccesses(LaneBuilder& builder, LikelyStrides& strides, const AccessG
     if (!isVectorAccess(access))
         return replicate(builder, group);
     const auto likely = strides.of(pointer);
-    if (!likely || !isSpan(group, likely->stride, builder.target()))
+    if (!likely || !isSpan(builder, group, likely->stride))
         return accessScattered(builder, group);
 
     StrideTest test(builder, strides);

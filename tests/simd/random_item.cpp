@@ -133,11 +133,11 @@ private:
     void readInput() {
         Type* type = someInteger();
         const unsigned size = type->getIntegerBitWidth() / 8;
-        const unsigned fields = 1 + below(2) * below(6);
+        const unsigned fields = size < 4 && below(3) == 0 ? 4 * (1 + below(3)) : 1 + below(2) * below(6);
         const unsigned length = below(2) ? maxItems : 128;
         Value* start =
             CreateConstGEP1_32(getInt8Ty(), item_->getArg(3), below(2) * (inputBytes - length * fields * size));
-        Value* position = index(below(3));
+        Value* position = index(below(2) * below(4));
         const auto read = [&] {
             Value* wide = below(2) ? CreateZExt(position, getInt64Ty(), "", true) : CreateSExt(position, getInt64Ty());
             if (below(4) == 0)
