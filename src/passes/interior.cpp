@@ -1,5 +1,6 @@
 #include "passes/interior.h"
 
+#include "passes/dependents.h"
 #include "passes/guard.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -17,9 +18,10 @@ class EdgeTests {
 public:
     EdgeTests(Function& item, const DominatorTree& dominators, Guard& guard) : dominators_(dominators), guard_(guard) {
         moving_.insert(item.getArg(0));
+        const auto onX = dependentsOf(*item.getArg(0));
         for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&item))
             for (Instruction& instruction : *block)
-                if (movesWithX(instruction))
+                if (movesWithX(instruction, onX))
                     moving_.insert(&instruction);
     }
 
@@ -44,12 +46,17 @@ public:
 
 private:
     /// Whether the value is x, scaled, shifted or clamped.
-    bool movesWithX(Instruction& instruction) {
+    bool movesWithX(Instruction& instruction, const SetVector<Instruction*>& onX) {
         const auto moves = count_if(instruction.operands(), [&](Value* operand) { return moving_.contains(operand); });
         if (moves != 1 || !instruction.getType()->isIntegerTy())
             return false;
         if (isa<SelectInst>(instruction))
             return guard_.isInvariant(instruction.getOperand(1)) || guard_.isInvariant(instruction.getOperand(2));
+        // The column x - x / width * width meets its edges in every row.
+        if (any_of(instruction.operands(), [&](Value* operand) {
+                return !moving_.contains(operand) && onX.contains(dyn_cast<Instruction>(operand));
+            }))
+            return false;
         return isa<SExtInst, ZExtInst, MinMaxIntrinsic>(instruction) ||
                match(&instruction, m_AddLike(m_Value(), m_Value())) ||
                match(&instruction, m_Sub(m_Value(), m_Value())) ||

@@ -21,6 +21,7 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/xxhash.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
 
@@ -36,6 +37,14 @@ void describeParameters(Function& item, unsigned rank) {
         const ConstantRange range(APInt::getZero(bits), APInt::getSignedMinValue(bits));
         item.addParamAttr(axis, Attribute::get(item.getContext(), Attribute::Range, range));
     }
+}
+
+/// A math call looks small to the unroller, but becomes dozens of instructions for each register.
+void keepMathLoopsRolled(Function& item) {
+    const LoopInfo loops{DominatorTree(item)};
+    for (Loop* loop : loops.getLoopsInPreorder())
+        if (any_of(loop->blocks(), [](const BasicBlock* block) { return any_of(*block, IsaPred<MathCall>); }))
+            addStringMetadataToLoop(loop, "llvm.loop.unroll.disable", 1);
 }
 
 /// Good to a factor of a few, which is enough to tell whether a launch is worth waking threads for.
@@ -108,6 +117,7 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     const unsigned rank = signature.rank;
     Function& item = itemFunction(module);
     describeParameters(item, rank);
+    keepMathLoopsRolled(item);
     retarget(module, *target);
     PassRunner passes(module, dump, target.get());
 
