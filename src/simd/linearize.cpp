@@ -105,7 +105,7 @@ private:
             Edge edge = arrive(blocks.front());
             Party party = std::move(edge.waiting.extract(edge.waiting.begin()).mapped());
             if (isInner)
-                runLoop(*loop, std::move(edge), std::move(party));
+                runLoop(*loop, edge, std::move(party));
             else
                 runBlock(blocks.front(), std::move(edge), party);
             blocks = blocks.drop_front(isInner ? loop->getNumBlocks() : 1);
@@ -205,7 +205,7 @@ private:
         }
     }
 
-    void runLoop(const Loop& loop, Edge outside, Party entering) {
+    void runLoop(const Loop& loop, const Edge& outside, Party entering) {
         BasicBlock* header = loop.getHeader();
         const unsigned position = order_.position(header);
         const bool divergent = shapes_.isDivergent(&loop);

@@ -53,9 +53,10 @@ public:
         : width_(widths.at(seed % widths.size())), lanes_(seed % 3 ? Lanes::All : Lanes::Counted) {
         auto host = valueOrThrow(orc::JITTargetMachineBuilder::detectHost());
         auto assumed = host;
-        // The code for another processor's instructions is still IR that the host can run.
+        // The code for another processor's instructions is still IR that the host can run. Wide masked accesses that
+        // it lacks would take minutes to compile.
         if (host.getTargetTriple().isX86() && seed / 3 % 3 != 0)
-            assumed.setCPU(seed / 3 % 3 == 1 ? "skylake-avx512" : "nehalem").setFeatures("");
+            assumed.setCPU(seed / 3 % 3 == 1 && width_ <= 8 ? "skylake-avx512" : "nehalem").setFeatures("");
         const auto target = valueOrThrow(assumed.createTargetMachine());
 
         auto context = makeContext();
