@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using Kiln.Clr;
 
 namespace Kiln.Heap;
@@ -7,6 +8,8 @@ internal enum ClassKind { Object, Array, String, DeviceArray }
 /// <summary>How one kernel sees the instances of one class in its heap.</summary>
 internal sealed unsafe class ClassLayout
 {
+    public const int MostPlainBytes = 1 << 16;
+
     public ClassLayout(object @class, HeapPlan plan)
     {
         Class = @class;
@@ -24,7 +27,7 @@ internal sealed unsafe class ClassLayout
         if (Kind is ClassKind.Object or ClassKind.DeviceArray)
             end = Math.Max(end, AddFields(plan));
         Bytes = (int)HeapFormat.Aligned(end);
-        IsPlain = Kind == ClassKind.Object && !IsUnknown && Captured.Indirect.Length == 0;
+        IsPlain = Kind == ClassKind.Object && !IsUnknown && Captured.Indirect.Length == 0 && Bytes <= MostPlainBytes;
         if (Kind == ClassKind.Object)
             return;
 
@@ -38,6 +41,11 @@ internal sealed unsafe class ClassLayout
         if (Kind != ClassKind.DeviceArray)
             Element.Add(element, 0, 0, ElementUse & ~Use.Synchronises);
     }
+
+    private ClassLayout() => Class = Type = typeof(void);
+
+    /// <summary>Fits no object.</summary>
+    public static ClassLayout None { get; } = new();
 
     /// <summary>A Type or a DelegateClass.</summary>
     public object Class { get; }
@@ -75,6 +83,11 @@ internal sealed unsafe class ClassLayout
     public Use ElementUse { get; }
 
     public Parts Element { get; } = new();
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static nint MethodTableOf(object instance) => Unsafe.Add(ref Unsafe.As<byte, nint>(ref Fields.DataOf(instance)), -1);
+
+    public bool Fits(object instance) => MethodTable == MethodTableOf(instance);
 
     private int AddFields(HeapPlan plan)
     {

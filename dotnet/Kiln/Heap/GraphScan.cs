@@ -17,53 +17,45 @@ internal static class GraphScan
         typeof(Device), typeof(DeviceMemory), typeof(KeptGraph),
     ];
 
-    public static ObjectTable Reachable(object root)
+    public static HashSet<object> Reachable(object root)
     {
-        var found = new ObjectTable();
-        Visit(root, found);
+        HashSet<object> found = new(ReferenceEqualityComparer.Instance) { root };
+        Stack<object> pending = new([root]);
         (Type? Type, int[] Offsets) last = (null, []);
-        for (int index = 0; index < found.Count; index++)
+        while (pending.TryPop(out object? instance))
         {
-            object instance = found[index];
             if (instance.GetType() != last.Type)
                 last = (instance.GetType(), Known.GetValue(instance.GetType(), ReferenceOffsets));
             if (last.Offsets.Length == 0)
                 continue;
             if (instance is not Array array)
             {
-                VisitAll(ref Fields.DataOf(instance), last.Offsets, found);
+                VisitAll(ref Fields.DataOf(instance), last.Offsets);
                 continue;
             }
             long stride = ValueShape.Of(last.Type.GetElementType()!).Bytes;
             for (long at = 0, end = array.LongLength * stride; at < end; at += stride)
-                VisitAll(ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(array), (nint)at), last.Offsets, found);
+                VisitAll(ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(array), (nint)at), last.Offsets);
         }
         return found;
-    }
 
-    private static void VisitAll(ref byte value, int[] offsets, ObjectTable found)
-    {
-        foreach (int offset in offsets)
+        void VisitAll(ref byte value, int[] offsets)
         {
-            if (Unsafe.As<byte, object?>(ref Unsafe.Add(ref value, offset)) is { } referent)
-                Visit(referent, found);
+            foreach (int offset in offsets)
+            {
+                if (Unsafe.As<byte, object?>(ref Unsafe.Add(ref value, offset)) is { } referent && found.Add(referent))
+                    pending.Push(referent);
+            }
         }
-    }
-
-    private static void Visit(object instance, ObjectTable found)
-    {
-        int hash = found.HashOf(instance);
-        if (found.Find(instance, hash) == 0)
-            found.Add(instance, hash, 1);
     }
 
     private static int[] ReferenceOffsets(Type type)
     {
         if (type.IsArray)
             return Array.ConvertAll(ValueShape.Of(type.GetElementType()!).References, leaf => leaf.Offset);
-        List<int> offsets = [];
         if (Array.Exists(Opaque, type.IsAssignableTo))
             return [];
+        List<int> offsets = [];
         for (Type? owner = type; owner != null; owner = owner.BaseType)
             offsets.AddRange(ValueShape.DeclaredReferences(owner).Select(leaf => leaf.Offset));
         return [.. offsets];

@@ -47,6 +47,6 @@ internal readonly record struct Stretch(int Begin, int End)
 
     public bool IsEmpty => End == Begin;
 
-    /// <summary>Grows to include a stretch that lies further on.</summary>
-    public Stretch Through(int begin, int end) => new(IsEmpty ? begin : Begin, end);
+    /// <summary>Grows to include another.</summary>
+    public Stretch With(int begin, int end) => new(IsEmpty ? begin : Math.Min(Begin, begin), Math.Max(End, end));
 }

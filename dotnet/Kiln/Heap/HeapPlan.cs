@@ -16,11 +16,12 @@ internal sealed unsafe class HeapPlan
     private readonly IReadOnlyList<object> known;
     private readonly ConcurrentDictionary<object, ClassLayout> layouts = [];
     private readonly ConcurrentDictionary<(Type, MethodInfo?), ClassLayout> delegates = [];
-    private readonly ClassLayout?[] recent = new ClassLayout?[1 << RecentBits];
+    private Recent recent;
 
     public HeapPlan(NativeBytes encoded, Handles handles, IReadOnlyList<object> known, bool runsOnHost)
     {
         (Handles, this.known, RunsOnHost) = (handles, known, runsOnHost);
+        ((Span<ClassLayout>)recent).Fill(ClassLayout.None);
         foreach ((int handle, int offset, Use use) in encoded.ReadList<Member>())
         {
             FieldInfo field = handles.Field(handle);
@@ -58,12 +59,12 @@ internal sealed unsafe class HeapPlan
     public bool IsSuperseded { get; set; }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public ClassLayout LayoutOf(object instance)
-    {
-        nint table = Unsafe.Add(ref Unsafe.As<byte, nint>(ref Clr.Fields.DataOf(instance)), -1);
-        int place = (int)(((ulong)table * ObjectTable.Scatter) >> (64 - RecentBits));
-        return recent[place] is { } layout && layout.MethodTable == table ? layout : Find(instance, place);
-    }
+    public ClassLayout LayoutOf(object instance) => RecentLayoutOf(instance) is var layout && layout.Fits(instance) ? layout : Find(instance);
+
+    /// <summary>A layout that is likely to fit the object.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public ref ClassLayout RecentLayoutOf(object instance) =>
+        ref Unsafe.Add(ref recent[0], (nuint)(((ulong)ClassLayout.MethodTableOf(instance) * AddressIndex.Scatter) >> (64 - RecentBits)));
 
     /// <summary>The layout of the class with that id, or null if it is no class.</summary>
     public ClassLayout? LayoutWithId(int id) => Handles.Find(id) is (Type or DelegateClass) and { } @class ? Of(@class) : null;
@@ -91,10 +92,10 @@ internal sealed unsafe class HeapPlan
         _ => element,
     };
 
-    private ClassLayout Find(object instance, int place)
+    private ClassLayout Find(object instance)
     {
         if (instance is not Delegate call)
-            return recent[place] = Of(instance.GetType());
+            return RecentLayoutOf(instance) = Of(instance.GetType());
         // The key spares a launch the allocation of a DelegateClass.
         (Type, MethodInfo?) key = (call.GetType(), call.HasSingleTarget ? call.Method : null);
         return delegates.TryGetValue(key, out ClassLayout? layout) ? layout : delegates[key] = Of(DelegateClass.Of(call));
@@ -108,6 +109,12 @@ internal sealed unsafe class HeapPlan
     {
         /// <summary>Measured when a class first has the field, since that may compile a method.</summary>
         public int ManagedOffset { get => field >= 0 ? field : field = Clr.Fields.OffsetOf(Info); } = -1;
+    }
+
+    [InlineArray(1 << RecentBits)]
+    private struct Recent
+    {
+        private ClassLayout first;
     }
 
     private readonly record struct Member(int Handle, int Offset, Use Use);

@@ -6,7 +6,7 @@ namespace Kiln.Heap;
 
 /// <summary>Copies objects, and all that a kernel can reach from them, to the end of a segment of an image.</summary>
 /// <remarks>Each reference is read once, so another thread that changes the graph cannot make the image unsafe.</remarks>
-internal sealed unsafe class ImageWriter(byte* heap)
+internal sealed unsafe class ImageWriter(byte* heap, AddressIndex addresses)
 {
     /// <summary>From this size on, pinning an array is cheaper than copying it.</summary>
     private const int LargeBytes = 2048;
@@ -14,14 +14,21 @@ internal sealed unsafe class ImageWriter(byte* heap)
     /// <summary>A kept array is copied only once, so only its room in the heap counts.</summary>
     private const int LargeKeptBytes = 1 << 20;
 
+    /// <summary>The arrays with references still to be translated, from some element on.</summary>
+    private readonly Stack<(Copied Array, int Next)> arrays = [];
+
     private HeapPlan plan = null!;
     private Segment segment = null!;
     private KeptImage? kept;
     private bool isKept;
 
-    /// <summary>The objects whose references are still to be translated.</summary>
-    private int[] pending = new int[64];
-    private int pendingCount;
+    /// <summary>The number of the segment's objects whose fields have been copied.</summary>
+    private int copied;
+
+    /// <summary>Up to this offset, a plain object can be added without further questions.</summary>
+    private int quickEnd;
+
+    private (nint MethodTable, int Bytes) lastPlain;
 
     /// <summary>The arrays that are also regions of the launch, and so must not be copied.</summary>
     public List<object> RegionArrays { get; } = [];
@@ -30,15 +37,24 @@ internal sealed unsafe class ImageWriter(byte* heap)
     public HashSet<object> UnknownClasses { get; } = [];
 
     /// <summary>Starts on the part of an image that is written for each launch, which may refer into the kept part.</summary>
-    public void Begin(HeapPlan plan, Segment segment, KeptImage? kept) =>
-        (this.plan, this.segment, this.kept, isKept, pendingCount) = (plan, segment, kept, false, 0);
+    public void Begin(HeapPlan plan, Segment segment, KeptImage? kept)
+    {
+        (this.plan, this.segment, this.kept, isKept, copied) = (plan, segment, kept, false, segment.Count);
+        lastPlain = default;
+        quickEnd = kept == null ? HeapFormat.MostImageBytes - ClassLayout.MostPlainBytes : -1;
+    }
 
-    public void BeginKept(HeapPlan plan, Segment segment) =>
-        (this.plan, this.segment, kept, isKept, pendingCount) = (plan, segment, null, true, 0);
+    public void BeginKept(HeapPlan plan, Segment segment)
+    {
+        addresses.Clear();
+        Begin(plan, segment, null);
+        isKept = true;
+    }
 
     public void Forget()
     {
         plan = null!;
+        arrays.Clear();
         RegionArrays.Clear();
         UnknownClasses.Clear();
     }
@@ -48,77 +64,120 @@ internal sealed unsafe class ImageWriter(byte* heap)
         foreach (HeapPlan.Static field in plan.Statics)
         {
             ref byte value = ref field.Address();
-            CopyPlain(field.Parts, ref value, heap);
+            field.Parts.CopyToHeap(ref value, heap);
             TranslateReferences(field.Parts, ref value, heap);
             foreach (Part part in field.Parts.Indirect)
                 *(long*)(heap + part.Heap) = part.Heap + Parts.IndirectBytes;
         }
     }
 
-    /// <summary>The object's reference. What it refers to is in the image only after <see cref="Finish"/>.</summary>
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    /// <summary>The object's reference. The object is in the image only after <see cref="Finish"/>.</summary>
+    /// <remarks>This is the common case alone: with no calls, it keeps all in registers.</remarks>
+    [MethodImpl(MethodImplOptions.NoInlining | MethodImplOptions.AggressiveOptimization)]
     public int Translate(object instance)
     {
-        ObjectTable objects = segment.Objects;
-        int hash = objects.HashOf(instance);
-        int offset = objects.Find(instance, hash);
-        if (offset != 0 || (kept != null && kept.Claims(instance, out offset)))
-            return offset;
+        int* slot = addresses.NearSlotOf(instance);
+        if (slot == null)
+            return TranslateAny(instance);
+        if (*slot != 0)
+            return *slot;
+
+        Segment to = segment;
+        int offset = to.End;
+        if (ClassLayout.MethodTableOf(instance) != lastPlain.MethodTable)
+        {
+            ClassLayout layout = plan.RecentLayoutOf(instance);
+            if (!layout.Fits(instance) || !layout.IsPlain)
+                return TranslateAny(instance);
+            lastPlain = (layout.MethodTable, layout.Bytes);
+        }
+        if (offset > quickEnd || !to.HasRoom)
+            return TranslateAny(instance);
+        to.End = offset + lastPlain.Bytes;
+        *slot = offset;
+        to.Append(instance, offset);
+        return offset;
+    }
+
+    /// <summary>Copies the objects that have been given a reference, and so finds more.</summary>
+    public void Finish()
+    {
+        for (CopyFields(); arrays.TryPop(out (Copied Array, int Next) rest); CopyFields())
+            TranslateElements(rest.Array, rest.Next);
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining | MethodImplOptions.AggressiveOptimization)]
+    private int TranslateAny(object instance)
+    {
+        ref int slot = ref segment.SlotOf(instance);
+        if (slot != 0 || (kept != null && kept.Claims(instance, out slot)))
+            return slot;
 
         ClassLayout layout = plan.LayoutOf(instance);
-        offset = Reserve(layout.Bytes);
-        *(ObjectHeader*)(heap + offset) = new ObjectHeader { Class = layout.Id, Identity = objects.Count + 1 };
-        Parts fields = layout.Captured;
-        CopyPlain(fields, ref Fields.DataOf(instance), heap + offset);
-        if (fields.IsWritten)
-            segment.Written = segment.Written.Through(offset, segment.End);
-        if (fields.References.Length > 0 | (!layout.IsPlain && AddTheRest(instance, layout, offset)))
-        {
-            if (pendingCount == pending.Length)
-                Array.Resize(ref pending, 2 * pendingCount);
-            pending[pendingCount++] = objects.Count;
-        }
-        objects.Add(instance, hash, offset);
+        int offset = slot = Reserve(layout.Bytes);
+        segment.MakeRoom();
+        segment.Append(instance, offset);
+        if (!layout.IsPlain && AddTheRest(instance, layout, offset))
+            arrays.Push((new Copied(instance, offset), 0));
         return offset;
     }
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    public void Finish()
+    private void CopyFields()
     {
-        while (pendingCount > 0)
+        int index = copied;
+        ClassLayout layout = ClassLayout.None;
+        Parts fields = layout.Captured;
+        for (; index < segment.Count; index++)
         {
-            int index = pending[--pendingCount];
-            object instance = segment.Objects[index];
-            byte* copy = heap + segment.Objects.NumberAt(index);
-            ClassLayout layout = plan.LayoutOf(instance);
-            if (layout.Kind != ClassKind.Array)
-            {
-                TranslateReferences(layout.Captured, ref Fields.DataOf(instance), copy);
-                continue;
-            }
-            ref byte elements = ref MemoryMarshal.GetArrayDataReference(Unsafe.As<Array>(instance));
-            nint stride = layout.Element.End, end = ((SequenceHeader*)copy)->Count * stride;
-            for (nint at = 0; at < end; at += stride)
-                TranslateReferences(layout.Element, ref Unsafe.Add(ref elements, at), copy + layout.Bytes + at);
+            (object instance, int offset) = segment[index];
+            if (!layout.Fits(instance))
+                fields = (layout = plan.LayoutOf(instance)).Captured;
+            byte* copy = heap + offset;
+            *(long*)copy = (uint)layout.Id | ((index + 1L) << 32);
+            fields.CopyToHeap(ref Fields.DataOf(instance), copy);
+            if (fields.IsWritten)
+                segment.Written = segment.Written.With(offset, offset + layout.Bytes);
+            TranslateReferences(fields, ref Fields.DataOf(instance), copy);
+        }
+        copied = index;
+    }
+
+    /// <summary>Does a batch, which is small enough for its objects to stay in the cache until they are copied.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    private void TranslateElements(Copied holder, int first)
+    {
+        const int Batch = 256;
+        var array = Unsafe.As<Array>(holder.Instance);
+        ClassLayout layout = plan.LayoutOf(array);
+        int count = Math.Min(array.Length - first, Batch), stride = layout.Element.End;
+        if (first + count < array.Length)
+            arrays.Push((holder, first + count));
+        foreach (ref readonly Part part in layout.Element.References.AsSpan())
+        {
+            int start = first * stride + part.Managed;
+            ref byte source = ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(array), start);
+            segment.Addresses?.Prefetch(ref source, stride, count);
+            TranslateColumn(ref source, heap + holder.Offset + layout.Bytes + start, stride, count * stride);
         }
     }
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private static void CopyPlain(Parts parts, ref byte source, byte* copy)
+    [MethodImpl(MethodImplOptions.NoInlining | MethodImplOptions.AggressiveOptimization)]
+    private void TranslateColumn(ref byte source, byte* copy, nint stride, nint end)
     {
-        foreach (ref readonly Part part in parts.Plain.AsSpan())
-            Bytes.Copy(ref copy[part.Heap], ref Unsafe.Add(ref source, part.Managed), part.Bytes);
+        for (nint at = 0; at < end; at += stride)
+            *(long*)(copy + at) = ReferenceTo(ref Unsafe.Add(ref source, at));
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private void TranslateReferences(Parts parts, ref byte source, byte* copy)
     {
         foreach (ref readonly Part part in parts.References.AsSpan())
-        {
-            object? referent = Unsafe.As<byte, object?>(ref Unsafe.Add(ref source, part.Managed));
-            *(long*)(copy + part.Heap) = referent == null ? 0 : Translate(referent);
-        }
+            *(long*)(copy + part.Heap) = ReferenceTo(ref Unsafe.Add(ref source, part.Managed));
     }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private int ReferenceTo(ref byte place) => Unsafe.As<byte, object?>(ref place) is { } referent ? Translate(referent) : 0;
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private int Reserve(long bytes)
@@ -186,7 +245,7 @@ internal sealed unsafe class ImageWriter(byte* heap)
             ? AddElements(ref MemoryMarshal.GetArrayDataReference(array), bytes)
             : Reserve(bytes);
         if (layout.Element.IsWritten)
-            segment.Written = segment.Written.Through(OffsetOf(header), segment.End);
+            segment.Written = segment.Written.With(OffsetOf(header), segment.End);
         return hasReferences;
     }
 

@@ -36,7 +36,7 @@ internal sealed unsafe class KeptImage(byte* heap)
     /// <summary>Whether the object is kept. If it is not yet in the segment, <see cref="Extend"/> adds it.</summary>
     public bool Claims(object instance, out int offset)
     {
-        offset = Segment.Objects.Find(instance);
+        offset = Segment.Find(instance);
         if (offset != 0)
             return true;
         if (GraphOf(instance) == null)
@@ -52,25 +52,25 @@ internal sealed unsafe class KeptImage(byte* heap)
             return false;
         isUnsound = true;
         long[] versions = Array.ConvertAll(graphs, graph => graph.Version);
-        int first = Segment.Objects.Count;
+        int first = Segment.Count;
         writer.BeginKept(Plan!, Segment);
         missing.ForEach(instance => writer.Translate(instance));
         missing.Clear();
         writer.Finish();
 
-        List<object> strangers = [];
+        bool hasStrangers = false;
         Residence? last = null;
-        for (int index = first; index < Segment.Objects.Count; index++)
+        for (int index = first; index < Segment.Count; index++)
         {
-            Residence? graph = GraphOf(Segment.Objects[index]);
+            Residence? graph = GraphOf(Segment[index].Instance);
             if (graph == null)
-                strangers.Add(Segment.Objects[index]);
+                hasStrangers = true;
             else if (graph != last && !sources.Exists(source => source.Graph == graph))
                 sources.Add((graph, versions[Array.IndexOf(graphs, graph)]));
             last = graph;
         }
-        // They have been linked in since their graph was scanned, and writes to them must be noticed from now on.
-        if (strangers.Count > 0)
+        // Such objects have been linked in since their graph was scanned, and writes to them must be noticed too.
+        if (hasStrangers)
             sources.ForEach(source => source.Graph.Rescan());
         isUnsound = sources.Count == 0;
         return true;
@@ -81,7 +81,7 @@ internal sealed unsafe class KeptImage(byte* heap)
     {
         foreach (object array in arrays)
         {
-            if (Segment.Objects.Find(array) is not (not 0 and var offset) || !HasElementsAt(offset, array))
+            if (Segment.Find(array) is not (not 0 and var offset) || !HasElementsAt(offset, array))
                 continue;
             ClassLayout layout = Plan!.LayoutOf(array);
             var header = (SequenceHeader*)(heap + offset);
@@ -106,12 +106,12 @@ internal sealed unsafe class KeptImage(byte* heap)
     {
         graphs = [];
         missing.Clear();
-        if (isUnsound || Segment.Objects.Count == 0)
+        if (isUnsound || Segment.Count == 0)
             Drop();
     }
 
     /// <summary>Whether a write to the object elsewhere would leave a copy here out of date.</summary>
-    public bool HasCopyOf(object instance) => Segment.Objects.Find(instance) is not 0 and var offset &&
+    public bool HasCopyOf(object instance) => Segment.Find(instance) is not 0 and var offset &&
         (instance is Array ? HasElementsAt(offset, instance) : Plan!.LayoutOf(instance).Captured is not { Plain: [], References: [] });
 
     /// <summary>Follows a graph to a version that this image's own launch has made.</summary>

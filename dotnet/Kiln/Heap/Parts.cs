@@ -1,3 +1,5 @@
+using System.Runtime.CompilerServices;
+
 namespace Kiln.Heap;
 
 /// <summary>Some plain bytes or one reference, with their offsets in a managed value and in the heap's copy of it.</summary>
@@ -9,10 +11,17 @@ namespace Kiln.Heap;
 internal readonly record struct Part(int Managed, int Heap, int Bytes, Use Use, Type? Type);
 
 /// <summary>The members of an object, an element or a static that pass between the CLR and the heap.</summary>
-internal sealed class Parts
+internal sealed unsafe class Parts
 {
     /// <summary>An indirect field's value follows the word that says where it is.</summary>
     public const int IndirectBytes = 8;
+
+    /// <summary>Up to this size, single moves are quicker than a call that copies a block.</summary>
+    private const int MostBytesMoved = 64;
+
+    // The plain parts again, sorted so that copying them takes few decisions.
+    private Move[] words = [], halves = [];
+    private Part[] others = [];
 
     public Part[] Plain { get; private set; } = [];
 
@@ -53,7 +62,43 @@ internal sealed class Parts
         void AddPlain(int end)
         {
             if (end > done)
-                Plain = [.. Plain, new Part(managed + done, heap + done, end - done, use, type.IsPrimitive || type.IsEnum ? type : null)];
+                Add(new Part(managed + done, heap + done, end - done, use, type.IsPrimitive || type.IsEnum ? type : null));
         }
     }
+
+    /// <summary>Copies the plain parts of a managed value.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public void CopyToHeap(ref byte value, byte* copy)
+    {
+        foreach (Move move in words)
+            Unsafe.WriteUnaligned(copy + move.Heap, Unsafe.ReadUnaligned<long>(ref Unsafe.Add(ref value, move.Managed)));
+        foreach (Move move in halves)
+            Unsafe.WriteUnaligned(copy + move.Heap, Unsafe.ReadUnaligned<int>(ref Unsafe.Add(ref value, move.Managed)));
+        if (others.Length > 0)
+            CopyOthers(ref value, copy);
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining | MethodImplOptions.AggressiveOptimization)]
+    private void CopyOthers(ref byte value, byte* copy)
+    {
+        foreach (ref readonly Part part in others.AsSpan())
+            Bytes.Copy(ref copy[part.Heap], ref Unsafe.Add(ref value, part.Managed), part.Bytes);
+    }
+
+    private void Add(Part part)
+    {
+        Plain = [.. Plain, part];
+        if (part.Bytes > MostBytesMoved || part.Bytes % sizeof(int) != 0)
+        {
+            others = [.. others, part];
+            return;
+        }
+        int at = 0;
+        for (; at + sizeof(long) <= part.Bytes; at += sizeof(long))
+            words = [.. words, new Move(part.Managed + at, part.Heap + at)];
+        if (at < part.Bytes)
+            halves = [.. halves, new Move(part.Managed + at, part.Heap + at)];
+    }
+
+    private readonly record struct Move(nint Managed, nint Heap);
 }

@@ -22,7 +22,7 @@ internal sealed class Residence
     private readonly Dictionary<object, DeviceMemory> copies = new(ReferenceEqualityComparer.Instance);
 
     /// <summary>Never changed once set, so that launches read it without a lock.</summary>
-    private volatile ObjectTable members = new();
+    private volatile HashSet<object> members = [];
 
     private object? root;
     private long version, allChanged;
@@ -72,7 +72,7 @@ internal sealed class Residence
         return null;
     }
 
-    public bool Contains(object instance) => members.Find(instance) != 0;
+    public bool Contains(object instance) => members.Contains(instance);
 
     /// <summary>Finds the members again.</summary>
     public void Rescan()
@@ -90,11 +90,10 @@ internal sealed class Residence
         Rescan();
         lock (gate)
             ForgetAll();
-        ObjectTable found = members;
         foreach (Residence other in all)
         {
             if (other != this)
-                other.Note([.. Enumerable.Range(0, found.Count).Select(index => found[index]).Where(other.Contains)], null);
+                other.Note([.. members.Where(other.Contains)], null);
         }
         WorkspacePool.Sweep();
     }
@@ -105,7 +104,7 @@ internal sealed class Residence
             all = Array.FindAll(all, graph => graph != this);
         lock (gate)
         {
-            (root, members) = (null, new ObjectTable());
+            (root, members) = (null, []);
             ForgetAll();
         }
         WorkspacePool.Sweep();

@@ -9,7 +9,7 @@ namespace Kiln.Heap;
 internal sealed unsafe class Workspace : IDisposable
 {
     /// <summary>A walk that collections have spoilt this often goes on without addresses.</summary>
-    private const int AttemptsByAddress = 2;
+    private const int AttemptsByAddress = 3;
 
     /// <summary>Objects that the kernel made come from a GPU in blocks of this many bits' size.</summary>
     private const int FetchBits = 18;
@@ -17,6 +17,7 @@ internal sealed unsafe class Workspace : IDisposable
     private readonly nint handle;
     private readonly ImageWriter writer;
     private readonly Segment fresh = new();
+    private readonly AddressIndex addresses = new();
     private readonly ExtraRegions extras = new();
     private readonly List<object?> nodes = [];
     private readonly List<object> changed = [];
@@ -34,7 +35,7 @@ internal sealed unsafe class Workspace : IDisposable
         Device = device;
         Native.Check(Native.CreateHeap(out handle, out byte* heap));
         Heap = heap;
-        writer = new ImageWriter(heap);
+        writer = new ImageWriter(heap, addresses);
         Kept = new KeptImage(heap);
     }
 
@@ -73,8 +74,7 @@ internal sealed unsafe class Workspace : IDisposable
         for (int attempt = 0; ;)
         {
             int collections = GC.CollectionCount(0);
-            fresh.Clear(Kept.Segment.End);
-            fresh.Objects.HashesAddresses = attempt < AttemptsByAddress;
+            fresh.Clear(Kept.Segment.End, attempt < AttemptsByAddress ? addresses : null);
             Walk(kept, objects, arguments);
             if (kept != null && kept.Extend(writer))
                 continue;
@@ -130,9 +130,9 @@ internal sealed unsafe class Workspace : IDisposable
     /// <summary>The captured object that starts at that offset, if any.</summary>
     public object? CapturedAt(int offset)
     {
-        ObjectTable objects = (offset < fresh.Begin ? Kept.Segment : fresh).Objects;
+        Segment objects = offset < fresh.Begin ? Kept.Segment : fresh;
         int index = ((ObjectHeader*)(Heap + offset))->Identity - 1;
-        return (uint)index < objects.Count && objects.NumberAt(index) == offset ? objects[index] : null;
+        return (uint)index < objects.Count && objects[index].Offset == offset ? objects[index].Instance : null;
     }
 
     /// <summary>Makes these bytes of the arenas readable, or returns false if they lie elsewhere.</summary>
@@ -168,6 +168,7 @@ internal sealed unsafe class Workspace : IDisposable
 
     public void Dispose()
     {
+        addresses.Dispose();
         extras.Dispose();
         NativeMemory.Free(sent);
         Native.ReleaseHeap(handle);
@@ -187,7 +188,7 @@ internal sealed unsafe class Workspace : IDisposable
         {
             if (objects[token.Node] is not { } instance)
                 continue;
-            int reference = fresh.Objects.Find(instance) | Kept.Segment.Objects.Find(instance);
+            int reference = Kept.Segment.Find(instance) is not 0 and var offset ? offset : fresh.Find(instance);
             arguments[token.Index] = reference != 0 ? (ulong)reference : Launching.Plan.TokenOf(instance, objects);
         }
     }

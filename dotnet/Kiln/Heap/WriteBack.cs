@@ -27,21 +27,19 @@ internal unsafe ref struct WriteBack(HeapPlan plan, byte* now, byte* sent, Refer
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public void Store(Segment segment)
     {
-        ObjectTable objects = segment.Objects;
         (int at, int end) = segment.Written;
         HighestReference = 0;
         for (int index = 0; at < end && (at += Bytes.SameFor(now + at, sent + at, end - at)) < end;)
         {
-            index = objects.IndexCovering(at, index);
-            object instance = objects[index];
+            index = segment.IndexCovering(at, index);
+            (object instance, int offset) = segment[index];
             ClassLayout layout = plan.LayoutOf(instance);
-            int offset = objects.NumberAt(index);
             bool differs = layout.Kind == ClassKind.Array
                 ? StoreElements(Unsafe.As<Array>(instance), layout, offset)
                 : Store(layout.Captured, ref Fields.DataOf(instance), offset);
             if (differs)
                 changed?.Add(instance);
-            at = ++index < objects.Count ? objects.NumberAt(index) : end;
+            at = ++index < segment.Count ? segment[index].Offset : end;
         }
     }
 

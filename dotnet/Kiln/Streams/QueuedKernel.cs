@@ -62,7 +62,7 @@ internal sealed unsafe class QueuedKernel
             if (kernel.Plan.Regions[index].IsWritten && request->Regions[index] is { Buffer: 0, Address: not 0 })
                 throw WriteRefusal(kernel.Plan.Regions[index]);
         }
-        if (needsLiveHeap || workspace?.Kept.Segment.Objects.Count > 0)
+        if (needsLiveHeap || workspace?.Kept.Segment.Count > 0)
             return false;
 
         NativeHeapUse use;
