@@ -40,7 +40,8 @@ public sealed record KernelOptions
     {
         get;
         init => field = value is >= 0 and <= MostStackBytes ? value
-            : throw new ArgumentOutOfRangeException(nameof(StackLimit), value, $"The limit is 0 to {MostStackBytes} bytes.");
+            : throw new ArgumentOutOfRangeException(
+                nameof(StackLimit), value, $"The limit is 0 to {MostStackBytes} bytes.");
     } = 32 * 1024;
 
     /// <summary>
@@ -52,7 +53,8 @@ public sealed record KernelOptions
     {
         get;
         init => field = value is >= 0 and <= MostHeapBytes ? value
-            : throw new ArgumentOutOfRangeException(nameof(HeapLimit), value, $"The limit is 0 to {MostHeapBytes} bytes.");
+            : throw new ArgumentOutOfRangeException(
+                nameof(HeapLimit), value, $"The limit is 0 to {MostHeapBytes} bytes.");
     } = 1L << 30;
 
     /// <summary>
@@ -63,10 +65,12 @@ public sealed record KernelOptions
     {
         get;
         init => field = value == 0 || (value <= MostLanes && int.IsPow2(value)) ? value
-            : throw new ArgumentOutOfRangeException(nameof(VectorWidth), value, $"The width is 0, or a power of two up to {MostLanes}.");
+            : throw new ArgumentOutOfRangeException(
+                nameof(VectorWidth), value, $"The width is 0, or a power of two up to {MostLanes}.");
     }
 
     /// <summary>Whether the two give the same code.</summary>
     internal bool CompilesLike(KernelOptions other) =>
-        Math == other.Math && BoundsChecks == other.BoundsChecks && StackLimit == other.StackLimit && VectorWidth == other.VectorWidth;
+        Math == other.Math && BoundsChecks == other.BoundsChecks && StackLimit == other.StackLimit &&
+            VectorWidth == other.VectorWidth;
 }

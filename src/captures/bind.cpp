@@ -37,6 +37,8 @@ public:
     }
 
     Bindings run() {
+        if (std::vector<PlacedRefusal> refusals = refuseLastingHashCodes(); !refusals.empty())
+            return {.plan = {}, .slots = {}, .refusals = std::move(refusals)};
         for (Function& function : make_early_inc_range(module_))
             if (!function.empty())
                 bindAllIn(function);
@@ -62,6 +64,17 @@ public:
     }
 
 private:
+    /// The managed object that is made after the launch would have another hash code.
+    std::vector<PlacedRefusal> refuseLastingHashCodes() {
+        std::vector<PlacedRefusal> refusals;
+        for (Function& function : module_)
+            for (auto [call, number] : findMarkers(function, Marker::Measure))
+                if (number == measure::hashCode && placement_.escapes(*call->getArgOperand(0)))
+                    refusals.push_back(
+                        {{Reason::HashOfNewObject, clr_.type(clr::CoreType::Object).handle}, framesOf(*call)});
+        return refusals;
+    }
+
     void describeAliasing(const Access& access) {
         const Places& places = provenance_.of(access.pointer);
         auto isSameMember = [&](const Place& place) {
@@ -113,8 +126,10 @@ private:
             reusesArenas_ |= !placement_.escapes(call);
             return heap_.make(call, heapBase(), placement_.escapes(call));
         }
-        if (placement_.usesHeap(call))
+        if (placement_.usesHeap(call)) {
+            result_.plan.needsHashCodes |= marker.kind == Marker::Measure && marker.number == measure::hashCode;
             return heap_.access(call, heapBase());
+        }
         if (marker.kind == Marker::Static)
             return address(*places.begin());
 

@@ -77,10 +77,11 @@ Value* HeapCode::access(CallInst& call, Value* base) {
         return at(ir, object, member.offset);
     }
 
-    uint32_t offset = marker.kind == Marker::Class      ? heap::classOf
-                      : marker.number == measure::count ? heap::count
-                      : marker.number == measure::rank  ? heap::rank
-                                                        : heap::axes + 4 * (marker.number - measure::length(0));
+    uint32_t offset = marker.kind == Marker::Class         ? heap::classOf
+                      : marker.number == measure::hashCode ? heap::identity
+                      : marker.number == measure::count    ? heap::count
+                      : marker.number == measure::rank     ? heap::rank
+                                                           : heap::axes + 4 * (marker.number - measure::length(0));
     auto* value = cast<LoadInst>(loadHeader(ir, object, offset, ir.getInt32Ty()));
     if (marker.kind == Marker::Class || !measure::isLowerBound(marker.number))
         value->setMetadata(LLVMContext::MD_range,

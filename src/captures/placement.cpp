@@ -50,8 +50,9 @@ bool Placement::isRegion(const Place& field) const {
     return regionFields_.contains(field.member) || clr_.layout(*clr_.field(field.member).type).isBlock;
 }
 
-bool Placement::escapes(const CallInst& marker) const {
-    return any_of(provenance_.of(&marker), [&](const Place& object) { return escaping_.contains(object.owner); });
+bool Placement::escapes(const Value& reference) const {
+    return any_of(provenance_.of(&reference),
+                  [&](const Place& object) { return object.isMade() && escaping_.contains(object.owner); });
 }
 
 uint32_t Placement::flagsOf(const Place& place) const {

@@ -18,8 +18,8 @@ public:
     bool isRegion(const Place& field) const;
     /// Whether a node must be in the heap.
     bool isRoot(int32_t node) const { return roots_.contains(node); }
-    /// Whether the objects of a New marker may outlast their item.
-    bool escapes(const llvm::CallInst& marker) const;
+    /// Whether the reference may be to an object that the kernel made and that outlasts its item.
+    bool escapes(const llvm::Value& reference) const;
 
     /// RegionUse::Flags.
     uint32_t flagsOf(const Place& place) const;

@@ -62,6 +62,8 @@ struct Plan {
     /// The code knows every class that is assignable to one of these types, as far as Question::Classes named it. A
     /// launch that meets another one, in the heap or in a Class slot, must add it and compile again.
     std::vector<int32_t> openTypes;
+    /// Whether the kernel reads measure::hashCode through the heap.
+    bool needsHashCodes = false;
 
     std::string encode() const {
         ByteWriter writer;
@@ -70,6 +72,7 @@ struct Plan {
         writer.writeList(fields);
         writer.writeList(elements);
         writer.writeList(openTypes);
+        writer.write(int32_t{needsHashCodes});
         return writer.bytes();
     }
 };

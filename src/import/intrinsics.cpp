@@ -70,6 +70,8 @@ constexpr std::pair<std::string_view, Family> families[] = {
     {"System.Type", expandType},
     {"System.Runtime.CompilerServices.RuntimeHelpers", expandRuntimeHelpers},
     {"Kiln.Overrides.RuntimeOverrides", expandRuntimeHelpers},
+    {"System.Runtime.CompilerServices.RuntimeHelpers", expandHashCode},
+    {"System.RuntimeType", expandHashCode},
     {"System.Object", expandObject},
     {"System.Enum", expandObject},
     {"System.Exception", expandObject},

@@ -44,6 +44,7 @@ Expansion expandDeviceMemory(const IntrinsicCall& call);
 // intrinsics_types.cpp
 Expansion expandType(const IntrinsicCall& call);
 Expansion expandRuntimeHelpers(const IntrinsicCall& call);
+Expansion expandHashCode(const IntrinsicCall& call);
 Expansion expandObject(const IntrinsicCall& call);
 Expansion expandComparer(const IntrinsicCall& call);
 

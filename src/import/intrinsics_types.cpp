@@ -132,6 +132,12 @@ Expansion expandRuntimeHelpers(const IntrinsicCall& call) {
     return std::nullopt;
 }
 
+Expansion expandHashCode(const IntrinsicCall& call) {
+    if (!call.is("GetHashCode") && !call.is("TryGetHashCode"))
+        return std::nullopt;
+    return Operand::number(measureOf(call.emit, call.operands[0].value, measure::hashCode));
+}
+
 Expansion expandObject(const IntrinsicCall& call) {
     Emitter& emit = call.emit;
     if (call.is("KeepAlive"))

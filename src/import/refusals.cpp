@@ -85,6 +85,10 @@ Words wordsFor(Reason reason) {
         return {"Generic arguments nest more than 12 deep at {0}.",
                 "Do not call a generic method with ever larger types."};
     case TooLarge: return {"The kernel has more than 1,000,000 IL instructions by the time that it calls {0}.", split};
+    case HashOfNewObject:
+        return {
+            "This takes the default hash code of an {0} that the kernel makes and keeps, which the host would change.",
+            "Override GetHashCode and Equals, or make the object before the launch."};
     case Race:
         return {"Every item reads and writes {0}, so the items race and updates are lost.",
                 "Use Interlocked, or let each item write an element of its own and combine them after the launch."};

@@ -38,6 +38,7 @@ enum class Reason {
     TypesTooDeep,
     TooLarge,
     Race,
+    HashOfNewObject,
 };
 
 struct Refusal {

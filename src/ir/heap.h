@@ -27,7 +27,7 @@ inline constexpr uint32_t statics = next + 64;
 
 /// i32: the handle of the object's class.
 inline constexpr uint32_t classOf = 0;
-/// i32: 0 for an object that the kernel made; for the others, the host's to use.
+/// i32: 0 for an object that the kernel made; for the others, the hash code if Plan::needsHashCodes says so.
 inline constexpr uint32_t identity = 4;
 inline constexpr uint32_t firstField = 8;
 

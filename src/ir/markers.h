@@ -54,6 +54,8 @@ struct Marker {
 
 /// The numbers of Marker::Measure.
 namespace measure {
+/// Of any object: RuntimeHelpers.GetHashCode. It is 0 for those that the kernel makes.
+inline constexpr int32_t hashCode = -1;
 inline constexpr int32_t count = 0;
 inline constexpr int32_t rank = 1;
 constexpr int32_t length(uint32_t axis) {

@@ -61,7 +61,7 @@ Value* foldAddress(CallInst& call, Marker marker, const ObjectModel& model, Narr
 Value* fold(CallInst& call, Marker marker, const ObjectModel& model, Narrowed& narrowed) {
     switch (marker.kind) {
     case Marker::Class: return foldClass(call);
-    case Marker::Measure: return foldMeasure(call, marker.number);
+    case Marker::Measure: return marker.number == measure::hashCode ? nullptr : foldMeasure(call, marker.number);
     case Marker::Field:
     case Marker::Data: return foldAddress(call, marker, model, narrowed);
     case Marker::Site: return call.use_empty() ? PoisonValue::get(call.getType()) : nullptr;

@@ -49,7 +49,9 @@ internal sealed unsafe class AddressIndex : IDisposable
         return address >> PageBits != lastPage ? null : lastSlots + (address >> GrainBits) % SlotsPerPage;
     }
 
-    /// <summary>If the objects that a column of references leads to are scattered, starts to load them and their slots.</summary>
+    /// <summary>
+    /// If the objects that a column of references leads to are scattered, starts to load them and their slots.
+    /// </summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public void Prefetch(ref byte first, int stride, int count)
     {
@@ -96,13 +98,16 @@ internal sealed unsafe class AddressIndex : IDisposable
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private static ulong AddressOf(object instance) => (ulong)Unsafe.AsPointer(ref Clr.Fields.DataOf(instance)) - (ulong)sizeof(nint);
+    private static ulong AddressOf(object instance) =>
+        (ulong)Unsafe.AsPointer(ref Clr.Fields.DataOf(instance)) - (ulong)sizeof(nint);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private static ulong AddressAt(ref byte references, int offset) => Unsafe.As<byte, ulong>(ref Unsafe.Add(ref references, offset));
+    private static ulong AddressAt(ref byte references, int offset) =>
+        Unsafe.As<byte, ulong>(ref Unsafe.Add(ref references, offset));
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private static int HashOf(ulong page) => (int)((page / Neighbours * Scatter) >> 32) * Neighbours + (int)(page % Neighbours);
+    private static int HashOf(ulong page) =>
+        (int)((page / Neighbours * Scatter) >> 32) * Neighbours + (int)(page % Neighbours);
 
     /// <summary>The entry that has the page, or else the empty one that is to have it.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]

@@ -22,12 +22,19 @@ internal static unsafe class Bytes
 
     /// <summary>The number of leading bytes that are equal.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static int SameFor(byte* first, byte* second, int count) =>
-        count >= sizeof(long) && Unsafe.ReadUnaligned<long>(first) - Unsafe.ReadUnaligned<long>(second) is not 0 and var difference
+    public static int SameFor(byte* first, byte* second, int count)
+    {
+        long difference =
+            count < sizeof(long) ? 0 : Unsafe.ReadUnaligned<long>(first) ^ Unsafe.ReadUnaligned<long>(second);
+        return difference != 0
             ? (int)long.TrailingZeroCount(difference) / 8
             : new ReadOnlySpan<byte>(first, count).CommonPrefixLength(new ReadOnlySpan<byte>(second, count));
+    }
 
-    /// <summary>Stores the units, whose size is a power of two, in which <paramref name="now"/> differs from <paramref name="sent"/>.</summary>
+    /// <summary>
+    /// Stores the units, whose size is a power of two, in which <paramref name="now"/> differs from
+    /// <paramref name="sent"/>.
+    /// </summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public static bool StoreChanges(ref byte destination, byte* now, byte* sent, int count, int unit)
     {

@@ -85,7 +85,8 @@ internal sealed unsafe class ClassLayout
     public Parts Element { get; } = new();
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static nint MethodTableOf(object instance) => Unsafe.Add(ref Unsafe.As<byte, nint>(ref Fields.DataOf(instance)), -1);
+    public static nint MethodTableOf(object instance) =>
+        Unsafe.Add(ref Unsafe.As<byte, nint>(ref Fields.DataOf(instance)), -1);
 
     public bool Fits(object instance) => MethodTable == MethodTableOf(instance);
 
@@ -100,7 +101,9 @@ internal sealed unsafe class ClassLayout
             }
             else if (HiddenFields.Has(Type, owner))
             {
-                Made.Add(field.Info.FieldType, field.ManagedOffset, field.Offset, field.Use);
+                // The library's part of an exception exists only once the host has built it.
+                if (!Type.IsAssignableTo(typeof(Exception)) || !Types.IsLibrary(owner))
+                    Made.Add(field.Info.FieldType, field.ManagedOffset, field.Offset, field.Use);
                 if (field.Use != Use.None)
                     Captured.Add(field.Info.FieldType, field.ManagedOffset, field.Offset, field.Use, plan.RunsOnHost);
             }

@@ -29,7 +29,8 @@ internal sealed unsafe class ExtraRegions : IDisposable
                 region = memory.Acquire(device);
                 held.Add(memory);
             }
-            else if (Residence.Any && Residence.AcquireCopy(outside.Instance, device, kernel.Plan, CollectionsMarshal.AsSpan(nodes)) is { } copy)
+            else if (Residence.Any && Residence.AcquireCopy(
+                outside.Instance, device, kernel.Plan, CollectionsMarshal.AsSpan(nodes)) is { } copy)
             {
                 region = copy.Region;
                 held.Add(copy.Memory);
@@ -93,7 +94,8 @@ internal sealed unsafe class ExtraRegions : IDisposable
     {
         if (count == capacity)
         {
-            regions = (NativeExtraRegion*)NativeMemory.Realloc(regions, (nuint)(2 * count + 8) * (nuint)sizeof(NativeExtraRegion));
+            regions = (NativeExtraRegion*)NativeMemory.Realloc(
+                regions, (nuint)(2 * count + 8) * (nuint)sizeof(NativeExtraRegion));
             capacity = 2 * count + 8;
         }
         regions[count++] = new NativeExtraRegion(region, distanceAt, (use & Use.Writes) != 0 ? 1 : 0);

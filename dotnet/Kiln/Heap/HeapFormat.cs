@@ -23,7 +23,10 @@ internal struct ObjectHeader
 {
     public int Class;
 
-    /// <summary>One more than its index in its segment. Zero if the kernel made it, until the host has made it too.</summary>
+    /// <summary>
+    /// The hash code if the kernel needs it, or else one more than the index in the segment. Zero if the kernel made
+    /// the object, until the host has made it too.
+    /// </summary>
     public int Identity;
 }
 

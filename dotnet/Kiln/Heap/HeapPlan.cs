@@ -38,12 +38,16 @@ internal sealed unsafe class HeapPlan
         foreach ((int handle, _, Use use) in encoded.ReadList<Member>())
             elements[handles.Type(handle)] = use;
         openTypes = Array.ConvertAll(encoded.ReadList<int>().ToArray(), handles.Type);
+        NeedsHashCodes = encoded.ReadInt() != 0;
     }
 
     public Handles Handles { get; }
 
     /// <summary>Whether the kernel can address the CLR's own memory.</summary>
     public bool RunsOnHost { get; }
+
+    /// <summary>Whether each object's identity word must be its hash code.</summary>
+    public bool NeedsHashCodes { get; }
 
     public List<Field> Fields { get; } = [];
 
@@ -55,29 +59,37 @@ internal sealed unsafe class HeapPlan
     /// <summary>Whether the kernel addresses some static where the CLR has it.</summary>
     public bool HasStaticsInPlace => RunsOnHost && Statics.Exists(item => item.Parts.Indirect.Length > 0);
 
-    /// <summary>Set once the kernel has been replaced by one that knows more classes.</summary>
+    /// <summary>Set once no further launch will choose the kernel.</summary>
     public bool IsSuperseded { get; set; }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public ClassLayout LayoutOf(object instance) => RecentLayoutOf(instance) is var layout && layout.Fits(instance) ? layout : Find(instance);
+    public ClassLayout LayoutOf(object instance) =>
+        RecentLayoutOf(instance) is var layout && layout.Fits(instance) ? layout : Find(instance);
 
     /// <summary>A layout that is likely to fit the object.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public ref ClassLayout RecentLayoutOf(object instance) =>
-        ref Unsafe.Add(ref recent[0], (nuint)(((ulong)ClassLayout.MethodTableOf(instance) * AddressIndex.Scatter) >> (64 - RecentBits)));
+        ref Unsafe.Add(ref recent[0],
+            (nuint)(((ulong)ClassLayout.MethodTableOf(instance) * AddressIndex.Scatter) >> (64 - RecentBits)));
 
     /// <summary>The layout of the class with that id, or null if it is no class.</summary>
-    public ClassLayout? LayoutWithId(int id) => Handles.Find(id) is (Type or DelegateClass) and { } @class ? Of(@class) : null;
+    public ClassLayout? LayoutWithId(int id) =>
+        Handles.Find(id) is (Type or DelegateClass) and { } @class ? Of(@class) : null;
 
     /// <summary>Names a member of managed objects that the kernel may write, if there is one.</summary>
     public string? DescribeWrite()
     {
-        if ((Fields.Find(field => field.Use.HasFlag(Use.Writes))?.Info ?? Statics.Find(field => field.Use.HasFlag(Use.Writes))?.Info) is { } written)
+        FieldInfo? written = Fields.Find(field => field.Use.HasFlag(Use.Writes))?.Info ??
+            Statics.Find(field => field.Use.HasFlag(Use.Writes))?.Info;
+        if (written != null)
             return $"the field '{DisplayNames.Of(written)}'";
-        return elements.Any(pair => pair.Key != typeof(DeviceMemory) && pair.Value.HasFlag(Use.Writes)) ? "an array" : null;
+        return elements.Any(pair => pair.Key != typeof(DeviceMemory) && pair.Value.HasFlag(Use.Writes))
+            ? "an array"
+            : null;
     }
 
-    public bool MustLearn(object @class, Type type) => Array.Exists(openTypes, type.IsAssignableTo) && !known.Contains(@class);
+    public bool MustLearn(object @class, Type type) =>
+        Array.Exists(openTypes, type.IsAssignableTo) && !known.Contains(@class);
 
     public Use UseOfElements(Type element, ClassKind kind) =>
         elements.GetValueOrDefault(kind == ClassKind.DeviceArray ? element : Representative(element));
@@ -98,10 +110,13 @@ internal sealed unsafe class HeapPlan
             return RecentLayoutOf(instance) = Of(instance.GetType());
         // The key spares a launch the allocation of a DelegateClass.
         (Type, MethodInfo?) key = (call.GetType(), call.HasSingleTarget ? call.Method : null);
-        return delegates.TryGetValue(key, out ClassLayout? layout) ? layout : delegates[key] = Of(DelegateClass.Of(call));
+        return delegates.TryGetValue(key, out ClassLayout? layout)
+            ? layout
+            : delegates[key] = Of(DelegateClass.Of(call));
     }
 
-    private ClassLayout Of(object @class) => layouts.GetOrAdd(@class, static (key, plan) => new ClassLayout(key, plan), this);
+    private ClassLayout Of(object @class) =>
+        layouts.GetOrAdd(@class, static (key, plan) => new ClassLayout(key, plan), this);
 
     internal sealed record Static(FieldInfo Info, Use Use, Clr.Fields.StaticAddress Address, Parts Parts);
 

@@ -5,7 +5,9 @@ using Kiln.Clr;
 namespace Kiln.Heap;
 
 /// <summary>Copies objects, and all that a kernel can reach from them, to the end of a segment of an image.</summary>
-/// <remarks>Each reference is read once, so another thread that changes the graph cannot make the image unsafe.</remarks>
+/// <remarks>
+/// Each reference is read once, so another thread that changes the graph cannot make the image unsafe.
+/// </remarks>
 internal sealed unsafe class ImageWriter(byte* heap, AddressIndex addresses)
 {
     /// <summary>From this size on, pinning an array is cheaper than copying it.</summary>
@@ -36,7 +38,9 @@ internal sealed unsafe class ImageWriter(byte* heap, AddressIndex addresses)
     /// <summary>The classes met that the kernel must learn.</summary>
     public HashSet<object> UnknownClasses { get; } = [];
 
-    /// <summary>Starts on the part of an image that is written for each launch, which may refer into the kept part.</summary>
+    /// <summary>
+    /// Starts on the part of an image that is written for each launch, which may refer into the kept part.
+    /// </summary>
     public void Begin(HeapPlan plan, Segment segment, KeptImage? kept)
     {
         (this.plan, this.segment, this.kept, isKept, copied) = (plan, segment, kept, false, segment.Count);
@@ -102,8 +106,12 @@ internal sealed unsafe class ImageWriter(byte* heap, AddressIndex addresses)
     /// <summary>Copies the objects that have been given a reference, and so finds more.</summary>
     public void Finish()
     {
+        int first = copied;
         for (CopyFields(); arrays.TryPop(out (Copied Array, int Next) rest); CopyFields())
             TranslateElements(rest.Array, rest.Next);
+        for (int index = plan.NeedsHashCodes ? first : copied; index < copied; index++)
+            ((ObjectHeader*)(heap + segment[index].Offset))->Identity =
+                RuntimeHelpers.GetHashCode(segment[index].Instance);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining | MethodImplOptions.AggressiveOptimization)]
@@ -143,7 +151,9 @@ internal sealed unsafe class ImageWriter(byte* heap, AddressIndex addresses)
         copied = index;
     }
 
-    /// <summary>Does a batch, which is small enough for its objects to stay in the cache until they are copied.</summary>
+    /// <summary>
+    /// Does a batch, which is small enough for its objects to stay in the cache until they are copied.
+    /// </summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     private void TranslateElements(Copied holder, int first)
     {
@@ -177,7 +187,8 @@ internal sealed unsafe class ImageWriter(byte* heap, AddressIndex addresses)
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private int ReferenceTo(ref byte place) => Unsafe.As<byte, object?>(ref place) is { } referent ? Translate(referent) : 0;
+    private int ReferenceTo(ref byte place) =>
+        Unsafe.As<byte, object?>(ref place) is { } referent ? Translate(referent) : 0;
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private int Reserve(long bytes)
@@ -252,8 +263,10 @@ internal sealed unsafe class ImageWriter(byte* heap, AddressIndex addresses)
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private bool StaysOutside(Array array, ClassLayout layout, long bytes)
     {
-        bool copiesOnce = isKept && !(plan.RunsOnHost && layout.Element.IsWritten) && segment.End < HeapFormat.MostImageBytes / 2;
-        if (bytes >= (copiesOnce ? LargeKeptBytes : LargeBytes) || (plan.RunsOnHost && (layout.ElementUse & Use.Synchronises) != 0))
+        bool copiesOnce =
+            isKept && !(plan.RunsOnHost && layout.Element.IsWritten) && segment.End < HeapFormat.MostImageBytes / 2;
+        if (bytes >= (copiesOnce ? LargeKeptBytes : LargeBytes) ||
+            (plan.RunsOnHost && (layout.ElementUse & Use.Synchronises) != 0))
             return true;
         foreach (object region in CollectionsMarshal.AsSpan(RegionArrays))
         {

@@ -13,7 +13,9 @@ public sealed class KeptGraph : IDisposable
     /// <summary>Ends the keeping, if nobody has.</summary>
     ~KeptGraph() => residence?.End();
 
-    /// <summary>Makes later launches see what the host has changed in the graph, objects that it has added included.</summary>
+    /// <summary>
+    /// Makes later launches see what the host has changed in the graph, objects that it has added included.
+    /// </summary>
     /// <exception cref="ObjectDisposedException">The graph is no longer kept.</exception>
     public void Refresh()
     {
@@ -33,7 +35,9 @@ public sealed class KeptGraph : IDisposable
 
 public sealed partial class Device
 {
-    /// <summary>Lets launches on this device reuse their copy of <paramref name="graph"/> and of all that it reaches.</summary>
+    /// <summary>
+    /// Lets launches on this device reuse their copy of <paramref name="graph"/> and of all that it reaches.
+    /// </summary>
     /// <remarks>
     /// <para>
     /// Kernels capture the objects as before, and other objects may refer to them. What a kernel writes is visible

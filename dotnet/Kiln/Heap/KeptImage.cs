@@ -2,7 +2,9 @@ using System.Runtime.InteropServices;
 
 namespace Kiln.Heap;
 
-/// <summary>The part of a workspace's image that outlasts a launch: the kept objects that one kernel has reached.</summary>
+/// <summary>
+/// The part of a workspace's image that outlasts a launch: the kept objects that one kernel has reached.
+/// </summary>
 /// <remarks>It is closed: no object in it refers to one that is not.</remarks>
 internal sealed unsafe class KeptImage(byte* heap)
 {
@@ -87,11 +89,14 @@ internal sealed unsafe class KeptImage(byte* heap)
             var header = (SequenceHeader*)(heap + offset);
             header->Data = 0;
             int distanceAt = (int)((byte*)&header->Data - heap);
-            Segment.Outside.Add(new Outside(array, distanceAt, 0, (long)header->Count * layout.Element.End, layout.ElementUse));
+            Segment.Outside.Add(
+                new Outside(array, distanceAt, 0, (long)header->Count * layout.Element.End, layout.ElementUse));
         }
     }
 
-    /// <summary>Returns what the device already has. Without <see cref="EndLaunch"/>, the objects are dropped.</summary>
+    /// <summary>
+    /// Returns what the device already has. Without <see cref="EndLaunch"/>, the objects are dropped.
+    /// </summary>
     public Stretch BeginLaunch()
     {
         var held = new Stretch(Segment.Begin, sentEnd);
@@ -112,7 +117,9 @@ internal sealed unsafe class KeptImage(byte* heap)
 
     /// <summary>Whether a write to the object elsewhere would leave a copy here out of date.</summary>
     public bool HasCopyOf(object instance) => Segment.Find(instance) is not 0 and var offset &&
-        (instance is Array ? HasElementsAt(offset, instance) : Plan!.LayoutOf(instance).Captured is not { Plain: [], References: [] });
+        (instance is Array
+            ? HasElementsAt(offset, instance)
+            : Plan!.LayoutOf(instance).Captured is not { Plain: [], References: [] });
 
     /// <summary>Follows a graph to a version that this image's own launch has made.</summary>
     public void Follow(Residence graph, long version)
@@ -140,7 +147,8 @@ internal sealed unsafe class KeptImage(byte* heap)
         (Plan, isUnsound) = (null, false);
     }
 
-    private bool HasElementsAt(int offset, object array) => ((SequenceHeader*)(heap + offset))->Data == offset + Plan!.LayoutOf(array).Bytes;
+    private bool HasElementsAt(int offset, object array) =>
+        ((SequenceHeader*)(heap + offset))->Data == offset + Plan!.LayoutOf(array).Bytes;
 
     private Residence? GraphOf(object instance)
     {

@@ -2,7 +2,9 @@ using System.Runtime.CompilerServices;
 
 namespace Kiln.Heap;
 
-/// <summary>Some plain bytes or one reference, with their offsets in a managed value and in the heap's copy of it.</summary>
+/// <summary>
+/// Some plain bytes or one reference, with their offsets in a managed value and in the heap's copy of it.
+/// </summary>
 /// <param name="Managed">From the first byte of the object's fields, of the element, or of the static.</param>
 /// <param name="Heap">From the start of the object, of the element, or of the heap.</param>
 /// <param name="Bytes">The size.</param>
@@ -35,7 +37,9 @@ internal sealed unsafe class Parts
 
     public bool IsWritten { get; private set; }
 
-    /// <summary>Adds a member of that type. With <paramref name="inPlace"/>, one that Synchronises is not copied.</summary>
+    /// <summary>
+    /// Adds a member of that type. With <paramref name="inPlace"/>, one that Synchronises is not copied.
+    /// </summary>
     public void Add(Type type, int managed, int heap, Use use, bool inPlace = false)
     {
         ValueShape shape = ValueShape.Of(type);
@@ -54,7 +58,8 @@ internal sealed unsafe class Parts
         foreach ((int offset, Type referent) in shape.References)
         {
             AddPlain(offset);
-            References = [.. References, new Part(managed + offset, heap + offset, HeapFormat.ReferenceBytes, use, referent)];
+            References =
+                [.. References, new Part(managed + offset, heap + offset, HeapFormat.ReferenceBytes, use, referent)];
             done = offset + HeapFormat.ReferenceBytes;
         }
         AddPlain(shape.Bytes);
@@ -62,7 +67,8 @@ internal sealed unsafe class Parts
         void AddPlain(int end)
         {
             if (end > done)
-                Add(new Part(managed + done, heap + done, end - done, use, type.IsPrimitive || type.IsEnum ? type : null));
+                Add(new Part(
+                    managed + done, heap + done, end - done, use, type.IsPrimitive || type.IsEnum ? type : null));
         }
     }
 
@@ -71,7 +77,8 @@ internal sealed unsafe class Parts
     public void CopyToHeap(ref byte value, byte* copy)
     {
         foreach (Move move in words)
-            Unsafe.WriteUnaligned(copy + move.Heap, Unsafe.ReadUnaligned<long>(ref Unsafe.Add(ref value, move.Managed)));
+            Unsafe.WriteUnaligned(
+                copy + move.Heap, Unsafe.ReadUnaligned<long>(ref Unsafe.Add(ref value, move.Managed)));
         foreach (Move move in halves)
             Unsafe.WriteUnaligned(copy + move.Heap, Unsafe.ReadUnaligned<int>(ref Unsafe.Add(ref value, move.Managed)));
         if (others.Length > 0)

@@ -6,7 +6,9 @@ using Kiln.Launching;
 
 namespace Kiln.Heap;
 
-/// <summary>Gives the managed objects for the references that a launch left, and makes those that the kernel made.</summary>
+/// <summary>
+/// Gives the managed objects for the references that a launch left, and makes those that the kernel made.
+/// </summary>
 /// <remarks>
 /// Items that race can leave a reference to anything. Each is therefore checked, so that no such fault of the
 /// kernel's reaches the collector.
@@ -20,7 +22,9 @@ internal sealed unsafe class Referents(Kernel kernel, Workspace workspace, List<
     private readonly byte* heap = workspace.Heap;
     private readonly Dictionary<int, ClassLayout> layouts = [];
 
-    /// <summary>A made object's identity is one more than its index here. An exception is null while it is being built.</summary>
+    /// <summary>
+    /// A made object's identity is one more than its index here. An exception is null while it is being built.
+    /// </summary>
     private readonly List<object?> made = [];
 
     private readonly Stack<(object Instance, ClassLayout Layout, int Offset)> unfilled = [];
@@ -61,7 +65,8 @@ internal sealed unsafe class Referents(Kernel kernel, Workspace workspace, List<
             referent = workspace.CapturedAt((int)reference) ?? throw Corrupt();
         else
             referent = MadeAt(reference);
-        return referent == null || type == typeof(object) || referent.GetType() == type || type.IsInstanceOfType(referent)
+        return referent == null || type == typeof(object) || referent.GetType() == type ||
+            type.IsInstanceOfType(referent)
             ? referent
             : throw Corrupt();
     }
@@ -104,6 +109,9 @@ internal sealed unsafe class Referents(Kernel kernel, Workspace workspace, List<
 
     private object SetFields(object instance, ClassLayout layout, int offset)
     {
+        // An exception's constructor may have thrown one of another class.
+        if (instance.GetType() != layout.Type)
+            return instance;
         CopyPlain(layout.Made, ref Fields.DataOf(instance), heap + offset);
         if (layout.Made.References.Length > 0)
             unfilled.Push((instance, layout, offset));
@@ -122,7 +130,9 @@ internal sealed unsafe class Referents(Kernel kernel, Workspace workspace, List<
         var axes = new ReadOnlySpan<Axis>(&header->First, layout.Rank);
         long bytes = (long)header->Count * layout.Element.End;
         byte* elements = Need(header->Data, bytes);
-        Array array = layout.Type.IsSZArray ? Array.CreateInstanceFromArrayType(layout.Type, header->Count) : MakeArray(layout.Type, axes.ToArray());
+        Array array = layout.Type.IsSZArray
+            ? Array.CreateInstanceFromArrayType(layout.Type, header->Count)
+            : MakeArray(layout.Type, axes.ToArray());
         if (array.LongLength != header->Count)
             throw Corrupt();
         if (layout.Element.References.Length == 0)
@@ -172,9 +182,11 @@ internal sealed unsafe class Referents(Kernel kernel, Workspace workspace, List<
     private static Delegate MakeDelegate(DelegateClass @class, object? target)
     {
         MethodInfo method = @class.Method ?? throw Corrupt();
-        if (method.IsStatic && method.GetParameters().Length == @class.Type.GetMethod(nameof(Action.Invoke))!.GetParameters().Length)
+        if (method.IsStatic &&
+            method.GetParameters().Length == @class.Type.GetMethod(nameof(Action.Invoke))!.GetParameters().Length)
             return method.CreateDelegate(@class.Type);
-        Delegate call = Delegate.CreateDelegate(@class.Type, target, method, throwOnBindFailure: false) ?? throw Corrupt();
+        Delegate call =
+            Delegate.CreateDelegate(@class.Type, target, method, throwOnBindFailure: false) ?? throw Corrupt();
         // Reflection always binds virtually, which is wrong for base.Method.
         return @class.IsVirtual || !method.IsVirtual || call.Method.HasSameMetadataDefinitionAs(method)
             ? call
@@ -206,6 +218,7 @@ internal sealed unsafe class Referents(Kernel kernel, Workspace workspace, List<
     private void FillReferences(Parts parts, ref byte value, byte* copy)
     {
         foreach (ref readonly Part part in parts.References.AsSpan())
-            Unsafe.As<byte, object?>(ref Unsafe.Add(ref value, part.Managed)) = Start(*(long*)(copy + part.Heap), part.Type!);
+            Unsafe.As<byte, object?>(ref Unsafe.Add(ref value, part.Managed)) =
+                Start(*(long*)(copy + part.Heap), part.Type!);
     }
 }

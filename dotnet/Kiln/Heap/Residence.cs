@@ -1,9 +1,12 @@
 using System.Runtime.InteropServices;
+using Kiln.Interop;
 using Kiln.Launching;
 
 namespace Kiln.Heap;
 
-/// <summary>A kept graph: which objects are in it, which of them have changed, and a GPU's copies of its large arrays.</summary>
+/// <summary>
+/// A kept graph: which objects are in it, which of them have changed, and a GPU's copies of its large arrays.
+/// </summary>
 /// <remarks>Each kernel has a view of its own of the objects, in a <see cref="KeptImage"/>.</remarks>
 internal sealed class Residence
 {
@@ -49,10 +52,13 @@ internal sealed class Residence
         }
         return graphs;
 
-        static Residence[] Elsewhere(Residence[] graphs, nint device) => Array.FindAll(graphs, graph => graph.device.Handle == device);
+        static Residence[] Elsewhere(Residence[] graphs, nint device) =>
+            Array.FindAll(graphs, graph => graph.device.Handle == device);
     }
 
-    /// <summary>Tells all graphs that these objects have changed, which <paramref name="author"/> already shows.</summary>
+    /// <summary>
+    /// Tells all graphs that these objects have changed, which <paramref name="author"/> already shows.
+    /// </summary>
     public static void NoteWrites(ReadOnlySpan<object> written, KeptImage? author = null)
     {
         foreach (Residence graph in written.IsEmpty ? [] : all)
@@ -60,7 +66,8 @@ internal sealed class Residence
     }
 
     /// <summary>Holds a GPU's copy of a kept array, unless the launch may write the array.</summary>
-    public static DeviceMemory.Lease? AcquireCopy(object instance, Device device, Plan plan, ReadOnlySpan<object?> nodes)
+    public static DeviceMemory.Lease? AcquireCopy(
+        object instance, Device device, Plan plan, ReadOnlySpan<object?> nodes)
     {
         if (plan.RunsOnHost || instance is not Array { LongLength: > 0 } array || plan.MayWrite(array, nodes))
             return null;
@@ -110,7 +117,9 @@ internal sealed class Residence
         WorkspacePool.Sweep();
     }
 
-    /// <summary>Whether an image of version <paramref name="seen"/> has copied nothing that has changed since.</summary>
+    /// <summary>
+    /// Whether an image of version <paramref name="seen"/> has copied nothing that has changed since.
+    /// </summary>
     public bool StillMatches(KeptImage image, ref long seen)
     {
         if (seen == Version)
@@ -164,24 +173,36 @@ internal sealed class Residence
         Volatile.Write(ref version, allChanged = version + 1);
     }
 
-    private unsafe DeviceMemory.Lease? AcquireCopy(Array array)
+    private DeviceMemory.Lease AcquireCopy(Array array)
     {
+        long seen;
         lock (gate)
         {
-            if (root == null)
-                return null;
             if (copies.TryGetValue(array, out DeviceMemory? known))
                 return known.Hold(device);
-
-            long bytes = array.LongLength * ValueShape.Of(array.GetType().GetElementType()!).Bytes;
-            DeviceArray<byte> copy = device.Allocate<byte>(bytes);
-            using (DeviceMemory.Lease destination = copy.Hold(device))
-            {
-                fixed (byte* source = &MemoryMarshal.GetArrayDataReference(array))
-                    Interop.Native.Check(Interop.Native.CopyMemory(device.Handle, destination.Region, new((nint)source, (ulong)bytes, 0)));
-            }
-            copies[array] = copy;
-            return copy.Hold(device);
+            seen = version;
         }
+
+        // Without the lock, as an allocation that does not fit waits for finalisers and sweeps the workspaces.
+        DeviceMemory.Lease copy = Upload(array);
+        lock (gate)
+        {
+            if (root == null || version != seen || !copies.TryAdd(array, copy.Memory))
+                copy.Memory.Dispose();
+        }
+        return copy;
+    }
+
+    private unsafe DeviceMemory.Lease Upload(Array array)
+    {
+        long bytes = array.LongLength * ValueShape.Of(array.GetType().GetElementType()!).Bytes;
+        DeviceMemory.Lease copy = device.Allocate<byte>(bytes).Hold(device);
+        Status status;
+        fixed (byte* source = &MemoryMarshal.GetArrayDataReference(array))
+            status = Native.CopyMemory(device.Handle, copy.Region, new NativeRegion((nint)source, (ulong)bytes, 0));
+        if (status != Status.Ok)
+            copy.Dispose();
+        Native.Check(status);
+        return copy;
     }
 }

@@ -49,13 +49,16 @@ internal sealed unsafe class Segment
 
     /// <summary>Where the object's offset is noted. It is zero until then.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public ref int SlotOf(object instance) => ref Addresses != null ? ref *Addresses.SlotOf(instance) : ref StableSlotOf(instance);
+    public ref int SlotOf(object instance) =>
+        ref Addresses != null ? ref *Addresses.SlotOf(instance) : ref StableSlotOf(instance);
 
     /// <summary>The object's offset, or zero.</summary>
     public int Find(object instance) =>
-        Addresses != null ? *Addresses.SlotOf(instance) : offsets.Count > 0 && offsets.TryGetValue(instance, out int offset) ? offset : 0;
+        Addresses != null ? *Addresses.SlotOf(instance) : offsets.Count == 0 ? 0 : offsets.GetValueOrDefault(instance);
 
-    /// <summary>The index of the object whose copy has that offset within it, which is <paramref name="from"/> or later.</summary>
+    /// <summary>
+    /// The index of the object whose copy has that offset within it, which is <paramref name="from"/> or later.
+    /// </summary>
     public int IndexCovering(int offset, int from)
     {
         int step = 1;
@@ -81,5 +84,6 @@ internal sealed unsafe class Segment
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private ref int StableSlotOf(object instance) => ref CollectionsMarshal.GetValueRefOrAddDefault(offsets, instance, out _);
+    private ref int StableSlotOf(object instance) =>
+        ref CollectionsMarshal.GetValueRefOrAddDefault(offsets, instance, out _);
 }

@@ -30,7 +30,8 @@ internal sealed class ValueShape
     /// <summary>The references among the fields that <paramref name="type"/> itself declares.</summary>
     public static List<(int Offset, Type Type)> DeclaredReferences(Type type)
     {
-        const BindingFlags Declared = BindingFlags.DeclaredOnly | BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
+        const BindingFlags Declared =
+            BindingFlags.DeclaredOnly | BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
         List<(int Offset, Type Type)> found = [];
         foreach (FieldInfo field in type.GetFields(Declared))
         {

@@ -59,7 +59,9 @@ internal sealed unsafe class Workspace : IDisposable
 
     private HeapPlan Plan => kernel!.Plan.Heap;
 
-    /// <summary>Writes the image and the tokens of a launch, and adds the classes that the kernel must learn first.</summary>
+    /// <summary>
+    /// Writes the image and the tokens of a launch, and adds the classes that the kernel must learn first.
+    /// </summary>
     public void Fill(Kernel kernel, ReadOnlySpan<object?> objects, ulong* arguments, ref HashSet<object>? unknown)
     {
         this.kernel = kernel;
@@ -105,7 +107,8 @@ internal sealed unsafe class Workspace : IDisposable
     /// <summary>Runs the kernel and writes its changes back, also after a fault.</summary>
     public Status Run(Device device, NativeLaunch launch, NativeFault* fault)
     {
-        Stretch statics = Plan.Statics.Exists(field => field.Parts.IsWritten) ? new(HeapFormat.Statics, Plan.ImageStart) : default;
+        Stretch statics =
+            Plan.Statics.Exists(field => field.Parts.IsWritten) ? new(HeapFormat.Statics, Plan.ImageStart) : default;
         ReadOnlySpan<Stretch> written = [statics, Kept.Segment.Written, fresh.Written];
         Remember(written);
 
@@ -131,7 +134,8 @@ internal sealed unsafe class Workspace : IDisposable
     public object? CapturedAt(int offset)
     {
         Segment objects = offset < fresh.Begin ? Kept.Segment : fresh;
-        int index = ((ObjectHeader*)(Heap + offset))->Identity - 1;
+        int index =
+            Plan.NeedsHashCodes ? objects.IndexCovering(offset, 0) : ((ObjectHeader*)(Heap + offset))->Identity - 1;
         return (uint)index < objects.Count && objects[index].Offset == offset ? objects[index].Instance : null;
     }
 

@@ -1,6 +1,8 @@
 namespace Kiln.Heap;
 
-/// <summary>The idle workspaces. One lasts while it holds kept objects, and otherwise until it has long been unused.</summary>
+/// <summary>
+/// The idle workspaces. One lasts while it holds kept objects, and otherwise until it has long been unused.
+/// </summary>
 internal static class WorkspacePool
 {
     private const int IdleMilliseconds = 10_000;
@@ -16,7 +18,8 @@ internal static class WorkspacePool
             int best = -1;
             for (int i = 0; i < Idle.Count; i++)
             {
-                if (Idle[i].Device == device && (Idle[i].Kept.Plan == plan || (Idle[i].Kept.Plan == null && (best < 0 || Idle[best].Kept.Plan == null))))
+                bool isSpare = Idle[i].Kept.Plan == null && Idle[i].Device == device;
+                if (Idle[i].Kept.Plan == plan || (isSpare && (best < 0 || Idle[best].Kept.Plan == null)))
                     best = i;
             }
             if (best >= 0)
@@ -42,7 +45,9 @@ internal static class WorkspacePool
         }
     }
 
-    /// <summary>Lets go of objects that are no longer kept, and frees the workspaces that have been empty for so long.</summary>
+    /// <summary>
+    /// Lets go of objects that are no longer kept, and frees the workspaces that have been empty for so long.
+    /// </summary>
     public static void Sweep(int idleMilliseconds = IdleMilliseconds)
     {
         List<Workspace> unused = [];

@@ -4,7 +4,9 @@ using Kiln.Clr;
 
 namespace Kiln.Heap;
 
-/// <summary>Stores into captured objects and statics what a kernel has changed in their copies, and nothing else.</summary>
+/// <summary>
+/// Stores into captured objects and statics what a kernel has changed in their copies, and nothing else.
+/// </summary>
 /// <param name="plan">The kernel's.</param>
 /// <param name="now">The heap after the launch.</param>
 /// <param name="sent">The heap before it, as far as the kernel may write.</param>
@@ -12,7 +14,9 @@ namespace Kiln.Heap;
 /// <param name="changed">If not null, gets the objects that were changed.</param>
 internal unsafe ref struct WriteBack(HeapPlan plan, byte* now, byte* sent, Referents referents, List<object>? changed)
 {
-    /// <summary>The highest reference that was stored, or <see cref="int.MaxValue"/> once one was to an object outside the heap.</summary>
+    /// <summary>
+    /// The highest reference that was stored, or <see cref="int.MaxValue"/> once one was to an object outside the heap.
+    /// </summary>
     public int HighestReference { get; private set; }
 
     public void StoreStatics()
@@ -56,8 +60,11 @@ internal unsafe ref struct WriteBack(HeapPlan plan, byte* now, byte* sent, Refer
         if (element.References.Length == 0)
             return Bytes.StoreChanges(ref first, now + offset, sent + offset, bytes, UnitOf(element.Plain[0]));
         bool differs = false;
-        for (int at = 0; at < bytes && (at += Bytes.SameFor(now + offset + at, sent + offset + at, bytes - at) / stride * stride) < bytes; at += stride)
-            differs |= Store(element, ref Unsafe.Add(ref first, at), offset + at);
+        for (int at = 0; at < bytes; at += stride)
+        {
+            at += Bytes.SameFor(now + offset + at, sent + offset + at, bytes - at) / stride * stride;
+            differs |= at < bytes && Store(element, ref Unsafe.Add(ref first, at), offset + at);
+        }
         return differs;
     }
 
@@ -69,15 +76,18 @@ internal unsafe ref struct WriteBack(HeapPlan plan, byte* now, byte* sent, Refer
         {
             int at = offset + part.Heap;
             if ((part.Use & Use.Writes) != 0)
-                differs |= Bytes.StoreChanges(ref Unsafe.Add(ref value, part.Managed), now + at, sent + at, part.Bytes, UnitOf(part));
+                differs |= Bytes.StoreChanges(
+                    ref Unsafe.Add(ref value, part.Managed), now + at, sent + at, part.Bytes, UnitOf(part));
         }
         foreach (ref readonly Part part in parts.References.AsSpan())
         {
             long reference = *(long*)(now + offset + part.Heap);
             if ((part.Use & Use.Writes) == 0 || reference == *(long*)(sent + offset + part.Heap))
                 continue;
-            Unsafe.As<byte, object?>(ref Unsafe.Add(ref value, part.Managed)) = referents.Resolve(reference, part.Type!);
-            HighestReference = Math.Max(HighestReference, reference is > 0 and < HeapFormat.ZeroBytes ? int.MaxValue : (int)reference);
+            Unsafe.As<byte, object?>(ref Unsafe.Add(ref value, part.Managed)) =
+                referents.Resolve(reference, part.Type!);
+            HighestReference =
+                Math.Max(HighestReference, reference is > 0 and < HeapFormat.ZeroBytes ? int.MaxValue : (int)reference);
             differs = true;
         }
         return differs;

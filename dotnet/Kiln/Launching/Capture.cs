@@ -1,6 +1,7 @@
 using System.Buffers;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using Kiln.Clr;
 using Kiln.Heap;
 using Kiln.Interop;
 
@@ -23,14 +24,32 @@ internal unsafe ref struct Capture
     public static void Launch(Device device, in Extent extent, Delegate body, DeviceStream? stream = null)
     {
         body = Innermost(body);
-        Kernel kernel = Kernel.For(device, body.Method, extent);
-        while (TryLaunch(kernel, device, extent, body, stream) is { } unknown)
-            kernel = kernel.Learn(unknown, device, body.Method, extent);
+        Variants variants = Variants.Of(body.Method);
+        KernelSearch? search = null;
+        for (Kernel kernel = variants.Latest(device, extent); ;)
+        {
+            bool isAfresh = kernel.Classes.Length == 0 || search is { IsAfresh: true };
+            Miss? miss = null;
+            try
+            {
+                if ((miss = TryLaunch(kernel, device, extent, body, stream, isAfresh)) == null)
+                    return;
+            }
+            // A back end or a stream may refuse the code of a class that only other launches reach.
+            catch (KernelCompileException refusal) when (!isAfresh && !refusal.Data.Contains(Extent.IndexKey))
+            {
+            }
+            search ??= new KernelSearch(variants, device, extent);
+            kernel = miss != null ? search.After(kernel, miss) : search.StartAfresh();
+        }
     }
 
-    /// <summary>Runs the kernel, or else returns the classes that it must learn first.</summary>
+    /// <summary>
+    /// Runs the kernel, unless it lacks classes. Then <paramref name="findsAll"/> makes it name them all.
+    /// </summary>
     [SkipLocalsInit]
-    private static HashSet<object>? TryLaunch(Kernel kernel, Device device, in Extent extent, Delegate body, DeviceStream? stream)
+    private static Miss? TryLaunch(
+        Kernel kernel, Device device, in Extent extent, Delegate body, DeviceStream? stream, bool findsAll)
     {
         Plan plan = kernel.Plan;
         var few = default(FewObjects);
@@ -44,22 +63,25 @@ internal unsafe ref struct Capture
             extent = extent,
             stream = stream,
             body = body,
-            launch = { Width = extent.Width, Height = extent.Height, Depth = extent.Depth, Arguments = arguments, Regions = regions },
+            launch = { Width = extent.Width, Height = extent.Height, Depth = extent.Depth },
         };
+        capture.launch.Arguments = arguments;
+        capture.launch.Regions = regions;
         capture.objects = (many ?? (Span<object?>)few)[..plan.NodeCount];
 
         try
         {
             plan.FindObjects(body.Target, capture.objects);
             HashSet<object>? unknown = plan.ReadArguments(capture.objects, arguments);
-            if (plan.HasHeap)
+            if (plan.HasHeap && (unknown == null || findsAll))
             {
                 capture.workspace = WorkspacePool.Rent(device.Handle, plan.Heap);
                 capture.workspace.Fill(kernel, capture.objects, arguments, ref unknown);
             }
-            if (unknown == null)
-                capture.PinFrom(0);
-            return unknown;
+            if (unknown != null)
+                return new Miss(unknown, HasAny(capture.objects, unknown));
+            capture.PinFrom(0);
+            return null;
         }
         finally
         {
@@ -68,6 +90,16 @@ internal unsafe ref struct Capture
             if (many != null)
                 ArrayPool<object?>.Shared.Return(many, clearArray: true);
         }
+    }
+
+    private static bool HasAny(ReadOnlySpan<object?> objects, HashSet<object> classes)
+    {
+        foreach (object? instance in objects)
+        {
+            if (instance != null && classes.Contains(DelegateClass.Of(instance)))
+                return true;
+        }
+        return false;
     }
 
     /// <summary>Looks through delegates that only call another.</summary>
@@ -134,7 +166,8 @@ internal unsafe ref struct Capture
     private readonly void Run()
     {
         NativeLaunch request = launch;
-        if (stream != null && QueuedKernel.For(kernel, device, body, extent).TryQueue(stream.Open, &request, objects, workspace))
+        if (stream != null &&
+            QueuedKernel.For(kernel, device, body, extent).TryQueue(stream.Open, &request, objects, workspace))
             return;
         stream?.AwaitTurn();
 

@@ -31,15 +31,16 @@ internal static unsafe class Faults
         Kernel kernel, in Extent extent, NativeFault* fault, ReadOnlySpan<object?> objects, Workspace? workspace = null)
     {
         object?[] byToken = [null, .. objects];
-        Exception exception = Build(
-            kernel, fault->Site, fault->Words, workspace != null ? workspace.Referents.Resolve : token => byToken[token], workspace);
+        Func<int, object?> resolve = workspace != null ? workspace.Referents.Resolve : token => byToken[token];
+        Exception exception = Build(kernel, fault->Site, fault->Words, resolve, workspace);
         RemoteStackTrace(exception) = TraceOf(SiteOf(kernel, fault->Site).Frames, kernel.Handles);
         exception.Data[Extent.IndexKey] = extent.Index(fault->X, fault->Y, fault->Z);
         return exception;
     }
 
     /// <summary>The exception that a site raises with these words.</summary>
-    public static Exception Build(Kernel kernel, ulong number, ulong* words, Func<int, object?> resolve, Workspace? workspace)
+    public static Exception Build(
+        Kernel kernel, ulong number, ulong* words, Func<int, object?> resolve, Workspace? workspace)
     {
         Site site = SiteOf(kernel, number);
         return site.Kind switch
@@ -55,8 +56,8 @@ internal static unsafe class Faults
             SiteKind.ArrayTypeMismatch => new ArrayTypeMismatchException(),
             SiteKind.HeapLimit => HeapIsFull(words[0], workspace!.Limits),
             SiteKind.CallDepth => new InsufficientExecutionStackException(
-                $"The kernel's calls nest too deeply for KernelOptions.StackLimit, which is {kernel.Options.StackLimit} bytes. " +
-                "Raise it, unless the recursion has no end."),
+                "The kernel's calls nest too deeply for KernelOptions.StackLimit, " +
+                $"which is {kernel.Options.StackLimit} bytes. Raise it, unless the recursion has no end."),
             SiteKind.ThrowObject => resolve((int)words[0]) as Exception ?? new NullReferenceException(),
             _ => FinishThrow(site.Rest!, words, resolve),
         };
@@ -74,10 +75,13 @@ internal static unsafe class Faults
 
     private static InsufficientMemoryException HeapIsFull(ulong bytes, (long Asked, long Granted) limits) => new(
         $"The kernel's heap has no room for {bytes} more bytes. KernelOptions.HeapLimit is {limits.Asked} bytes" +
-        (limits.Granted < limits.Asked ? $", of which this launch could have {limits.Granted}. Make" : ". Raise it, or make") +
+        (limits.Granted < limits.Asked
+            ? $", of which this launch could have {limits.Granted}. Make"
+            : ". Raise it, or make") +
         " fewer or smaller objects.");
 
-    private static Site SiteOf(Kernel kernel, ulong number) => Sites.GetOrCreateValue(kernel).GetOrAdd(number, Read, kernel);
+    private static Site SiteOf(Kernel kernel, ulong number) =>
+        Sites.GetOrCreateValue(kernel).GetOrAdd(number, Read, kernel);
 
     private static Site Read(ulong number, Kernel kernel)
     {
@@ -94,7 +98,8 @@ internal static unsafe class Faults
         foreach ((int handle, int offset) in frames)
         {
             MethodBase method = handles.Method(handle);
-            string parameters = string.Join(", ", method.GetParameters().Select(p => $"{p.ParameterType.Name} {p.Name}"));
+            string parameters =
+                string.Join(", ", method.GetParameters().Select(p => $"{p.ParameterType.Name} {p.Name}"));
             trace.Append($"   at {method.DeclaringType?.ToString().Replace('+', '.')}.{method.Name}({parameters})");
             trace.AppendLine(SourceLines.Find(method, offset) is var (path, line) ? $" in {path}:line {line}" : "");
         }
@@ -118,7 +123,8 @@ internal static unsafe class Faults
     private static HostThrow Assemble(NativeBytes report, Handles handles)
     {
         MethodBase scope = handles.Method(report.ReadInt());
-        var method = new DynamicMethod(scope.Name, null, [typeof(nint), typeof(Func<int, object?>)], scope.Module, skipVisibility: true);
+        var method = new DynamicMethod(
+            scope.Name, null, [typeof(nint), typeof(Func<int, object?>)], scope.Module, skipVisibility: true);
         ILGenerator il = method.GetILGenerator();
         foreach (int type in report.ReadList<int>())
             il.DeclareLocal(handles.Type(type));
@@ -137,7 +143,9 @@ internal static unsafe class Faults
                 case OperandType.InlineI or OperandType.ShortInlineR: il.Emit(code, (int)operand); break;
                 case OperandType.InlineI8 or OperandType.InlineR: il.Emit(code, operand); break;
                 case OperandType.InlineBrTarget: il.Emit(code, labels[operand]); break;
-                case OperandType.InlineMethod when operand == 0: il.Emit(code, typeof(Func<int, object?>).GetMethod("Invoke")!); break;
+                case OperandType.InlineMethod when operand == 0:
+                    il.Emit(code, typeof(Func<int, object?>).GetMethod(nameof(Action.Invoke))!);
+                    break;
                 default: Emit(il, code, Methods.Resolve(scope, (int)operand)); break;
             }
         }
@@ -156,7 +164,8 @@ internal static unsafe class Faults
         }
     }
 
-    // ExceptionDispatchInfo.SetRemoteStackTrace refuses an exception that has been thrown. Serialisation fixes the name.
+    // ExceptionDispatchInfo.SetRemoteStackTrace refuses an exception that has been thrown. Serialisation fixes the
+    // name.
     [UnsafeAccessor(UnsafeAccessorKind.Field, Name = "_remoteStackTraceString")]
     private static extern ref string? RemoteStackTrace(Exception exception);
 

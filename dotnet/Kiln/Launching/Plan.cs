@@ -9,7 +9,7 @@ namespace Kiln.Launching;
 /// <summary>What a kernel reads from the managed heap at each launch. src/captures/plan.h explains it.</summary>
 internal sealed class Plan
 {
-    private const int Count = 0, Rank = 1;
+    private const int HashCode = -1, Count = 0, Rank = 1;
 
     private readonly Step[] nodes, slots;
     private readonly HeapPlan? heap;
@@ -35,7 +35,9 @@ internal sealed class Plan
 
     public int SlotCount => slots.Length;
 
-    /// <summary>The slots that hold the address of a region, in the order of the launch's regions, but for the heap.</summary>
+    /// <summary>
+    /// The slots that hold the address of a region, in the order of the launch's regions, but for the heap.
+    /// </summary>
     public Step[] Regions { get; }
 
     public Step[] Tokens { get; }
@@ -75,7 +77,9 @@ internal sealed class Plan
     /// <summary>The field that is the region, or that refers to it.</summary>
     public FieldInfo? FieldOf(Step region) => region.FieldInfo ?? nodes[region.Node].FieldInfo;
 
-    /// <summary>Follows the paths from the delegate's target and from statics to the objects that the kernel uses.</summary>
+    /// <summary>
+    /// Follows the paths from the delegate's target and from statics to the objects that the kernel uses.
+    /// </summary>
     public void FindObjects(object? target, Span<object?> objects)
     {
         foreach (Step node in nodes)
@@ -89,7 +93,9 @@ internal sealed class Plan
         }
     }
 
-    /// <summary>Fills every slot but those of regions, and returns the classes that the kernel must learn first, if any.</summary>
+    /// <summary>
+    /// Fills every slot but those of regions, and returns the classes that the kernel must learn first, if any.
+    /// </summary>
     public unsafe HashSet<object>? ReadArguments(Span<object?> objects, ulong* arguments)
     {
         HashSet<object>? unknown = null;
@@ -123,7 +129,8 @@ internal sealed class Plan
         return steps;
     }
 
-    private static object? ReferenceAt(ref byte place) => Unsafe.IsNullRef(ref place) ? null : Unsafe.As<byte, object?>(ref place);
+    private static object? ReferenceAt(ref byte place) =>
+        Unsafe.IsNullRef(ref place) ? null : Unsafe.As<byte, object?>(ref place);
 
     private static ulong ValueAt(ref byte place, int bytes) => Unsafe.IsNullRef(ref place) ? 0 : bytes switch
     {
@@ -135,9 +142,11 @@ internal sealed class Plan
 
     private static int MeasureOf(object sequence, int measure) => sequence switch
     {
+        _ when measure == HashCode => RuntimeHelpers.GetHashCode(sequence),
         Array array when measure == Count => (int)Math.Min(array.LongLength, int.MaxValue),
         Array array when measure == Rank => array.Rank,
-        Array array when measure / 2 - 1 is var axis && axis < array.Rank => measure % 2 == 0 ? array.GetLength(axis) : array.GetLowerBound(axis),
+        Array array when measure / 2 - 1 is var axis && axis < array.Rank =>
+            measure % 2 == 0 ? array.GetLength(axis) : array.GetLowerBound(axis),
         string text => text.Length,
         _ => 0,
     };
@@ -195,7 +204,8 @@ internal sealed class Plan
         {
             if (staticAddress != null)
                 return ref Unsafe.Add(ref staticAddress(), offset);
-            if (objects[Node] is not { } instance || (instance.GetType() != checkedType && !HasField(instance.GetType())))
+            if (objects[Node] is not { } instance ||
+                (instance.GetType() != checkedType && !HasField(instance.GetType())))
                 return ref Unsafe.NullRef<byte>();
             return ref Unsafe.Add(ref Fields.DataOf(instance), offset);
         }

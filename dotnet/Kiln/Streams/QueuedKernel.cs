@@ -54,8 +54,11 @@ internal sealed unsafe class QueuedKernel
         return Faults.ToException(failed.Target.Kernel, failed.Target.Shape, &fault, failed.Target.Objects);
     }
 
-    /// <summary>Returns false for a launch that cannot do with a copy of its heap, and so must wait for its turn.</summary>
-    public bool TryQueue(StreamHandle stream, NativeLaunch* request, ReadOnlySpan<object?> objects, Workspace? workspace)
+    /// <summary>
+    /// Returns false for a launch that cannot do with a copy of its heap, and so must wait for its turn.
+    /// </summary>
+    public bool TryQueue(
+        StreamHandle stream, NativeLaunch* request, ReadOnlySpan<object?> objects, Workspace? workspace)
     {
         for (int index = 0; index < kernel.Plan.Regions.Length; index++)
         {

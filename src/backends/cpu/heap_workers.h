@@ -16,13 +16,17 @@ public:
         explicit Claim(HeapWorkers& workers);
         Claim(const Claim&) = delete;
         Claim& operator=(const Claim&) = delete;
-        ~Claim() { workers_.seats_[seat_].taken.store(false, std::memory_order_release); }
+        ~Claim() { workers_.seats_[seat_].taken.store(isForGood_, std::memory_order_release); }
 
         uint32_t first() const { return seat_ * workers_.lanes_; }
+
+        /// Lets no other thread reuse the arenas, since a fault may refer to objects in them.
+        void keep() { isForGood_ = true; }
 
     private:
         HeapWorkers& workers_;
         uint32_t seat_ = 0;
+        bool isForGood_ = false;
     };
 
     /// At most `threads` hold a claim at once. It is zero for a kernel that makes no objects.

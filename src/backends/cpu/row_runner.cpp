@@ -93,6 +93,8 @@ bool RowRunner::run(uint64_t begin, uint64_t end) {
         band.begin = static_cast<int64_t>(first << unitShift_);
         band.end = static_cast<int64_t>(std::min<uint64_t>((first + units) << unitShift_, width));
         if (!(bandHeight_ == 1 ? runRows(band, 1) : runTiles(band))) {
+            if (claim)
+                claim->keep();
             if (!failed_.exchange(true))
                 firstFault_ = fault;
             return false;

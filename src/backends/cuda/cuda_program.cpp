@@ -214,7 +214,8 @@ std::optional<QueuedFault> CudaProgram::runWithHeap(Channel& channel, const Laun
     Launch mirrored = launch;
     mirrored.arguments = arguments.data();
     HeapMirror& heap = HeapMirror::of(*launch.heap, gpu_);
-    uint64_t mostWorkers = signature_.allocates() ? std::min(itemCount(launch), mostWorkers_.load()) : 0;
+    uint64_t mostWorkers = std::max(launch.heap->arena_bytes / arenaBytesPerWorker_, fewestWorkers);
+    mostWorkers = signature_.allocates() ? std::min(mostWorkers, itemCount(launch)) : 0;
 
     for (bool isCrowded = false;;) {
         HostMirror mirror(gpu_, regions, arguments);
@@ -228,7 +229,7 @@ std::optional<QueuedFault> CudaProgram::runWithHeap(Channel& channel, const Laun
         channel.synchronize();
         std::optional<QueuedFault> failure = channel.takeFault();
         if (!failure && isCrowded)
-            mostWorkers_ = workers;
+            arenaBytesPerWorker_ = launch.heap->arena_bytes / workers;
 
         // Items that filled the arenas side by side may fit if fewer run at once.
         isCrowded = failure && workers > fewestWorkers && isRepeatable(launch) && heap.ranOut();

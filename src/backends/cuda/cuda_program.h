@@ -44,8 +44,8 @@ private:
     std::mutex loading_;
     Version general_;
     Version tuned_;
-    /// Lowered once items have needed larger arenas than this many workers get.
-    std::atomic<uint64_t> mostWorkers_ = UINT64_MAX;
+    /// Raised once items have run out of room and then fitted with fewer workers.
+    std::atomic<uint64_t> arenaBytesPerWorker_ = 1;
 };
 
 } // namespace kiln::cuda

@@ -31,8 +31,42 @@ public sealed class ArenaTests
         small.For((long)N, i => row[i] += SumOfNewArray((int)i));
         Assert.Equal(Make(N, SumOfNewArray), row);
 
-        var thrown = Assert.Throws<DivideByZeroException>(() => small.For(9, 8, (x, y) => row[x + 9 * y] = SumOfNewArray(x) / (x + 9 * y - 59)));
+        var thrown = Assert.Throws<DivideByZeroException>(
+            () => small.For(9, 8, (x, y) => row[x + 9 * y] = SumOfNewArray(x) / (x + 9 * y - 59)));
         Assert.Equal((5, 6), thrown.Data[DeviceAssertions.IndexKey]);
+    }
+
+    [Theory, InlineData(1), InlineData(4), InlineData(64)]
+    public void EachLaneHasAnArenaOfItsOwn(int width)
+    {
+        var sums = new int[100 * N];
+        Device.Cpu.With(new KernelOptions { VectorWidth = width }).For(sums.Length, i => sums[i] = SumOfNewArray(i));
+        Assert.Equal(Make(sums.Length, SumOfNewArray), sums);
+    }
+
+    [Theory, EachDevice]
+    public void AnExceptionAndAnObjectMayReferToEachOther(Device device)
+    {
+        var reports = new Report[N];
+        device.For(N, i =>
+        {
+            Report report = reports[i] = new Report { Item = i };
+            try
+            {
+                throw new ReportedException(report);
+            }
+            catch (ReportedException caught)
+            {
+                caught.Attempts = 2 * i;
+                report.Failure = caught;
+            }
+        });
+        Assert.All(reports, (report, i) =>
+        {
+            Assert.Same(report, report.Failure!.Report);
+            Assert.Equal($"Item {i}", report.Failure.Message);
+            Assert.Equal(2 * i, report.Failure.Attempts);
+        });
     }
 
     [Theory, EachDevice]
@@ -40,7 +74,8 @@ public sealed class ArenaTests
     {
         var arrays = new long[N][];
         Action<int> body = i => arrays[i] = new long[100];
-        var thrown = Assert.Throws<InsufficientMemoryException>(() => device.With(new KernelOptions { HeapLimit = 20_000 }).For(N, body));
+        var thrown = Assert.Throws<InsufficientMemoryException>(
+            () => device.With(new KernelOptions { HeapLimit = 20_000 }).For(N, body));
         Assert.Contains("KernelOptions.HeapLimit is 20000 bytes", thrown.Message);
 
         device.For(N, body);
@@ -80,5 +115,18 @@ public sealed class ArenaTests
         foreach (int value in values)
             sum = 3 * sum + value;
         return sum;
+    }
+
+    private sealed class Report
+    {
+        public int Item;
+        public ReportedException? Failure;
+    }
+
+    private sealed class ReportedException(Report report) : Exception($"Item {report.Item}")
+    {
+        public int Attempts;
+
+        public Report Report => report;
     }
 }

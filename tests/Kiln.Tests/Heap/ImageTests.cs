@@ -38,6 +38,21 @@ public sealed class ImageTests
     });
 
     [Theory, EachDevice]
+    public void ScatteredObjectsKeepTheirIdentity(Device device) => device.MatchesClr(run =>
+    {
+        Node[] pool = Node.Row(5000);
+        (Node? Node, int Tag)[] picks =
+            Array.ConvertAll(Ints(3000, 1, -100, pool.Length), at => (at < 0 ? null : pool[at], at));
+        var twins = new int[N];
+        run.For(N, i =>
+        {
+            foreach ((Node? node, int tag) in picks.AsSpan(i * 20, 200))
+                twins[i] += node == picks[i * 20].Node ? 1 : (node?.Value ?? tag) - tag;
+        });
+        return twins;
+    });
+
+    [Theory, EachDevice]
     public void DeviceArraysAreReachedThroughObjects(Device device)
     {
         using DeviceArray<int> whole = device.Upload(Make(2 * N + 1, i => i));
@@ -120,7 +135,8 @@ public sealed class ImageTests
         Func<int, int> shift = x => x + 1;
         Node[] nodes = Node.Row(N);
         var results = new int[N];
-        foreach (Action<int> body in (Action<int>[])[i => results[i] = shift(scale.Apply(i)), i => results[i] = 4 * nodes[i].Value + 1])
+        Action<int>[] bodies = [i => results[i] = shift(scale.Apply(i)), i => results[i] = 4 * nodes[i].Value + 1];
+        foreach (Action<int> body in bodies)
         {
             device.For(N, body);
             long least = long.MaxValue;
@@ -156,7 +172,8 @@ public sealed class ImageTests
     {
         Node[] nodes = Node.Row(N);
         string[] texts = Make(N, i => $"{i}");
-        var thrown = Assert.Throws<DeviceException>(() => device.For(N, i => nodes[i].Next = Unsafe.As<Node>(texts[i])));
+        var thrown =
+            Assert.Throws<DeviceException>(() => device.For(N, i => nodes[i].Next = Unsafe.As<Node>(texts[i])));
         Assert.Contains("no object of the right type", thrown.Message);
         Assert.All(nodes, node => Assert.Null(node.Next));
     }

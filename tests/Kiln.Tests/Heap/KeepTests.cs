@@ -2,7 +2,9 @@ using System.Runtime.CompilerServices;
 
 namespace Kiln.Tests.Heap;
 
-/// <summary>Graphs that stay on a device. A change that the host has not announced shows that no copy was made.</summary>
+/// <summary>
+/// Graphs that stay on a device. A change that the host has not announced shows that no copy was made.
+/// </summary>
 public sealed class KeepTests
 {
     [Theory, EachDevice]
@@ -37,7 +39,8 @@ public sealed class KeepTests
             Node[] others = Make(N, i => new Node(round) { Next = shared[i % (40 * round)] });
             Node wanted = shared[41];
             var results = new int[N];
-            device.For(N, i => results[i] = others[i].Value * others[i].Next!.Value + (others[i].Next == wanted ? 1000 : 0));
+            device.For(
+                N, i => results[i] = others[i].Value * others[i].Next!.Value + (others[i].Next == wanted ? 1000 : 0));
             Assert.Equal(Make(N, i => round * (i % (40 * round)) + (i % (40 * round) == 41 ? 1000 : 0)), results);
         }
     }
@@ -140,7 +143,8 @@ public sealed class KeepTests
         object[] items = Make<object>(N, i => i);
         using KeptGraph kept = device.Keep(items);
         var hashes = new int[N];
-        Action<int> body = i => hashes[i] = ((IComparable)items[i]).CompareTo(null) + (items[i] is long wide ? (int)wide : 0);
+        Action<int> body = i =>
+            hashes[i] = ((IComparable)items[i]).CompareTo(null) + (items[i] is long wide ? (int)wide : 0);
         device.For(N, body);
         items[9] = 90L;
         kept.Refresh();

@@ -8,7 +8,8 @@ public sealed class QueuedObjectTests
     {
         using DeviceArray<int> totals = device.Allocate<int>(N);
         using DeviceStream stream = device.CreateStream();
-        Node[] nodes = Make(N, i => new Node(i) { Samples = new float[i % 50 == 0 ? 2000 : 2], Resident = totals.Slice(i, 1) });
+        Node[] nodes =
+            Make(N, i => new Node(i) { Samples = new float[i % 50 == 0 ? 2000 : 2], Resident = totals.Slice(i, 1) });
         for (int round = 0; round < 4; round++)
         {
             stream.For(N, i => nodes[i].Resident![0] += nodes[i].Value + (int)nodes[i].Samples![1]);
