@@ -15,8 +15,6 @@
 #include <llvm/Support/Process.h>
 #include <llvm/Support/TargetSelect.h>
 
-#include <random>
-
 #include <sys/mman.h>
 
 using namespace llvm;
@@ -33,7 +31,8 @@ public:
     GuardedInput()
         : mapping_(static_cast<char*>(mmap(nullptr, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
         mprotect(data(), inputBytes, PROT_READ | PROT_WRITE);
-        std::generate_n(data(), inputBytes, [random = std::mt19937(inputBytes)]() mutable { return random(); });
+        for (const unsigned index : seq(inputBytes))
+            data()[index] = static_cast<char>(index * index * 0x9E3779B1 >> 24);
     }
     GuardedInput(const GuardedInput&) = delete;
     GuardedInput& operator=(const GuardedInput&) = delete;
