@@ -16,7 +16,9 @@ constexpr double assumedTrips = 16;
 constexpr double divergentLoopOccupancy = 0.4;
 /// Taking an address out of a vector, the access, and putting the value in.
 constexpr double costPerScatteredLane = 3;
-/// The same in a loop over the active lanes.
+/// Moving one field of a row that was loaded whole.
+constexpr double costPerTransposedLane = 1.5;
+/// A whole operation in a loop over the active lanes.
 constexpr double costPerReplicatedLane = 8;
 /// More code than this has enough independent work of its own, and takes long to compile at four registers.
 constexpr double maxCostOfSmallKernel = 150;
@@ -68,7 +70,8 @@ public:
             if (isCacheMiss(*block))
                 trips /= assumedTrips;
             for (Instruction& instruction : *block) {
-                scalar += trips * operationCost(instruction);
+                // Scalar code handles neighbouring fields in one small vector.
+                scalar += trips * operationCost(instruction) / sharers_.lookup_or(&instruction, 1);
                 vector += trips * vectorCost(instruction) / (lanes_ * occupancy);
             }
         }
@@ -125,8 +128,9 @@ private:
         const double cost = operationCost(instruction);
         if (Value* pointer = getLoadStorePointerOperand(&instruction)) {
             const auto likely = isVectorAccess(instruction) ? strides_.of(pointer) : std::nullopt;
+            const size_t sharers = sharers_.lookup_or(&instruction, 1);
             if (!likely || likely->doubtful)
-                return lanes_ * costPerScatteredLane / sharers_.lookup_or(&instruction, 1);
+                return lanes_ * (costPerScatteredLane / sharers + (sharers > 1 ? costPerTransposedLane : 0));
             return std::clamp<double>(AbsoluteValue(likely->stride) / 4.0, 1, lanes_ * costPerScatteredLane / 2);
         }
         if (!shapes_.isVarying(&instruction))

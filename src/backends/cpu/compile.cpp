@@ -142,6 +142,9 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     passes.run("optimize",
                "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,aggressive-instcombine,simplifycfg,"
                "loop-mssa(licm),loop(indvars),instcombine<no-verify-fixpoint>,adce,simplifycfg)");
+    // An item that runs alone can still put the components of its Vector3s and matrices in lanes.
+    if (code.traits.gangSize == 1)
+        passes.run("components", "function(slp-vectorizer,instcombine<no-verify-fixpoint>)");
     lowerMath(module, processor, options.fastMath);
     retarget(module, *target);
     for (Function& function : module)
