@@ -18,9 +18,9 @@ internal static class TransferRates
         Markdown.Header("Transfer", "Kiln GB/s", "Driver GB/s");
         Markdown.Row("Pageable, up", Rate(() => resident.CopyFrom(pageable)), Rate(() => raw.CopyFrom(pageable)));
         Markdown.Row("Page-locked, down",
-            Rate(() => resident.CopyTo(locked.Span)), Rate(() => raw.CopyTo(locked.Span)));
+            Rate(() => resident.CopyTo(locked)), Rate(() => raw.CopyTo(locked.Span)));
         Markdown.Row("Page-locked, up",
-            Rate(() => resident.CopyFrom(locked.Span)), Rate(() => raw.CopyFrom(locked.Span)));
+            Rate(() => resident.CopyFrom(locked)), Rate(() => raw.CopyFrom(locked.Span)));
         var copy = new float[count];
         Markdown.Row("Pageable, down", Rate(() => resident.CopyTo(copy)), Rate(() => raw.CopyTo(copy)));
         resident.CopyTo(copy);

@@ -13,6 +13,7 @@ public class FSharpTests
         from device in EachDeviceAttribute.Devices
         from module in new[] { typeof(Imperative), typeof(Functional) }
         from method in module.GetMethods(BindingFlags.Public | BindingFlags.Static)
+        where !method.Name.StartsWith('<') // A Debug build adds a method for each use of an inline function.
         select new TheoryDataRow<Device, MethodInfo>(device, method) { Label = $"{device.Id}, {method.Name}" };
 
     [Theory, MemberData(nameof(EachDeviceAndProgram), DisableDiscoveryEnumeration = true)]

@@ -126,7 +126,6 @@ public class AllocationTests
     {
         public int Value = 5;
 
-        public static readonly Source CopyLine = Source.Here(below: 1);
         public Counter Copy() => (Counter)MemberwiseClone();
     }
 
@@ -141,10 +140,10 @@ public class AllocationTests
     });
 
     [Theory, EachDevice]
-    public void MemberwiseCloneIsRefused(Device device)
+    public void MemberwiseCloneCopiesACapturedObject(Device device)
     {
-        var (original, o) = (new Counter(), new int[N]);
-        device.Refuses(Counter.CopyLine, i => o[i] = original.Copy().Value);
+        var original = new Counter { Value = 7 };
+        device.MapsLikeClr(i => (original.Copy().Value += i, original.Value));
     }
 
     [Theory, EachDevice]
