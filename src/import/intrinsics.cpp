@@ -5,9 +5,29 @@
 namespace kiln::import {
 namespace {
 
+/// `shufps`: two lanes of the first vector and two of the second, each chosen by two bits.
+Expansion shuffle(const IntrinsicCall& call) {
+    Emitter& emit = call.emit;
+    llvm::IRBuilder<>& ir = emit.ir;
+    llvm::Value* result = emit.temporary(call.method.result->size);
+    for (unsigned lane = 0; lane < 4; lane++) {
+        llvm::Value* chosen = ir.CreateAnd(ir.CreateLShr(call.value(2), 2 * lane), 3);
+        llvm::Value* source = ir.CreateGEP(ir.getFloatTy(), call.pointer(lane / 2), chosen);
+        ir.CreateStore(ir.CreateLoad(ir.getFloatTy(), source), emit.offsetBy(result, 4 * lane));
+    }
+    return call.returning(result);
+}
+
 /// Kernels are scalar code that Kiln vectorises itself, so libraries must take their portable paths.
 Expansion expandHardwareTest(const IntrinsicCall& call) {
     const std::string& owner = call.method.owner->name;
+    // The two paths of Matrix4x4.Invert round differently, and that for SSE needs only a shuffle.
+    const clr::Method& caller = call.emit.method;
+    if (owner == "System.Runtime.Intrinsics.X86.Sse" && caller.owner->is("System.Numerics.Matrix4x4+Impl") &&
+        caller.name.find("Invert") != std::string::npos)
+        return call.is("Shuffle")           ? shuffle(call)
+               : call.is("get_IsSupported") ? Expansion(call.emit.boolean(call.emit.clr.evaluateFlag(call.method)))
+                                            : std::nullopt;
     bool isProcessor = forbiddenBecause(call.method) == Reason::HardwareIntrinsic;
     // A switch for trimmed programs, which would otherwise bring in both families of LINQ's iterators.
     if (owner == "System.Linq.Enumerable" && call.is("get_IsSizeOptimized"))

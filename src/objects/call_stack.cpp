@@ -7,6 +7,8 @@ using namespace llvm;
 namespace kiln::objects {
 namespace {
 
+constexpr uint64_t tailCallsPerByte = 2048;
+
 GlobalVariable* placeholder(Module& module, Type* type, StringRef name) {
     return new GlobalVariable(module, type, false, GlobalValue::ExternalLinkage, nullptr, name);
 }
@@ -38,6 +40,13 @@ void CallStack::push(IRBuilder<>& ir, uint64_t bytes) const {
 void CallStack::pop(IRBuilder<>& ir, uint64_t bytes) const {
     if (bytes != 0)
         setTop(ir, ir.CreateSub(top(ir), ir.getInt32(std::min<uint64_t>(bytes, limit_))));
+}
+
+void CallStack::countTailCall(IRBuilder<>& ir, Value* made) const {
+    Value* before = ir.CreateLoad(ir.getInt32Ty(), made);
+    auto most = static_cast<uint32_t>(std::min<uint64_t>(limit_ * tailCallsPerByte, UINT32_MAX));
+    CheckCall::create(ir, ir.CreateICmpULT(before, ir.getInt32(most)), ir.getInt32(overflowSite_));
+    ir.CreateStore(ir.CreateAdd(before, ir.getInt32(1)), made);
 }
 
 Value* CallStack::below(IRBuilder<>& ir, uint64_t depth) const {

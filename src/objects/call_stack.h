@@ -21,6 +21,9 @@ public:
     void push(llvm::IRBuilder<>& ir, uint64_t bytes) const;
     void pop(llvm::IRBuilder<>& ir, uint64_t bytes) const;
 
+    /// A tail call takes no room, so endless ones are stopped by their number, which is counted in `made`.
+    void countTailCall(llvm::IRBuilder<>& ir, llvm::Value* made) const;
+
     /// The address that lies `depth` bytes below the top.
     llvm::Value* below(llvm::IRBuilder<>& ir, uint64_t depth) const;
 

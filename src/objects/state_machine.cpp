@@ -79,6 +79,13 @@ private:
         return variable ? variable : variable = newVariable(type, "result");
     }
 
+    AllocaInst* tailCalls() {
+        if (!tailCalls_)
+            new StoreInst(ir_.getInt32(0), tailCalls_ = newVariable(ir_.getInt32Ty(), "tailcalls"),
+                          start_->getTerminator()->getIterator());
+        return tailCalls_;
+    }
+
     ConstantInt* stateOf(BasicBlock* block) {
         ConstantInt*& state = stateNumbers_[block];
         if (!state)
@@ -236,12 +243,14 @@ private:
         Function* callee = call.getCalledFunction();
         call.getNextNode()->eraseFromParent();
         ir_.SetInsertPoint(call.getParent());
-        if (!site.resume)
+        if (!site.resume) {
+            stack_->countTailCall(ir_, tailCalls());
             stack_->pop(ir_, localBytes_.at(caller.function));
-        else if (stack_)
+        } else if (stack_) {
             saveFrame(site);
-        else
+        } else {
             ir_.CreateStore(stateOf(site.resume), returnStates_.at(callee));
+        }
         for (auto [parameter, argument] : zip(callee->args(), call.args()))
             if (AllocaInst* variable = variables_.lookup(&parameter))
                 ir_.CreateStore(argument, variable);
@@ -296,7 +305,7 @@ private:
     const CallStack* stack_;
     IRBuilder<> ir_;
     BasicBlock *start_, *next_, *exit_, *return_ = nullptr;
-    AllocaInst* state_;
+    AllocaInst *state_, *tailCalls_ = nullptr;
     SwitchInst* states_;
     /// The top of the stack when the host began.
     Value* base_ = nullptr;

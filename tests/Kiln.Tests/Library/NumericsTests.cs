@@ -104,6 +104,15 @@ public class NumericsTests
     });
 
     [Theory, EachDevice]
+    public void AMatrixIsInvertedToTheBit(Device device) => device.MatchesClr(run =>
+    {
+        float[] cells = Floats(16 * Few, 41, -3, 3), inverses = new float[cells.Length];
+        run.For(Few, i => Matrix4x4.Invert(MemoryMarshal.Cast<float, Matrix4x4>(cells.AsSpan())[i],
+            out MemoryMarshal.Cast<float, Matrix4x4>(inverses.AsSpan())[i]));
+        return inverses;
+    });
+
+    [Theory, EachDevice]
     public void RotationsAreInterpolatedAndInverted(Device device)
     {
         static Vector3 Turn(int i)

@@ -194,6 +194,17 @@ public class RecursionTests
         device.IsUsable();
     }
 
+    private static int CountDownFrom(long n, int steps) => n == 0 ? steps : CountDownFrom(n - 2, steps + 1);
+
+    [Theory, EachDevice]
+    public void UnboundedTailRecursionIsAnException(Device device)
+    {
+        var o = new int[Few];
+        var thrown = Assert.Throws<InsufficientExecutionStackException>(() =>
+            device.With(new KernelOptions { StackLimit = 1024 }).For(Few, i => o[i] = CountDownFrom(i == 20 ? 1 : i % 5 * 2, 0)));
+        Assert.Equal(20, thrown.Data[DeviceAssertions.IndexKey]);
+    }
+
     private static readonly Source NestLine = Source.Here(below: 1);
     private static int Nest<T>(int depth) => depth == 0 ? 0 : 1 + Nest<(T, T)>(depth - 1);
 
