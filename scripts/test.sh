@@ -53,7 +53,7 @@ assemble_dumped_ptx() {
     [[ -s $distinct ]]
     for architecture in sm_75 sm_90 sm_120; do
         echo "Assembling $(wc -l <"$distinct") kernels for $architecture"
-        xargs -a "$distinct" -n 1 -P "$(nproc)" "$tools/cuda/bin/ptxas" -arch=$architecture -o /dev/null
+        xargs -a "$distinct" -n 1 -P "$(nproc)" timeout --verbose 300 "$tools/cuda/bin/ptxas" -arch=$architecture -o /dev/null
     done
 }
 

@@ -75,6 +75,8 @@ void branchOnPrivate(Instruction& atomic) {
 /// LLVM drops the ordering of some updates on this target, so they are relaxed, with the fences spelled out.
 void relaxUpdate(Instruction& atomic, bool fenced, SyncScope::ID scope) {
     if (auto* update = dyn_cast<AtomicRMWInst>(&atomic)) {
+        // The allocator's updates are relaxed from the start.
+        fenced &= update->getOrdering() != AtomicOrdering::Monotonic;
         update->setOrdering(AtomicOrdering::Monotonic);
     } else {
         cast<AtomicCmpXchgInst>(atomic).setSuccessOrdering(AtomicOrdering::Monotonic);
