@@ -135,6 +135,9 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     // Without their checks, more loops are small enough.
     passes.run("unroll", "function(loop(loop-unroll-full),simplifycfg,loop-mssa(licm))");
 
+    // The SLP vectoriser can take minutes over the phis of a large item, such as one with recursion.
+    constexpr unsigned mostPackedBlocks = 24, mostPackedInstructions = 2000;
+    const bool isSmall = item.size() <= mostPackedBlocks && item.getInstructionCount() <= mostPackedInstructions;
     code.traits = addRows(item, *interior.item, signature, options.vectorWidth, processor.vectorBits() / 32, *target);
     retarget(module, *target);
     passes.changed("vectorize");
@@ -143,7 +146,7 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
                "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,aggressive-instcombine,simplifycfg,"
                "loop-mssa(licm),loop(indvars),instcombine<no-verify-fixpoint>,adce,simplifycfg)");
     // An item that runs alone can still put the components of its Vector3s and matrices in lanes.
-    if (code.traits.gangSize == 1)
+    if (code.traits.gangSize == 1 && isSmall)
         passes.run("components", "function(slp-vectorizer,instcombine<no-verify-fixpoint>)");
     lowerMath(module, processor, options.fastMath);
     retarget(module, *target);
