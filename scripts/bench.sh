@@ -21,7 +21,7 @@ build_ispc_ports() {
 }
 
 mode=cpu
-if [[ ${1:-} =~ ^(cpu|gpu|objects|instructions)$ ]]; then
+if [[ ${1:-} =~ ^(cpu|gpu|blocks|objects|instructions)$ ]]; then
     mode=$1
     shift
 fi
@@ -39,7 +39,7 @@ case $mode in
         fi
         "${bench[@]}" --chart="$build/performance.svg"
         ;;
-    gpu | objects)
+    gpu | blocks | objects)
         "${bench[@]}"
         ;;
     instructions)

@@ -1,15 +1,18 @@
 using Kiln;
 using Kiln.Bench;
+using Kiln.Bench.Blocks;
 using Kiln.Bench.Contenders;
 using Kiln.Bench.Instructions;
 using Kiln.Bench.Reports;
 using Kiln.Bench.Workloads;
 
 const string Usage = """
-    usage: Kiln.Bench cpu|gpu|objects|instructions|devices [OPTION...] [WORKLOAD...]
+    usage: Kiln.Bench cpu|gpu|blocks|objects|instructions|devices [OPTION...] [WORKLOAD...]
 
       cpu            Kiln beside Parallel.For, ISPC, Vector<T> and ILGPU's CPU accelerator
-      gpu            Kiln beside nvcc and ILGPU on every GPU; with no WORKLOAD, also launch latency and transfers
+      gpu            Kiln beside nvcc and ILGPU on every GPU, and the building blocks beside CUB, cuBLAS and
+                     ILGPU.Algorithms; with no WORKLOAD, also launch latency and transfers
+      blocks         queries, algorithms and group kernels on the CPU, beside other libraries
       objects        what capturing an object graph costs a launch, on the CPU and every GPU
       instructions   machine instructions, registers and spills for sm_90; runs in the simulator
       devices        lists the devices
@@ -19,11 +22,18 @@ const string Usage = """
       --ispc=FOLDER  the shared libraries built from bench/ispc, one for each gang width
       --chart=FILE   draws the CPU results as SVG
 
-    A WORKLOAD may also be a family: portable, trades or five-ways. GPUs run only the first.
+    A WORKLOAD may also be a family: portable, trades, five-ways or blocks. GPUs run the first and the last.
     """;
 
 Family[] families = [Family.Portable, Family.Trades, Family.FiveWays];
-string[] names = [.. families.SelectMany(family => family.Members.Keys.Prepend(family.Name))];
+string[] blockNames = ["blocks", .. Row.All.Select(row => row.Name)];
+string[] workloadNames = [.. families.SelectMany(family => family.Members.Keys.Prepend(family.Name))];
+string[] names = args.FirstOrDefault() switch
+{
+    "blocks" => blockNames,
+    "gpu" => [.. workloadNames, .. blockNames],
+    _ => workloadNames,
+};
 string? ispc = null, chart = null;
 bool ilgpu = true;
 var timing = new Timing(Once: false);
@@ -44,6 +54,7 @@ foreach (string argument in args.Skip(1))
         return Refuse($"'{argument}' is no option and none of {string.Join(", ", names)}.\n\n{Usage}");
 }
 Size size = timing.Once ? Size.Small : Size.Full;
+Row[] rows = [.. Row.All.Where(row => chosen.Count == 0 || chosen.Contains("blocks") || chosen.Contains(row.Name))];
 
 switch (args.FirstOrDefault())
 {
@@ -54,6 +65,9 @@ switch (args.FirstOrDefault())
         if (gpus.Length == 0)
             return Refuse("This machine has no CUDA device.");
         return gpus.Count(BenchmarkGpu) == gpus.Length ? 0 : 1;
+    case "blocks":
+        DescribeCpu();
+        return BlockTable.Print(rows, Device.Cpu, gpu: null, timing) ? 0 : 1;
     case "objects":
         Device[] compiling = [.. Device.All.Where(device => device != Device.Debug)];
         return compiling.Count(device => CaptureCost.Print(device, timing)) == compiling.Length ? 0 : 1;
@@ -81,9 +95,12 @@ static void ListDevices()
     }
 }
 
+static void DescribeCpu() =>
+    Console.WriteLine($"{Device.Cpu.Name}, {Environment.ProcessorCount} threads, .NET {Environment.Version}");
+
 bool BenchmarkCpu()
 {
-    Console.WriteLine($"{Device.Cpu.Name}, {Environment.ProcessorCount} threads, .NET {Environment.Version}");
+    DescribeCpu();
     List<Contender> contenders = [new KilnContender(Device.Cpu), new ParallelContender()];
     if (ispc is null)
         Console.WriteLine("Skipped ISPC: its ports are not built.");
@@ -102,6 +119,13 @@ bool BenchmarkGpu(Device device)
 {
     var gpu = new CudaGpu(int.Parse(device.Id["cuda:".Length..]));
     Console.WriteLine($"{device.Id}: {device.Name}, sm_{gpu.Architecture}");
+    GpuPeers? peers = rows.Length == 0 ? null : new(device, gpu, ilgpu);
+    bool right = (chosen.Count > 0 && chosen.All(blockNames.Contains)) || BenchmarkLoops(device, gpu);
+    return (peers is null || BlockTable.Print(rows, device, peers, timing)) && right;
+}
+
+bool BenchmarkLoops(Device device, CudaGpu gpu)
+{
     using DeviceStream stream = device.CreateStream();
     List<Contender> contenders = [new ResidentKilnContender(device, stream, gpu)];
     bool right = true;

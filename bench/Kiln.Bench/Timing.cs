@@ -16,7 +16,22 @@ internal sealed record Timing(bool Once)
     }
 
     /// <summary>The least seconds per call of the work, over batches of up to 200 calls that the clock times.</summary>
-    public double LeastSeconds(Action work, Func<Action, TimeSpan> clock)
+    public double LeastSeconds(Action work, Func<Action, TimeSpan> clock) => LeastSeconds(work, clock, Budget, 200);
+
+    /// <summary>The same by the host's clock. With a <paramref name="reset"/>, that runs untimed before each call.</summary>
+    /// <param name="brief">Whether the work is steady enough for a fifth of the usual time, as on a GPU.</param>
+    public double LeastSecondsOnHost(Action work, Action? reset, bool brief)
+    {
+        return LeastSeconds(work, AfterReset, brief ? Budget / 5 : Budget, mostCalls: reset is null ? 200 : 1);
+
+        TimeSpan AfterReset(Action batch)
+        {
+            reset?.Invoke();
+            return OnHost(batch);
+        }
+    }
+
+    private double LeastSeconds(Action work, Func<Action, TimeSpan> clock, TimeSpan budget, int mostCalls)
     {
         TimeSpan perCall = clock(work);
         if (Once)
@@ -24,9 +39,9 @@ internal sealed record Timing(bool Once)
 
         double least = double.MaxValue;
         var elapsed = Stopwatch.StartNew();
-        for (int batches = 0; batches < 3 || elapsed.Elapsed < Budget; batches++)
+        for (int batches = 0; batches < 3 || elapsed.Elapsed < budget; batches++)
         {
-            int calls = (int)Math.Clamp(BatchLength / perCall, 1, 200);
+            int calls = (int)Math.Clamp(BatchLength / perCall, 1, mostCalls);
             TimeSpan batch = clock(() =>
             {
                 for (int i = 0; i < calls; i++)

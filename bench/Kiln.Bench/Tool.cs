@@ -5,8 +5,10 @@ namespace Kiln.Bench;
 /// <summary>Programs on the PATH.</summary>
 internal static class Tool
 {
-    public static bool Exists(string name) => (Environment.GetEnvironmentVariable("PATH") ?? "").Split(':')
-        .Any(path => File.Exists(Path.Combine(path, name)));
+    public static bool Exists(string name) => Find(name) is not null;
+
+    public static string? Find(string name) => (Environment.GetEnvironmentVariable("PATH") ?? "").Split(':')
+        .Select(folder => Path.Combine(folder, name)).FirstOrDefault(File.Exists);
 
     /// <summary>Its standard output, followed by its standard error.</summary>
     public static string Run(string name, params string[] arguments)

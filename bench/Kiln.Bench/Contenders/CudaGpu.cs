@@ -103,6 +103,13 @@ internal sealed unsafe partial class CudaGpu
             }
         }
 
+        public T[] ToArray()
+        {
+            var elements = new T[bytes / sizeof(T)];
+            CopyTo(elements);
+            return elements;
+        }
+
         public void Dispose() => Check(cuMemFree_v2(Address));
     }
 

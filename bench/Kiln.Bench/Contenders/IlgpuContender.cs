@@ -33,8 +33,10 @@ internal sealed class IlgpuContender : ManagedContender
     /// <summary>ILGPU fuses multiplies and adds, which moves the edges of Mandelbrot and RayTracer.</summary>
     public override double Tolerance => 0.05;
 
-    public static IlgpuContender OnGpu(int ordinal) =>
-        new(NewContext().Cuda().ToContext().CreateCudaAccelerator(ordinal));
+    public static IlgpuContender OnGpu(int ordinal) => new(NewAccelerator(ordinal));
+
+    public static Accelerator NewAccelerator(int ordinal) =>
+        NewContext().Cuda().ToContext().CreateCudaAccelerator(ordinal);
 
     public static IlgpuContender OnCpu() =>
         new(NewContext().DefaultCPU().ToContext().CreateCPUAccelerator(0, CPUAcceleratorMode.Parallel));
