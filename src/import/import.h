@@ -70,6 +70,8 @@ struct Imported {
     std::vector<clr::Handle> capturedClasses, openTypes;
     /// For the fields that hold a reference, if there are open types.
     std::map<clr::Handle, CapturedClasses> capturedInFields;
+    /// Whether the module would be different for another kind of device.
+    bool dependsOnDeviceKind = false;
 };
 
 /// Translates the launch's body from CIL. The result depends on nothing but the arguments and the CLR's answers.

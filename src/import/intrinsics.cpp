@@ -87,6 +87,8 @@ constexpr std::pair<std::string_view, Family> families[] = {
     {"System.Span`1", expandSpan},
     {"System.ReadOnlySpan`1", expandSpan},
     {"Kiln.DeviceMemory", expandDeviceMemory},
+    {"Kiln.Target", expandTarget},
+    {"Kiln.Atomic", expandKilnAtomic},
     {"System.Type", expandType},
     {"System.Runtime.CompilerServices.RuntimeHelpers", expandRuntimeHelpers},
     {"Kiln.Overrides.RuntimeOverrides", expandRuntimeHelpers},

@@ -41,6 +41,10 @@ Expansion expandString(const IntrinsicCall& call);
 Expansion expandSpan(const IntrinsicCall& call);
 Expansion expandDeviceMemory(const IntrinsicCall& call);
 
+// intrinsics_tuning.cpp
+Expansion expandTarget(const IntrinsicCall& call);
+Expansion expandKilnAtomic(const IntrinsicCall& call);
+
 // intrinsics_types.cpp
 Expansion expandType(const IntrinsicCall& call);
 Expansion expandRuntimeHelpers(const IntrinsicCall& call);

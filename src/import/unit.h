@@ -63,6 +63,11 @@ public:
     llvm::Function* exceptionsChangeTest();
     void noteExceptionChange() { exceptionsChange_ = true; }
 
+    DeviceKind askDeviceKind() {
+        result_.dependsOnDeviceKind = true;
+        return options.deviceKind;
+    }
+
     Imported finish();
 
     llvm::Module& module() { return *result_.module; }

@@ -6,6 +6,7 @@
 #include "support/compiler_stack.h"
 #include "support/llvm_errors.h"
 
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 
 namespace kiln {
@@ -25,6 +26,14 @@ std::string cached(const std::string& key, const Dump& dump, Make make) {
 std::string describe(const Options& options) {
     return llvm::formatv("{0} {1} {2} {3}", options.fastMath, options.boundsChecks, options.stackLimit,
                          options.vectorWidth);
+}
+
+DeviceKind kindOf(const Device& device) {
+    return llvm::StringSwitch<DeviceKind>(device.info().id)
+        .StartsWith("cuda", DeviceKind::Cuda)
+        .StartsWith("vulkan", DeviceKind::Vulkan)
+        .StartsWith("opencl", DeviceKind::OpenCL)
+        .Default(DeviceKind::Cpu);
 }
 
 bool overlap(const kiln_region& first, const kiln_region& second) {
@@ -51,7 +60,7 @@ bool writesOverlap(const Signature& signature, const Launch& launch) {
 Kernel::Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle)
     : device_(device),
       options_{request.fast_math != 0, request.bounds_checks != 0, static_cast<uint32_t>(request.stack_limit),
-               static_cast<uint32_t>(request.vector_width)} {
+               static_cast<uint32_t>(request.vector_width), kindOf(device)} {
     // Importing stays on this thread: it runs static constructors, which may be waiting for it.
     clr::Recording recording(oracle);
     clr::Clr clr(recording);
@@ -60,7 +69,8 @@ Kernel::Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle)
 
     // The answers determine the IR, and hold no addresses, so they are its cheapest digest.
     std::string answers = recording.save();
-    std::string key = cacheKey({"prepared", answers, describe(options_), std::to_string(request.rank)});
+    std::string kind = imported.dependsOnDeviceKind ? std::to_string(static_cast<int>(options_.deviceKind)) : "any";
+    std::string key = cacheKey({"prepared", answers, kind, describe(options_), std::to_string(request.rank)});
     if (Dump::isRequested())
         dump_ = Dump(clr.displayName(clr.launchBody().handle) + "-" + key.substr(0, 8) + "-" + device.info().id);
 

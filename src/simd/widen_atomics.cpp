@@ -18,6 +18,8 @@ Intrinsic::ID reductionOf(AtomicRMWInst::BinOp operation) {
     case AtomicRMWInst::Min: return Intrinsic::vector_reduce_smin;
     case AtomicRMWInst::UMax: return Intrinsic::vector_reduce_umax;
     case AtomicRMWInst::UMin: return Intrinsic::vector_reduce_umin;
+    case AtomicRMWInst::FMaximum: return Intrinsic::vector_reduce_fmaximum;
+    case AtomicRMWInst::FMinimum: return Intrinsic::vector_reduce_fminimum;
     default: return Intrinsic::not_intrinsic;
     }
 }

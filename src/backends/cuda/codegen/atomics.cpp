@@ -1,6 +1,7 @@
 #include "backends/cuda/codegen/atomics.h"
 
 #include "backends/cuda/codegen/accesses.h"
+#include "backends/cuda/codegen/float_atomics.h"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -117,6 +118,8 @@ bool lowerAtomics(Function& item) {
             branchOnPrivate(*atomic);
         if (isUpdate(*atomic))
             relaxUpdate(*atomic, fenced, device);
+        if (auto* update = dyn_cast<AtomicRMWInst>(atomic); update && update->isFloatingPointOperation())
+            lowerFloatAtomic(*update);
     }
     return true;
 }
