@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kiln/kiln.h"
+#include "gpu/fault_record.h"
 
 #include <cstdint>
 
@@ -29,12 +29,5 @@ enum EntryParameter : unsigned {
 
 /// As many slots as fit in the 4 KiB of parameters that every driver allows.
 inline constexpr unsigned directSlots = 4096 / sizeof(uint64_t) - FirstSlot;
-
-/// All zero until the first failing item fills it in. A value narrower than its field is stored in the low bytes.
-struct FaultReport {
-    uint32_t failed;
-    uint64_t tag;
-    kiln_fault fault;
-};
 
 } // namespace kiln::cuda

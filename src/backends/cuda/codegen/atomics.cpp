@@ -1,11 +1,10 @@
 #include "backends/cuda/codegen/atomics.h"
 
-#include "backends/cuda/codegen/accesses.h"
 #include "backends/cuda/codegen/float_atomics.h"
+#include "gpu/accesses.h"
+#include "gpu/atomic_order.h"
 
-#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
-#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 using namespace llvm;
 
@@ -14,44 +13,6 @@ namespace {
 
 bool isUpdate(const Instruction& instruction) {
     return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction);
-}
-
-/// Whether the item learns from this instruction something that another item may have written.
-bool observesOthers(Instruction& instruction) {
-    Value* pointer = accessedPointer(instruction);
-    if (!pointer || instruction.use_empty())
-        return false;
-    return any_of(objectsOf(pointer), [](const Value* object) {
-        const auto* region = dyn_cast<Argument>(object);
-        return !isa<AllocaInst, GlobalVariable>(object) &&
-               !(region && region->hasNoAliasAttr() && region->onlyReadsMemory());
-    });
-}
-
-/// Order between accesses shows only to an item that observes others twice, at least once atomically.
-bool orderIsObservable(Function& item) {
-    unsigned observations = 0;
-    bool atomically = false;
-    for (Instruction& instruction : instructions(item)) {
-        if (!observesOthers(instruction))
-            continue;
-        BasicBlock* block = instruction.getParent();
-        bool repeats = any_of(successors(block), [&](BasicBlock* next) { return isPotentiallyReachable(next, block); });
-        observations += repeats ? 2 : 1;
-        atomically |= instruction.isAtomic();
-    }
-    return atomically && observations >= 2;
-}
-
-void makePlain(Instruction& atomic) {
-    if (auto* update = dyn_cast<AtomicRMWInst>(&atomic))
-        lowerAtomicRMWInst(update);
-    else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&atomic))
-        lowerAtomicCmpXchgInst(exchange);
-    else if (auto* load = dyn_cast<LoadInst>(&atomic))
-        load->setAtomic(AtomicOrdering::NotAtomic);
-    else
-        cast<StoreInst>(atomic).setAtomic(AtomicOrdering::NotAtomic);
 }
 
 /// Takes a plain copy of the operation whenever the pointer turns out to be private.

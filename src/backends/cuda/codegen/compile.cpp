@@ -1,16 +1,16 @@
 #include "backends/cuda/codegen/compile.h"
 
 #include "backends/cuda/codegen/atomics.h"
-#include "backends/cuda/codegen/clamps.h"
+#include "gpu/clamps.h"
 #include "backends/cuda/codegen/early_loads.h"
 #include "backends/cuda/codegen/entry.h"
 #include "backends/cuda/codegen/fault_exits.h"
-#include "backends/cuda/codegen/launch_guard.h"
+#include "gpu/launch_guard.h"
 #include "backends/cuda/codegen/math.h"
-#include "backends/cuda/codegen/region_stores.h"
-#include "backends/cuda/codegen/step_pointers.h"
-#include "backends/cuda/codegen/thread_plan.h"
-#include "backends/cuda/codegen/unroll.h"
+#include "gpu/region_stores.h"
+#include "gpu/step_pointers.h"
+#include "gpu/thread_plan.h"
+#include "gpu/unroll.h"
 #include "backends/cuda/codegen/widen.h"
 #include "passes/optimize.h"
 #include "support/error.h"
@@ -50,7 +50,7 @@ public:
         : module_(module), target_(target), dump_(dump), passes_(module, dump, &target) {}
 
     std::vector<LaunchTest::Step> removeLaunchChecks(unsigned rank) {
-        auto steps = cuda::removeLaunchChecks(itemFunction(module_), rank);
+        auto steps = kiln::removeLaunchChecks(itemFunction(module_), rank);
         passes_.changed("launch-guard");
         if (!steps.empty())
             optimizeItem(passes_);

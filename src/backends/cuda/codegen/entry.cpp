@@ -1,8 +1,9 @@
 #include "backends/cuda/codegen/entry.h"
 
-#include "backends/cuda/codegen/accesses.h"
-#include "backends/cuda/codegen/unroll.h"
-#include "backends/cuda/codegen/worker_loop.h"
+#include "gpu/accesses.h"
+#include "gpu/fault_indices.h"
+#include "gpu/unroll.h"
+#include "gpu/worker_loop.h"
 #include "backends/cuda/entry_layout.h"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -126,6 +127,21 @@ void emitOwnItems(IRBuilderBase& builder, unsigned rank, unsigned count, RunItem
     }
 }
 
+Value* emitWorker(IRBuilderBase& builder) {
+    Value* block = builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_ctaid_x, {});
+    Value* first = builder.CreateNUWMul(block, builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_ntid_x, {}));
+    return builder.CreateNUWAdd(first, builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_tid_x, {}));
+}
+
+void emitWorkers(IRBuilderBase& builder, unsigned rank, RunItem runItem, BasicBlock& done) {
+    Value* blocks = builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_nctaid_x, {});
+    Value* threads = builder.CreateNUWMul(blocks, builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_ntid_x, {}));
+    SmallVector<Value*, 3> extents;
+    for (unsigned axis = 0; axis < rank; axis++)
+        extents.push_back(done.getParent()->getArg(Extent + axis));
+    emitWorkerLoop(builder, {emitWorker, threads}, extents, runItem, done);
+}
+
 /// Left in the generic space, a constant's address would be inferred to lie wherever the pointers that it meets do.
 void moveConstantsToGlobalSpace(Module& module) {
     for (GlobalVariable& generic : make_early_inc_range(module.globals())) {
@@ -137,17 +153,6 @@ void moveConstantsToGlobalSpace(Module& module) {
         placed->copyAttributesFrom(&generic);
         generic.replaceAllUsesWith(ConstantExpr::getAddrSpaceCast(placed, generic.getType()));
         generic.eraseFromParent();
-    }
-}
-
-void appendIndicesToChecks(Function& item, unsigned rank) {
-    for (CheckCall* check : checksOf(item)) {
-        IRBuilder<> builder(check);
-        SmallVector<Value*> words(check->words());
-        for (unsigned axis = 0; axis < rank; axis++)
-            words.push_back(builder.CreateZExt(item.getArg(axis), builder.getInt64Ty()));
-        CheckCall::create(builder, check->ok(), check->site(), words);
-        check->eraseFromParent();
     }
 }
 
@@ -173,7 +178,7 @@ Function& buildEntry(Module& module, const Signature& signature, unsigned itemsP
         builder.CreateCall(&item, arguments);
     };
     if (signature.allocates())
-        emitWorkerLoop(builder, signature.rank, runItem, done);
+        emitWorkers(builder, signature.rank, runItem, done);
     else
         emitOwnItems(builder, signature.rank, itemsPerThread, runItem, done);
     return entry;

@@ -15,9 +15,6 @@ namespace kiln::cuda {
 /// Each check gets the item's indices behind its words.
 llvm::Function& buildEntry(llvm::Module& module, const Signature& signature, unsigned itemsPerThread);
 
-/// Emits a call of the item function with these indices.
-using RunItem = llvm::function_ref<void(llvm::ArrayRef<llvm::Value*> indices)>;
-
 inline constexpr unsigned globalSpace = 1;
 
 } // namespace kiln::cuda

@@ -1,6 +1,6 @@
 #include "backends/cuda/codegen/fault_exits.h"
 
-#include "backends/cuda/codegen/accesses.h"
+#include "gpu/accesses.h"
 #include "backends/cuda/entry_layout.h"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>

@@ -1,8 +1,8 @@
 #include "backends/cuda/codegen/widen.h"
 
-#include "backends/cuda/codegen/accesses.h"
+#include "gpu/accesses.h"
 #include "backends/cuda/entry_layout.h"
-#include "backends/cuda/launch_test.h"
+#include "gpu/launch_test.h"
 
 using namespace llvm;
 

@@ -6,7 +6,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 
-namespace kiln::cuda {
+namespace kiln {
 
 inline llvm::SmallVector<CheckCall*> checksOf(llvm::Function& function) {
     llvm::SmallVector<CheckCall*> checks;
@@ -29,4 +29,4 @@ inline llvm::SmallVector<const llvm::Value*, 4> objectsOf(const llvm::Value* poi
     return objects;
 }
 
-} // namespace kiln::cuda
+} // namespace kiln

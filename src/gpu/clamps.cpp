@@ -1,11 +1,11 @@
-#include "backends/cuda/codegen/clamps.h"
+#include "gpu/clamps.h"
 
-#include "backends/cuda/codegen/accesses.h"
+#include "gpu/accesses.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
-namespace kiln::cuda {
+namespace kiln {
 
 bool formClamps(Function& function, FunctionAnalysisManager& analyses) {
     auto& dominators = analyses.getResult<DominatorTreeAnalysis>(function);
@@ -31,4 +31,4 @@ bool formClamps(Function& function, FunctionAnalysisManager& analyses) {
     return changed;
 }
 
-} // namespace kiln::cuda
+} // namespace kiln

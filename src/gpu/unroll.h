@@ -3,7 +3,7 @@
 #include <llvm/IR/PassManager.h>
 
 /// Both passes need loop-simplify and LCSSA form.
-namespace kiln::cuda {
+namespace kiln {
 
 /// Unrolls small innermost loops whose trip count is known when they start, so that their loads overlap.
 ///
@@ -17,4 +17,4 @@ bool gatherExits(llvm::Function& function, llvm::FunctionAnalysisManager& analys
 /// Forbids unrolling the loop that this branch closes.
 void keepRolled(llvm::Instruction& backEdge);
 
-} // namespace kiln::cuda
+} // namespace kiln

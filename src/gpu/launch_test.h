@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace kiln::cuda {
+namespace kiln {
 
 /// A condition on a launch's extents and slots. The host evaluates it once, so that no thread has to.
 struct LaunchTest {
@@ -54,4 +54,4 @@ struct LaunchTest {
     bool holds(const kiln_launch& launch) const;
 };
 
-} // namespace kiln::cuda
+} // namespace kiln

@@ -1,13 +1,13 @@
-#include "backends/cuda/codegen/step_pointers.h"
+#include "gpu/step_pointers.h"
 
-#include "backends/cuda/codegen/accesses.h"
+#include "gpu/accesses.h"
 
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
-namespace kiln::cuda {
+namespace kiln {
 namespace {
 
 /// The address `base + index * scale + offset`.
@@ -106,4 +106,4 @@ bool stepPointers(Function& function, FunctionAnalysisManager& analyses) {
     return changed;
 }
 
-} // namespace kiln::cuda
+} // namespace kiln

@@ -1,13 +1,13 @@
-#include "backends/cuda/codegen/region_stores.h"
+#include "gpu/region_stores.h"
 
-#include "backends/cuda/codegen/accesses.h"
+#include "gpu/accesses.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
-namespace kiln::cuda {
+namespace kiln {
 namespace {
 
 /// Larger elements are not worth following byte by byte.
@@ -156,4 +156,4 @@ std::vector<RegionStores> describeStores(Function& item, const Signature& signat
     return described;
 }
 
-} // namespace kiln::cuda
+} // namespace kiln

@@ -1,4 +1,4 @@
-#include "backends/cuda/codegen/thread_plan.h"
+#include "gpu/thread_plan.h"
 
 #include "ir/intrinsics.h"
 
@@ -6,7 +6,7 @@
 
 using namespace llvm;
 
-namespace kiln::cuda {
+namespace kiln {
 namespace {
 
 constexpr unsigned maxLightInstructions = 64;
@@ -50,4 +50,4 @@ ThreadPlan planThreads(Function& item, const Signature& signature) {
     return {};
 }
 
-} // namespace kiln::cuda
+} // namespace kiln

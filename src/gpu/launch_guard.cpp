@@ -1,12 +1,12 @@
-#include "backends/cuda/codegen/launch_guard.h"
+#include "gpu/launch_guard.h"
 
-#include "backends/cuda/codegen/accesses.h"
+#include "gpu/accesses.h"
 #include "passes/conditions.h"
 #include "passes/interior.h"
 
 using namespace llvm;
 
-namespace kiln::cuda {
+namespace kiln {
 namespace {
 
 using Step = LaunchTest::Step;
@@ -199,4 +199,4 @@ std::vector<Step> removeLaunchChecks(Function& item, unsigned rank) {
     return std::move(*steps);
 }
 
-} // namespace kiln::cuda
+} // namespace kiln

@@ -1,4 +1,4 @@
-#include "backends/cuda/codegen/unroll.h"
+#include "gpu/unroll.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/InstructionSimplify.h>
@@ -10,7 +10,7 @@
 
 using namespace llvm;
 
-namespace kiln::cuda {
+namespace kiln {
 namespace {
 
 constexpr unsigned maxCopies = 4;
@@ -98,4 +98,4 @@ bool gatherExits(Function& function, FunctionAnalysisManager& analyses) {
     return changed;
 }
 
-} // namespace kiln::cuda
+} // namespace kiln

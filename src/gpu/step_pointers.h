@@ -2,7 +2,7 @@
 
 #include <llvm/IR/PassManager.h>
 
-namespace kiln::cuda {
+namespace kiln {
 
 /// Replaces an array index that moves by a fixed step in a loop by a pointer that does.
 ///
@@ -12,4 +12,4 @@ namespace kiln::cuda {
 /// negative, and between two such numbers there is no room to wrap. Needs loop-simplify form.
 bool stepPointers(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
-} // namespace kiln::cuda
+} // namespace kiln

@@ -1,6 +1,6 @@
-#include "backends/cuda/launch_test.h"
+#include "gpu/launch_test.h"
 
-namespace kiln::cuda {
+namespace kiln {
 namespace {
 
 /// Values are kept sign-extended, which preserves both their signed and their unsigned order.
@@ -60,4 +60,4 @@ bool LaunchTest::holds(const kiln_launch& launch) const {
     return values.empty() || values.back() != 0;
 }
 
-} // namespace kiln::cuda
+} // namespace kiln

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "backends/cuda/launch_test.h"
+#include "gpu/launch_test.h"
 #include "ir/item.h"
 
-namespace kiln::cuda {
+namespace kiln {
 
 /// Replaces the item by one without the checks that a launch's extents and slots decide, and returns the test that the
 /// launch must pass.
@@ -13,4 +13,4 @@ namespace kiln::cuda {
 /// Returns no steps, and leaves the checks, if there is none to remove or the host cannot evaluate the test.
 std::vector<LaunchTest::Step> removeLaunchChecks(llvm::Function& item, unsigned rank);
 
-} // namespace kiln::cuda
+} // namespace kiln

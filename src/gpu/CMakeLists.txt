@@ -1,0 +1,1 @@
+kiln_component(gpu ir passes support)

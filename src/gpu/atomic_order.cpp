@@ -1,0 +1,52 @@
+#include "gpu/atomic_order.h"
+
+#include "gpu/accesses.h"
+
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+/// Whether the item learns from this instruction something that another item may have written.
+bool observesOthers(Instruction& instruction) {
+    Value* pointer = accessedPointer(instruction);
+    if (!pointer || instruction.use_empty())
+        return false;
+    return any_of(objectsOf(pointer), [](const Value* object) {
+        const auto* region = dyn_cast<Argument>(object);
+        return !isa<AllocaInst, GlobalVariable>(object) &&
+               !(region && region->hasNoAliasAttr() && region->onlyReadsMemory());
+    });
+}
+
+} // namespace
+
+bool orderIsObservable(Function& item) {
+    unsigned observations = 0;
+    bool atomically = false;
+    for (Instruction& instruction : instructions(item)) {
+        if (!observesOthers(instruction))
+            continue;
+        BasicBlock* block = instruction.getParent();
+        bool repeats = any_of(successors(block), [&](BasicBlock* next) { return isPotentiallyReachable(next, block); });
+        observations += repeats ? 2 : 1;
+        atomically |= instruction.isAtomic();
+    }
+    return atomically && observations >= 2;
+}
+
+void makePlain(Instruction& atomic) {
+    if (auto* update = dyn_cast<AtomicRMWInst>(&atomic))
+        lowerAtomicRMWInst(update);
+    else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&atomic))
+        lowerAtomicCmpXchgInst(exchange);
+    else if (auto* load = dyn_cast<LoadInst>(&atomic))
+        load->setAtomic(AtomicOrdering::NotAtomic);
+    else
+        cast<StoreInst>(atomic).setAtomic(AtomicOrdering::NotAtomic);
+}
+
+} // namespace kiln

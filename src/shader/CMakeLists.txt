@@ -1,0 +1,1 @@
+kiln_component(shader gpu ir passes support)
