@@ -25,7 +25,7 @@ const string Usage = """
     A WORKLOAD may also be a family: portable, trades, five-ways or blocks. GPUs run the first and the last.
     """;
 
-Family[] families = [Family.Portable, Family.Trades, Family.FiveWays];
+Family[] families = [Family.Portable, Family.Trades, Family.Everyday, Family.FiveWays];
 string[] blockNames = ["blocks", .. Row.All.Select(row => row.Name)];
 string[] workloadNames = [.. families.SelectMany(family => family.Members.Keys.Prepend(family.Name))];
 string[] names = args.FirstOrDefault() switch

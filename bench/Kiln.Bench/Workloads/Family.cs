@@ -26,6 +26,11 @@ internal sealed record Family(string Name, OrderedDictionary<string, Func<Size, 
         Geometry.Skinning, Text.EditDistance, Text.ParseNumbers, Finance.BondPrices, Finance.RiskScenarios,
         Inference.DecisionForest, Inference.Perceptron, Science.PageRank, Science.Pendulum);
 
+    /// <summary>Loops that are found in most programs.</summary>
+    public static Family Everyday { get; } = OfLambdas("everyday",
+        Lookups.BinarySearch, Lookups.Crc32, Lookups.PriceList, Pictures.Resize, Pictures.Life, Pictures.Median,
+        Numbers.ModularPower, Numbers.Calendar, Numbers.Haversine, Rows.Similarity, Rows.Softmax, Rows.RowGain);
+
     public static Family FiveWays { get; } = OfLambdas("five-ways", Abstraction.Inline, Abstraction.GenericStruct,
         Abstraction.CapturedLambda, Abstraction.OneClass, Abstraction.FourClasses);
 
