@@ -1,3 +1,4 @@
+using Kiln.Groups;
 using Kiln.Interop;
 using Kiln.Launching;
 
@@ -45,7 +46,7 @@ public sealed unsafe partial class Device
     public string Name => IsDebug ? "CLR, one item at a time" : Native.Text(Native.DescribeDevice(Handle)->Name);
 
     /// <summary>What the device has.</summary>
-    public DeviceCapabilities Capabilities => new(IsDebug ? new NativeDeviceInfo { ComputeUnits = 1, Lanes = 1 } : *Native.DescribeDevice(Handle));
+    public DeviceCapabilities Capabilities => new(Info);
 
     /// <summary>The options with which bodies are compiled.</summary>
     public KernelOptions Options { get; }
@@ -54,6 +55,15 @@ public sealed unsafe partial class Device
     internal nint Handle { get; }
 
     internal bool IsDebug => Handle == 0;
+
+    internal NativeDeviceInfo Info => !IsDebug ? *Native.DescribeDevice(Handle) : new NativeDeviceInfo
+    {
+        ComputeUnits = 1,
+        Lanes = 1,
+        MaxGroupSize = DebugGroup.MaxGroupSize,
+        MaxSharedBytes = DebugGroup.MaxSharedBytes,
+        SubgroupSize = DebugGroup.SubgroupSize,
+    };
 
     /// <summary>Finds a device: <c>cpu</c>, <c>debug</c>, <c>cuda</c> or <c>cuda:1</c>.</summary>
     /// <exception cref="ArgumentException">No kind of device has that name.</exception>

@@ -18,6 +18,15 @@ public sealed class DeviceCapabilities
     /// <summary>The 32-bit lanes of a SIMD register or a warp.</summary>
     public int Lanes => info.Lanes;
 
+    /// <summary>The most items in one group of a <see cref="Device.Launch(int, int, Action{Group})"/>.</summary>
+    public int MaxGroupSize => info.MaxGroupSize;
+
+    /// <summary>The most shared memory of one group, including the little that its reductions and scans take.</summary>
+    public int MaxSharedBytes => info.MaxSharedBytes;
+
+    /// <summary>The lanes of a <see cref="Subgroup"/>: a power of two up to 32.</summary>
+    public int SubgroupSize => info.SubgroupSize;
+
     /// <summary>The size of the device's memory, or zero where that is unknown.</summary>
     public long MemoryBytes => info.MemoryBytes;
 }

@@ -42,6 +42,10 @@ typedef struct kiln_device_info {
     int32_t lanes;
     /* Zero for the CPU and for software drivers. */
     int32_t is_hardware_gpu;
+    /* The limits of a launch with groups, and the lanes of a subgroup: a power of two up to 32. */
+    int32_t max_group_size;
+    int32_t max_shared_bytes;
+    int32_t subgroup_size;
 } kiln_device_info;
 
 /* Opens "cpu", "cuda" or "cuda:N". */
@@ -65,6 +69,8 @@ typedef struct kiln_request {
     int32_t bounds_checks;
     int32_t stack_limit;
     int32_t vector_width;
+    /* Zeros for a launch without groups. Otherwise each extent is a multiple of it. */
+    int32_t group_size[3];
 } kiln_request;
 
 /* Compiles the body that `clr` describes. `clr` is asked only during this call, but perhaps on another thread. */

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ir/group_shape.h"
+
 #include <llvm/IR/Module.h>
 
 #include <cstdint>
@@ -21,7 +23,7 @@
 ///   - allocas in the entry block, which are private to the item, and private constant globals;
 ///   - plain and atomic loads and stores, atomicrmw, cmpxchg and fence, all on the default address space;
 ///   - LLVM's element-wise intrinsics, but no memcpy, memmove, memset, assume or lifetime marker;
-///   - the calls of ir/intrinsics.h.
+///   - the calls of ir/intrinsics.h, and in a launch with groups what ir/group.h adds.
 /// A division is behind the checks that make it safe.
 namespace kiln {
 
@@ -57,6 +59,7 @@ struct Signature {
     bool usesHostPointers = false;
     uint32_t slotCount = 0;
     std::vector<RegionUse> regions;
+    GroupShape group = {};
 
     bool allocates() const { return !regions.empty() && (regions.back().flags & RegionUse::Allocates); }
 };

@@ -54,8 +54,13 @@ private:
     }
 };
 
-constexpr kiln_request request{
-    .rank = 1, .long_index = 0, .fast_math = 0, .bounds_checks = 1, .stack_limit = 0, .vector_width = 0};
+constexpr kiln_request request{.rank = 1,
+                               .long_index = 0,
+                               .fast_math = 0,
+                               .bounds_checks = 1,
+                               .stack_limit = 0,
+                               .vector_width = 0,
+                               .group_size = {}};
 
 /// Follows the kernel's plan as the .NET side would.
 std::optional<Fault> run(Kernel& kernel, int64_t count, std::vector<int32_t>& squares) {

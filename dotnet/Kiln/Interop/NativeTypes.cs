@@ -12,10 +12,12 @@ internal unsafe struct NativeDeviceInfo
     public byte* Id, Name;
     public long MemoryBytes;
     public int ComputeUnits, Lanes, IsHardwareGpu;
+    public int MaxGroupSize, MaxSharedBytes, SubgroupSize;
 }
 
 internal readonly record struct NativeRequest(
-    int Rank, int LongIndex, int FastMath, int BoundsChecks, int StackLimit, int VectorWidth);
+    int Rank, int LongIndex, int FastMath, int BoundsChecks, int StackLimit, int VectorWidth,
+    int GroupWidth, int GroupHeight, int GroupDepth);
 
 internal readonly record struct NativeRegion(nint Address, ulong Bytes, nint Buffer);
 

@@ -1,3 +1,5 @@
+using Kiln.Groups;
+
 namespace Kiln.Launching;
 
 /// <summary>The Debug device's launch: a plain loop on the CLR.</summary>
@@ -5,6 +7,11 @@ internal static class DebugLoop
 {
     public static void Run(in Extent extent, Delegate body)
     {
+        if (extent.HasGroups)
+        {
+            DebugGroup.Run(extent, body);
+            return;
+        }
         long x = 0, y = 0, z = 0;
         using var launch = new DebugLaunch();
         try

@@ -4,18 +4,19 @@ using Kiln.Interop;
 
 namespace Kiln.Launching;
 
-/// <summary>A body, compiled for one device, one set of options and one set of classes.</summary>
+/// <summary>A body, compiled for one device, one set of options, one group size and one set of classes.</summary>
 internal sealed class Kernel
 {
     private readonly nint device;
+    private readonly (int X, int Y, int Z) groupSize;
 
     public Kernel(Device target, MethodInfo body, in Extent extent, object[] classes)
     {
-        (device, Options, Classes) = (target.Handle, target.Options, classes);
+        (device, Options, Classes, groupSize) = (target.Handle, target.Options, classes, extent.GroupSize);
         var oracle = new Oracle(body, classes);
         Handle = oracle.Compile(device, new NativeRequest(
             extent.Rank, extent.IsLong ? 1 : 0, Options.Math == MathMode.Fast ? 1 : 0, Options.BoundsChecks ? 1 : 0,
-            Options.StackLimit, Options.VectorWidth));
+            Options.StackLimit, Options.VectorWidth, groupSize.X, groupSize.Y, groupSize.Z));
         Handles = oracle.Handles;
         Plan = new Plan(Handle, Handles, classes, target.Handle == Device.Cpu.Handle);
     }
@@ -38,7 +39,8 @@ internal sealed class Kernel
 
     public Plan Plan { get; }
 
-    public bool Suits(Device target) => device == target.Handle && Options.CompilesLike(target.Options);
+    public bool Suits(Device target, in Extent extent) =>
+        device == target.Handle && groupSize == extent.GroupSize && Options.CompilesLike(target.Options);
 
     public bool Knows(object[] classes) => Array.TrueForAll(classes, Classes.Contains);
 }

@@ -33,7 +33,7 @@ internal sealed class KernelSearch(Variants variants, Device device, Extent exte
         if (IsAfresh)
             return Grow(kernel, miss, replaces: kernel == step);
         missed.UnionWith(miss.Classes);
-        if (variants.Knowing(missed, device) is { } other)
+        if (variants.Knowing(missed, device, extent) is { } other)
             return other;
         if (kernel.Classes.Length == 0)
         {

@@ -7,7 +7,7 @@ using System.Runtime.CompilerServices;
 namespace Kiln.Launching;
 
 /// <summary>
-/// The kernels of one body, which differ in their device, their options or the classes that they know.
+/// The kernels of one body, which differ in their device, their options, their group size or the classes that they know.
 /// </summary>
 internal sealed class Variants(MethodInfo body)
 {
@@ -43,20 +43,20 @@ internal sealed class Variants(MethodInfo body)
     {
         foreach (Kernel kernel in kernels)
         {
-            if (kernel.Suits(device))
+            if (kernel.Suits(device, extent))
                 return kernel;
         }
         return For([], device, extent, out _);
     }
 
     /// <summary>A kernel that knows at least these classes, if there is one.</summary>
-    public Kernel? Knowing(HashSet<object> classes, Device device)
+    public Kernel? Knowing(HashSet<object> classes, Device device, in Extent extent)
     {
         lock (gate)
         {
             foreach (Kernel kernel in kernels)
             {
-                if (kernel.Suits(device) && classes.IsSubsetOf(kernel.Classes))
+                if (kernel.Suits(device, extent) && classes.IsSubsetOf(kernel.Classes))
                     return Promote(kernel);
             }
             return null;
@@ -71,7 +71,7 @@ internal sealed class Variants(MethodInfo body)
             isNew = false;
             foreach (Kernel kernel in kernels)
             {
-                if (kernel.Suits(device) && kernel.Classes.Length == classes.Length && kernel.Knows(classes))
+                if (kernel.Suits(device, extent) && kernel.Classes.Length == classes.Length && kernel.Knows(classes))
                     return Promote(kernel);
             }
             Kernel compiled = Promote(new Kernel(device, body, extent, classes));

@@ -11,7 +11,7 @@ namespace Kiln;
 /// <see cref="Dispose"/>, and the stream stays usable. Two streams are ordered only by <see cref="Wait"/>. All members
 /// are thread-safe.
 /// </remarks>
-public sealed class DeviceStream : IDisposable, IAsyncDisposable
+public sealed partial class DeviceStream : IDisposable, IAsyncDisposable
 {
     private readonly StreamHandle handle;
     private Exception? earlyFailure;

@@ -50,7 +50,10 @@ private:
                               .memory_bytes = usableMemoryBytes(),
                               .compute_units = static_cast<int32_t>(pool_.size()),
                               .lanes = static_cast<int32_t>(processor_.vectorBits() / 32),
-                              .is_hardware_gpu = 0};
+                              .is_hardware_gpu = 0,
+                              .max_group_size = 1024,
+                              .max_shared_bytes = 256 * 1024,
+                              .subgroup_size = 32};
 };
 
 } // namespace

@@ -29,7 +29,10 @@ public:
                  .memory_bytes = static_cast<int64_t>(memoryBytes),
                  .compute_units = attribute(constants::multiprocessorCount),
                  .lanes = 32,
-                 .is_hardware_gpu = !llvm::StringRef(name_.data()).contains_insensitive("simulator")};
+                 .is_hardware_gpu = !llvm::StringRef(name_.data()).contains_insensitive("simulator"),
+                 .max_group_size = 1024,
+                 .max_shared_bytes = 48 * 1024,
+                 .subgroup_size = 32};
         if (capability_ < oldestCapability)
             throw DeviceError(llvm::formatv("{0} ({1}) has compute capability {2}.{3}, and Kiln needs 7.5 or later.",
                                             id_, info_.name, capability_ / 10, capability_ % 10));

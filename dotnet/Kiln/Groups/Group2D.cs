@@ -1,0 +1,56 @@
+using Kiln.Groups;
+
+namespace Kiln;
+
+/// <summary>One item's view of its group, in a launch of two dimensions.</summary>
+/// <remarks>Collective methods, as in <see cref="Group"/>, take items in the order of <see cref="FlatLocalIndex"/>.</remarks>
+public readonly struct Group2D
+{
+    /// <inheritdoc cref="Group.GlobalIndex"/>
+    public (int X, int Y) GlobalIndex => (GroupPrimitives.GlobalIndex(0), GroupPrimitives.GlobalIndex(1));
+
+    /// <inheritdoc cref="Group.LocalIndex"/>
+    public (int X, int Y) LocalIndex => (GroupPrimitives.LocalIndex(0), GroupPrimitives.LocalIndex(1));
+
+    /// <summary>The item's number in its group, with X the fast axis.</summary>
+    public int FlatLocalIndex => GroupPrimitives.FlatLocalIndex();
+
+    /// <inheritdoc cref="Group.Index"/>
+    public (int X, int Y) Index => (GroupPrimitives.GroupIndex(0), GroupPrimitives.GroupIndex(1));
+
+    /// <inheritdoc cref="Group.Size"/>
+    public (int X, int Y) Size => (GroupPrimitives.GroupSize(0), GroupPrimitives.GroupSize(1));
+
+    /// <inheritdoc cref="Group.Count"/>
+    public (int X, int Y) Count => (GroupPrimitives.GroupCount(0), GroupPrimitives.GroupCount(1));
+
+    /// <inheritdoc cref="Group.Subgroup"/>
+    public Subgroup Subgroup => default;
+
+    /// <inheritdoc cref="Group.Barrier"/>
+    public void Barrier() => GroupPrimitives.Barrier();
+
+    /// <inheritdoc cref="Group.Shared{T}"/>
+    public SharedArray<T> Shared<T>(int length) where T : unmanaged => Collectives.Zeroed<T>(length);
+
+    /// <inheritdoc cref="Group.SharedUninitialized{T}"/>
+    public SharedArray<T> SharedUninitialized<T>(int length) where T : unmanaged => new(length);
+
+    /// <inheritdoc cref="Group.Broadcast{T}"/>
+    public T Broadcast<T>(T value, int source) where T : unmanaged => Collectives.Broadcast(value, source);
+
+    /// <inheritdoc cref="Group.Reduce{T}"/>
+    public T Reduce<T>(T value, Func<T, T, T> combine) where T : unmanaged => Collectives.Reduce(value, combine);
+
+    /// <inheritdoc cref="Group.InclusiveScan{T}"/>
+    public T InclusiveScan<T>(T value, Func<T, T, T> combine) where T : unmanaged =>
+        Collectives.InclusiveScan(value, combine);
+
+    /// <inheritdoc cref="Group.ExclusiveScan{T}(T, T, Func{T, T, T})"/>
+    public T ExclusiveScan<T>(T value, T seed, Func<T, T, T> combine) where T : unmanaged =>
+        Collectives.ExclusiveScan(value, seed, combine, out _);
+
+    /// <inheritdoc cref="Group.ExclusiveScan{T}(T, T, Func{T, T, T}, out T)"/>
+    public T ExclusiveScan<T>(T value, T seed, Func<T, T, T> combine, out T total) where T : unmanaged =>
+        Collectives.ExclusiveScan(value, seed, combine, out total);
+}
