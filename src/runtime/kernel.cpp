@@ -103,6 +103,11 @@ const std::shared_ptr<Program>& Kernel::programFor(const Launch& launch) {
     return variant.program;
 }
 
+std::string Kernel::code(bool mayOverlap) {
+    std::scoped_lock lock(compiling_);
+    return compile(mayOverlap);
+}
+
 bool Kernel::run(const Launch& launch, Fault& fault) {
     Program& program = *programFor(launch);
     waitForQueuedWork(signature(), launch);

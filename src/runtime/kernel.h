@@ -24,6 +24,9 @@ public:
     /// The code for a launch, which depends on whether its regions overlap. Each variant is compiled on first use.
     const std::shared_ptr<Program>& programFor(const Launch& launch);
 
+    /// What the device would load for launches whose regions do or do not overlap.
+    std::string code(bool mayOverlap);
+
     /// Returns false if `fault` was filled.
     bool run(const Launch& launch, Fault& fault);
 

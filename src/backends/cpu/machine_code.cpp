@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LegacyPassManager.h>
+#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
@@ -27,6 +28,21 @@ std::string emit(Module& module, TargetMachine& target, CodeGenFileType type) {
 }
 
 } // namespace
+
+Processor processorNamed(StringRef name) {
+    // LLVM would warn on standard error of a name that it does not know, and gives up on one without a 64-bit mode.
+    const std::unique_ptr<TargetMachine> host = createTargetMachine(Processor::host());
+    const Triple& triple = host->getTargetTriple();
+    std::vector<std::string> features;
+    if (host->getMCSubtargetInfo()->isCPUStringValid(name)) {
+        const std::unique_ptr<MCSubtargetInfo> named(host->getTarget().createMCSubtargetInfo(triple, name, ""));
+        for (const SubtargetFeatureKV& feature : named->getEnabledProcessorFeatures())
+            features.push_back(std::string("+") + feature.Key);
+    }
+    if (features.empty() || (triple.isX86() && !is_contained(features, "+64bit")))
+        throw ArgumentError(formatv("There is no {0} processor called '{1}'.", triple.getArchName(), name));
+    return {name.str(), join(features, ",")};
+}
 
 std::unique_ptr<TargetMachine> createTargetMachine(const Processor& processor) {
     static std::once_flag registered;

@@ -7,6 +7,9 @@
 
 namespace kiln {
 
+/// The processor of the host's architecture that LLVM knows by `name`. Throws an ArgumentError if there is none.
+Processor processorNamed(llvm::StringRef name);
+
 /// Each compile needs its own, as they are not thread-safe.
 std::unique_ptr<llvm::TargetMachine> createTargetMachine(const Processor& processor);
 

@@ -1,0 +1,25 @@
+#include "kiln/diagnostics.h"
+
+#include "abi/guard.h"
+#include "runtime/kernel.h"
+#include "runtime/targets.h"
+
+using namespace kiln;
+
+namespace {
+
+kiln_bytes keepUntilNextCall(std::string bytes) {
+    thread_local std::string last;
+    last = std::move(bytes);
+    return {last.data(), static_cast<int64_t>(last.size())};
+}
+
+} // namespace
+
+kiln_status kiln_target_open(const char* name, kiln_device** device) {
+    return guard([&] { *device = reinterpret_cast<kiln_device*>(&openTarget(name)); });
+}
+
+kiln_status kiln_kernel_code(kiln_kernel* kernel, int32_t regions_may_overlap, kiln_bytes* code) {
+    return guard([&] { *code = keepUntilNextCall(unwrap(kernel).code(regions_may_overlap != 0)); });
+}
