@@ -8,7 +8,7 @@ elseif(NOT EXISTS ${libdevice})
                         "KILN_CUDA_TOOLKIT to a CUDA toolkit or to a prefix with conda-forge's cuda-nvvm-tools.")
 endif()
 
-kiln_component(cuda gpu heap ir passes support)
+kiln_component(cuda gpu offload ir passes support)
 file(GLOB codegen CONFIGURE_DEPENDS codegen/*.cpp)
 target_sources(kiln_cuda PRIVATE ${codegen})
 set_source_files_properties(codegen/math.cpp PROPERTIES

@@ -2,8 +2,8 @@
 
 #include "backends/cuda/codegen/compile.h"
 #include "backends/cuda/codegen/math.h"
-#include "backends/cuda/cuda_memory.h"
 #include "backends/cuda/cuda_program.h"
+#include "offload/gpu_memory.h"
 #include "support/error.h"
 
 namespace kiln {
@@ -61,8 +61,8 @@ private:
     struct Started {
         Started(int handle, const kiln_device_info& info) : gpu(handle, info), memory(gpu) {}
 
-        Gpu gpu;
-        CudaMemory memory;
+        CudaGpu gpu;
+        offload::GpuMemory memory;
     };
 
     /// A context takes time and memory on the card, so listing a device does not create one.

@@ -1,21 +1,19 @@
 #pragma once
 
 #include "backends/cuda/compiled_kernel.h"
-#include "backends/cuda/gpu.h"
-#include "backends/cuda/host_mirror.h"
-#include "runtime/device.h"
+#include "backends/cuda/cuda_gpu.h"
+#include "offload/gpu_program.h"
+#include "offload/launch_shape.h"
 
 namespace kiln::cuda {
 
-class CudaProgram final : public Program {
+inline constexpr offload::GridLimits gridLimits = {{0x7fffffff, 0xffff, 0xffff}};
+
+class CudaProgram final : public offload::GpuProgram {
 public:
-    CudaProgram(Gpu& gpu, CompiledKernel kernel, Signature signature);
+    CudaProgram(CudaGpu& gpu, CompiledKernel kernel, Signature signature);
 
-    bool run(const Launch& launch, Fault& fault) override;
-
-    /// Queues a launch whose arguments are all device addresses.
-    /// A kernel that makes objects runs on at most `workers` threads.
-    void enqueue(Channel& channel, const Launch& launch, uint64_t tag, uint64_t workers = 0);
+    void enqueue(offload::Channel& channel, const Launch& launch, uint64_t tag, uint64_t workers) override;
 
 private:
     /// PTX that the driver compiles when it is first needed; most kernels never need their general version.
@@ -32,20 +30,13 @@ private:
     const Version& versionFor(const Launch& launch);
     void load(Version& version, const Code& code);
 
-    bool isRepeatable(const Launch& launch) const;
-    std::vector<HostRegion> hostRegions(const Launch& launch) const;
-    uint64_t filledBytes(const RegionStores& stores, const Launch& launch) const;
-    std::optional<QueuedFault> runMirrored(Channel& channel, const Launch& launch, std::span<HostRegion> regions);
-    std::optional<QueuedFault> runWithHeap(Channel& channel, const Launch& launch);
+    uint64_t residentThreads(const Launch& launch) override { return versionFor(launch).residentThreads; }
 
-    Gpu& gpu_;
+    CudaGpu& gpu_;
     CompiledKernel kernel_;
-    Signature signature_;
     std::mutex loading_;
     Version general_;
     Version tuned_;
-    /// Raised once items have run out of room and then fitted with fewer workers.
-    std::atomic<uint64_t> arenaBytesPerWorker_ = 1;
 };
 
 } // namespace kiln::cuda

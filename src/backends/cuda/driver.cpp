@@ -63,14 +63,16 @@ Context::Context(int device, std::string id) : id_(std::move(id)) {
     check(driver().primaryCtxRetain(&handle_, device), "create a context");
 }
 
-Context::Scope::Scope(const Context& context) {
+CUctx_st* Context::enter() const noexcept {
     CUctx_st* current = nullptr;
     driver().ctxGetCurrent(&current);
-    if (current == context.handle_)
-        return;
-    driver().ctxSetCurrent(context.handle_);
-    replaced_ = current;
+    if (current == handle_)
+        return nullptr;
+    driver().ctxSetCurrent(handle_);
+    return current;
 }
+
+Context::Scope::Scope(const Context& context) : replaced_(context.enter()) {}
 
 Context::Scope::~Scope() {
     if (replaced_)

@@ -13,10 +13,6 @@ const DriverApi& driver();
 /// Throws a DeviceError, "`who` could not `action`: the driver's reason", unless `result` is success.
 void check(Result result, std::string_view who, std::string_view action);
 
-inline Address toAddress(const void* pointer) {
-    return reinterpret_cast<Address>(pointer);
-}
-
 /// One GPU's primary context, which Kiln shares with NVIDIA's libraries and holds until the process ends.
 class Context {
 public:
@@ -28,6 +24,9 @@ public:
         if (result != constants::success)
             cuda::check(result, id_, action);
     }
+
+    /// Makes the context current, and returns another that the thread had, or null.
+    CUctx_st* enter() const noexcept;
 
     /// Makes the context current, and afterwards puts back another that the thread had. It never throws, so that
     /// destructors can use it; a failure shows in the next call.

@@ -1,15 +1,14 @@
-#include "backends/cuda/launch_shape.h"
+#include "offload/launch_shape.h"
 
 #include <llvm/Support/MathExtras.h>
 
-namespace kiln::cuda {
+namespace kiln::offload {
 namespace {
 
 constexpr uint64_t warpThreads = 32;
 /// The most that a multiprocessor holds.
 constexpr uint64_t residentThreads = 2048;
 constexpr uint64_t maxBlockDepth = 64;
-constexpr Extents maxBlocks = {0x7fffffff, 0xffff, 0xffff};
 /// With fewer blocks than this for each multiprocessor, some would idle while others finish.
 constexpr uint64_t blocksPerMultiprocessor = 4;
 
@@ -50,17 +49,24 @@ uint64_t threadsAlong(unsigned axis, const Extents& extent, const Extents& block
     return llvm::divideCeil(extent[axis], items * block[axis]) * block[axis];
 }
 
-void forEachGrid(const Extents& extent, const Extents& block,
+void forEachGrid(const Extents& extent, const Extents& block, const GridLimits& limits,
                  llvm::function_ref<void(const Extents& origin, const Extents& blocks)> launch) {
-    Extents origin;
-    Extents blocks;
-    auto alongAxis = [&](unsigned axis, auto inner) {
-        for (origin[axis] = 0; origin[axis] < extent[axis]; origin[axis] += blocks[axis] * block[axis]) {
-            blocks[axis] = std::min(llvm::divideCeil(extent[axis] - origin[axis], block[axis]), maxBlocks[axis]);
-            inner();
+    Extents all;
+    for (unsigned axis = 0; axis < 3; axis++)
+        all[axis] = llvm::divideCeil(extent[axis], block[axis]);
+    for (Extents at = {}; at[2] < all[2];) {
+        // A grid is a part of a row, some whole rows, or some whole planes.
+        Extents blocks = {1, 1, 1};
+        unsigned axis = 0;
+        for (uint64_t room = limits.inAll;; room /= blocks[axis++]) {
+            blocks[axis] = std::min({all[axis] - at[axis], limits.alongAxis[axis], room});
+            if (axis == 2 || blocks[axis] < all[axis])
+                break;
         }
-    };
-    alongAxis(2, [&] { alongAxis(1, [&] { alongAxis(0, [&] { launch(origin, blocks); }); }); });
+        launch({at[0] * block[0], at[1] * block[1], at[2] * block[2]}, blocks);
+        for (at[axis] += blocks[axis]; axis < 2 && at[axis] == all[axis]; at[++axis]++)
+            at[axis] = 0;
+    }
 }
 
-} // namespace kiln::cuda
+} // namespace kiln::offload

@@ -1,10 +1,10 @@
-#include "backends/cuda/heap_mirror.h"
+#include "offload/heap_mirror.h"
 
 #include "support/error.h"
 
 #include <llvm/ADT/ScopeExit.h>
 
-namespace kiln::cuda {
+namespace kiln::offload {
 namespace {
 
 /// Fewer threads run where more would leave each less than this.
@@ -87,11 +87,11 @@ bool HeapMirror::ranOut() {
 }
 
 void HeapMirror::download(std::byte* destination, uint64_t offset, uint64_t bytes) {
-    Context::Scope scope(gpu_.context);
+    Gpu::Scope scope(gpu_);
     auto channel = gpu_.borrowChannel();
     llvm::scope_exit settle([&] { channel->settle(); });
     gpu_.staging.download(*channel, base() + offset, std::array{Piece{destination, 0, bytes}});
     settle.release();
 }
 
-} // namespace kiln::cuda
+} // namespace kiln::offload

@@ -1,6 +1,8 @@
-#include "backends/cuda/in_flight.h"
+#include "offload/in_flight.h"
 
-namespace kiln::cuda {
+#include "offload/gpu.h"
+
+namespace kiln::offload {
 namespace {
 
 constexpr unsigned batchObjects = 64;
@@ -15,7 +17,7 @@ void InFlight::keep(std::shared_ptr<void> object) {
     if (open_.size() < batchObjects)
         return;
     closeBatch();
-    while (!closed_.empty() && driver().eventQuery(closed_.front().done.get()) != constants::notReady) {
+    while (!closed_.empty() && closed_.front().done->hasPassed()) {
         finished.push_back(std::move(closed_.front()));
         closed_.pop_front();
     }
@@ -29,7 +31,7 @@ void InFlight::drain() {
     batches.swap(closed_);
     lock.unlock();
     if (!batches.empty())
-        context_.check(driver().eventSynchronize(batches.back().done.get()), "finish queued work");
+        batches.back().done->synchronize();
 }
 
 void InFlight::clear() {
@@ -42,9 +44,9 @@ void InFlight::clear() {
 }
 
 void InFlight::closeBatch() {
-    EventHandle done = makeEvent(context_);
-    context_.check(driver().eventRecord(done.get(), stream_), "record an event");
+    std::shared_ptr<Fence> done = gpu_.makeFence(Fence::Timing::Off);
+    channel_.record(*done);
     closed_.push_back({std::move(done), std::exchange(open_, Objects())});
 }
 
-} // namespace kiln::cuda
+} // namespace kiln::offload

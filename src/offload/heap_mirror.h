@@ -1,9 +1,9 @@
 #pragma once
 
-#include "backends/cuda/gpu.h"
 #include "heap/heap_memory.h"
+#include "offload/gpu.h"
 
-namespace kiln::cuda {
+namespace kiln::offload {
 
 /// A GPU's copy of a heap. It outlasts a launch, so that the host can fetch what it turns out to need, and so that a
 /// kept graph is sent only once.
@@ -41,4 +41,4 @@ private:
     bool isCurrent_ = false;
 };
 
-} // namespace kiln::cuda
+} // namespace kiln::offload

@@ -1,6 +1,6 @@
-#include "backends/cuda/host_mirror.h"
+#include "offload/host_mirror.h"
 
-namespace kiln::cuda {
+namespace kiln::offload {
 namespace {
 
 constexpr uint64_t alignment = MemoryPool::alignment;
@@ -12,15 +12,24 @@ struct Cluster {
     std::byte* begin = nullptr;
     std::byte* end = nullptr;
     llvm::SmallVector<const HostRegion*, 2> regions;
+    bool mayRelyOnFilling = true;
+
+    bool written() const {
+        return llvm::any_of(regions, [](auto* region) { return region->written; });
+    }
 
     Traffic traffic() const {
-        if (regions.size() == 1 && regions[0]->filledBytes > 0)
+        if (mayRelyOnFilling && regions.size() == 1 && regions[0]->filledBytes > 0)
             return Traffic::Filled;
-        return llvm::any_of(regions, [](auto* region) { return region->written; }) ? Traffic::PartWritten
-                                                                                   : Traffic::ReadOnly;
+        return written() ? Traffic::PartWritten : Traffic::ReadOnly;
     }
 
     bool startsTogether() const { return regions.back()->host == begin; }
+
+    void tellAddress(Address address, std::span<uint64_t> arguments) const {
+        for (const HostRegion* region : regions)
+            arguments[region->slot] = address + (region->host - begin);
+    }
 
     /// Regions that start together get the best alignment; others keep the one that they have on the host.
     Piece placeAfter(uint64_t offset) const {
@@ -52,8 +61,28 @@ std::vector<Cluster> findClusters(std::span<const HostRegion> regions) {
 
 } // namespace
 
-HostMirror::HostMirror(Gpu& gpu, std::span<const HostRegion> regions, std::span<uint64_t> arguments) : gpu_(gpu) {
-    std::vector<Cluster> clusters = findClusters(regions);
+HostMirror::HostMirror(Gpu& gpu, std::span<const HostRegion> regions, std::span<uint64_t> arguments,
+                       bool mayWriteInPlace)
+    : gpu_(gpu) {
+    std::vector<Cluster> clusters;
+    bool writesInPlace = false;
+    for (Cluster& cluster : findClusters(regions)) {
+        HostBlock shared;
+        if (mayWriteInPlace || !cluster.written())
+            shared = gpu.shareInPlace(cluster.begin, cluster.end - cluster.begin);
+        if (!shared.address) {
+            clusters.push_back(std::move(cluster));
+            continue;
+        }
+        writesInPlace |= cluster.written();
+        cluster.tellAddress(shared.address, arguments);
+        inPlace_.push_back(std::move(shared));
+    }
+    if (clusters.empty())
+        return;
+    for (Cluster& cluster : clusters)
+        cluster.mayRelyOnFilling = !writesInPlace;
+
     std::ranges::sort(clusters, {}, &Cluster::traffic);
     uint64_t bytes = 0;
     for (const Cluster& cluster : clusters) {
@@ -69,8 +98,7 @@ HostMirror::HostMirror(Gpu& gpu, std::span<const HostRegion> regions, std::span<
 
     block_ = gpu.memory.allocate(bytes);
     for (auto [cluster, piece] : llvm::zip(clusters, pieces_))
-        for (const HostRegion* region : cluster.regions)
-            arguments[region->slot] = base() + piece.offset + (region->host - cluster.begin);
+        cluster.tellAddress(base() + piece.offset, arguments);
 }
 
 void HostMirror::upload(Channel& channel) {
@@ -85,4 +113,4 @@ void HostMirror::download(Channel& channel) {
     gpu_.staging.download(channel, base(), std::span(pieces_).subspan(firstWritten_), base() + snapshotDistance_);
 }
 
-} // namespace kiln::cuda
+} // namespace kiln::offload

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "backends/cuda/gpu.h"
+#include "offload/gpu.h"
 
-namespace kiln::cuda {
+namespace kiln::offload {
 
-class CudaMemory final : public MemorySystem {
+class GpuMemory final : public MemorySystem {
 public:
-    explicit CudaMemory(Gpu& gpu) : gpu_(gpu) {}
+    explicit GpuMemory(Gpu& gpu) : gpu_(gpu) {}
 
     std::shared_ptr<Buffer> allocate(uint64_t bytes) override;
     std::shared_ptr<Buffer> lockHost(void* address, uint64_t bytes) override;
@@ -17,4 +17,4 @@ private:
     Gpu& gpu_;
 };
 
-} // namespace kiln::cuda
+} // namespace kiln::offload

@@ -1,11 +1,14 @@
 #pragma once
 
+#include "kiln/kiln.h"
+
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
-namespace kiln::cuda {
+namespace kiln::offload {
 
 using Extents = std::array<uint64_t, 3>;
 
@@ -21,8 +24,20 @@ Extents chooseBlock(const Extents& extent, unsigned threads, unsigned warpWidth,
 uint64_t threadsAlong(unsigned axis, const Extents& extent, const Extents& block, unsigned itemsPerThread,
                       unsigned multiprocessors);
 
-/// Covers the extent with grids that are within the hardware's limits; nearly always there is one.
-void forEachGrid(const Extents& extent, const Extents& block,
+inline Extents extentsOf(const kiln_launch& launch) {
+    Extents extent;
+    std::ranges::copy(launch.extent, extent.begin());
+    return extent;
+}
+
+/// The most blocks that one grid may have.
+struct GridLimits {
+    Extents alongAxis;
+    uint64_t inAll = UINT64_MAX;
+};
+
+/// Covers the extent with grids that are within the limits, which `launch` may change for the grids that follow.
+void forEachGrid(const Extents& extent, const Extents& block, const GridLimits& limits,
                  llvm::function_ref<void(const Extents& origin, const Extents& blocks)> launch);
 
-} // namespace kiln::cuda
+} // namespace kiln::offload

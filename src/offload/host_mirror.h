@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backends/cuda/gpu.h"
+#include "offload/gpu.h"
 
-namespace kiln::cuda {
+namespace kiln::offload {
 
 /// A region of pageable memory that a launch addresses.
 struct HostRegion {
@@ -23,11 +23,12 @@ struct HostRegion {
 ///               |<----- downloaded ------->|
 ///
 /// Regions that overlap on the host overlap here. Of a region written in part, only what differs from the snapshot
-/// is stored, so other host threads may go on using the rest.
+/// is stored, so other host threads may go on using the rest. Regions that the GPU can use in place are left there.
 class HostMirror {
 public:
-    /// Lays the regions out and puts their device addresses into `arguments`.
-    HostMirror(Gpu& gpu, std::span<const HostRegion> regions, std::span<uint64_t> arguments);
+    /// Lays the regions out and puts their device addresses into `arguments`. A launch that may have to start
+    /// again must write nothing in place.
+    HostMirror(Gpu& gpu, std::span<const HostRegion> regions, std::span<uint64_t> arguments, bool mayWriteInPlace);
 
     /// Whether some region is neither uploaded nor compared, so that a download is right only if no item failed.
     bool reliesOnFilling() const { return pieces_.size() > firstFilled_; }
@@ -39,6 +40,7 @@ private:
     Address base() const { return toAddress(block_.get()); }
 
     Gpu& gpu_;
+    std::vector<HostBlock> inPlace_;
     std::vector<Piece> pieces_;
     size_t firstWritten_ = 0;
     size_t firstFilled_ = 0;
@@ -47,4 +49,4 @@ private:
     MemoryPool::Block block_;
 };
 
-} // namespace kiln::cuda
+} // namespace kiln::offload

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "backends/cuda/driver.h"
-#include "backends/cuda/in_flight.h"
-
-#include <llvm/ADT/STLFunctionalExtras.h>
+#include "offload/address.h"
+#include "offload/in_flight.h"
 
 #include <map>
 #include <mutex>
 
-namespace kiln::cuda {
+namespace kiln::offload {
 
 /// Device memory. Freed blocks are kept for reuse, because the driver allocates slowly and stalls the GPU to free.
 class MemoryPool {
@@ -25,13 +23,20 @@ public:
     /// No queued work may use a block when it is dropped.
     using Block = std::unique_ptr<void, Return>;
 
-    MemoryPool(const Context& context, uint64_t totalBytes) : context_(context), totalBytes_(totalBytes) {}
+    MemoryPool(Gpu& gpu, uint64_t totalBytes) : gpu_(gpu), totalBytes_(totalBytes) {}
 
     /// Uninitialised memory. Throws a DeviceError if there is not enough.
     Block allocate(uint64_t bytes);
 
-    /// Makes a driver call that needs device memory, and again after freeing all that can be freed if there was none.
-    Result retryIfShort(llvm::function_ref<Result()> call);
+    /// Makes a driver call that needs device memory, and again after freeing all that can be freed if it returned
+    /// `shortage`.
+    template <typename Call, typename Result>
+    Result retryIf(Result shortage, Call call) {
+        if (Result result = call(); result != shortage)
+            return result;
+        reclaim();
+        return call();
+    }
 
     /// Lets the pool wait for a stream's work when memory is short, since that may hold disposed buffers.
     void watch(const std::shared_ptr<InFlight>& work);
@@ -42,7 +47,7 @@ private:
     void reclaim();
     void shrinkTo(uint64_t bytes);
 
-    const Context& context_;
+    Gpu& gpu_;
     uint64_t totalBytes_;
     std::mutex mutex_;
     std::multimap<uint64_t, Address> idle_;
@@ -50,4 +55,4 @@ private:
     std::vector<std::weak_ptr<InFlight>> watched_;
 };
 
-} // namespace kiln::cuda
+} // namespace kiln::offload

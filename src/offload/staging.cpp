@@ -1,11 +1,13 @@
-#include "backends/cuda/staging.h"
+#include "offload/staging.h"
+
+#include "offload/gpu.h"
 
 #include <llvm/Support/Threading.h>
 
 #include <cstring>
 #include <future>
 
-namespace kiln::cuda {
+namespace kiln::offload {
 namespace {
 
 constexpr uint64_t chunkBytes = 1 << 20;
@@ -32,13 +34,13 @@ public:
     }
 
     /// Runs `work`, which takes windows until there are none, on as many threads as pay.
-    void share(const Context& context, llvm::function_ref<void()> work) {
+    void share(const Gpu& gpu, llvm::function_ref<void()> work) {
         static const uint64_t cores = llvm::hardware_concurrency().compute_thread_count();
         uint64_t threads = std::min({(end_ - next_) / bytesPerThread, cores, maxThreads});
         std::vector<std::future<void>> others;
         for (uint64_t thread = 1; thread < threads; thread++)
             others.push_back(std::async([&] {
-                Context::Scope scope(context);
+                Gpu::Scope scope(gpu);
                 work();
             }));
         work();
@@ -85,43 +87,52 @@ void storeChanges(std::byte* host, const std::byte* now, const std::byte* before
             host[at] = now[at];
 }
 
-void storePart(const Piece& part, const std::byte* chunk) {
-    const std::byte* now = chunk + part.offset;
-    switch (part.merge) {
-    case Piece::Merge::All: std::memcpy(part.host, now, part.bytes); break;
-    case Piece::Merge::ChangedBytes: storeChanges<1>(part.host, now, now + chunkBytes, part.bytes); break;
-    case Piece::Merge::ChangedWords: storeChanges<4>(part.host, now, now + chunkBytes, part.bytes); break;
+void loadParts(Window window, std::span<const Piece> pieces, std::byte* chunk) {
+    for (const Piece& part : partsIn(window, pieces))
+        std::memcpy(chunk + part.offset, part.host, part.bytes);
+}
+
+/// The snapshot of each byte of `chunk` lies `snapshotDistance` behind it.
+void storeParts(Window window, std::span<const Piece> pieces, const std::byte* chunk, uint64_t snapshotDistance) {
+    for (const Piece& part : partsIn(window, pieces)) {
+        const std::byte* now = chunk + part.offset;
+        switch (part.merge) {
+        case Piece::Merge::All: std::memcpy(part.host, now, part.bytes); break;
+        case Piece::Merge::ChangedBytes: storeChanges<1>(part.host, now, now + snapshotDistance, part.bytes); break;
+        case Piece::Merge::ChangedWords: storeChanges<4>(part.host, now, now + snapshotDistance, part.bytes); break;
+        }
     }
 }
 
 } // namespace
 
-Staging::Chunk::Chunk(const Context& context)
-    : memory(allocatePinned(context, 2 * chunkBytes)), idle(makeEvent(context)) {}
+Staging::Chunk::Chunk(Gpu& gpu) : memory(gpu.allocateHost(2 * chunkBytes)), idle(gpu.makeFence(Fence::Timing::Off)) {}
 
 Recycler<Staging::Chunk>::Loan Staging::borrowChunk() {
-    auto chunk = chunks_.borrow(context_);
-    await(*chunk);
+    auto chunk = chunks_.borrow([&] { return std::make_unique<Chunk>(gpu_); });
+    chunk->idle->synchronize();
     return chunk;
-}
-
-void Staging::await(const Chunk& chunk) const {
-    context_.check(driver().eventSynchronize(chunk.idle.get()), "finish a copy");
 }
 
 void Staging::upload(Channel& channel, Address block, std::span<const Piece> pieces) {
     if (pieces.empty())
         return;
     Windows windows(pieces);
-    windows.share(context_, [&] {
+    if (std::byte* view = gpu_.hostView(block)) {
+        windows.share(gpu_, [&] {
+            while (auto window = windows.take())
+                loadParts(*window, pieces, view + window->begin);
+        });
+        return;
+    }
+    windows.share(gpu_, [&] {
         // Holding on to the chunk under way makes the next one another.
         Recycler<Chunk>::Loan underWay;
         while (auto window = windows.take()) {
             auto chunk = borrowChunk();
-            for (const Piece& part : partsIn(*window, pieces))
-                std::memcpy(chunk->memory.get() + part.offset, part.host, part.bytes);
-            channel.copy(block + window->begin, toAddress(chunk->memory.get()), window->bytes());
-            channel.record(chunk->idle.get());
+            loadParts(*window, pieces, chunk->memory.host);
+            channel.copy(block + window->begin, chunk->memory.address, window->bytes());
+            channel.record(*chunk->idle);
             underWay = std::move(chunk);
         }
     });
@@ -130,6 +141,16 @@ void Staging::upload(Channel& channel, Address block, std::span<const Piece> pie
 void Staging::download(Channel& channel, Address block, std::span<const Piece> pieces, Address snapshot) {
     if (pieces.empty())
         return;
+    Windows windows(pieces);
+    if (const std::byte* view = gpu_.hostView(block)) {
+        channel.synchronize();
+        windows.share(gpu_, [&] {
+            while (auto window = windows.take())
+                storeParts(*window, pieces, view + window->begin, snapshot - block);
+        });
+        return;
+    }
+
     uint64_t mergedEnd = 0;
     for (const Piece& piece : pieces)
         if (piece.merge != Piece::Merge::All)
@@ -139,29 +160,27 @@ void Staging::download(Channel& channel, Address block, std::span<const Piece> p
         Window window;
         Recycler<Chunk>::Loan chunk;
     };
-    Windows windows(pieces);
     auto requestNext = [&]() -> std::optional<Request> {
         auto window = windows.take();
         if (!window)
             return std::nullopt;
         auto chunk = borrowChunk();
-        Address staged = toAddress(chunk->memory.get());
+        Address staged = chunk->memory.address;
         channel.copy(staged, block + window->begin, window->bytes());
         if (window->begin < mergedEnd)
             channel.copy(staged + chunkBytes, snapshot + window->begin,
                          std::min(window->end, mergedEnd) - window->begin);
-        channel.record(chunk->idle.get());
+        channel.record(*chunk->idle);
         return Request{*window, std::move(chunk)};
     };
-    windows.share(context_, [&] {
+    windows.share(gpu_, [&] {
         for (auto request = requestNext(); request;) {
             auto next = requestNext();
-            await(*request->chunk);
-            for (const Piece& part : partsIn(request->window, pieces))
-                storePart(part, request->chunk->memory.get());
+            request->chunk->idle->synchronize();
+            storeParts(request->window, pieces, request->chunk->memory.host, chunkBytes);
             request = std::move(next);
         }
     });
 }
 
-} // namespace kiln::cuda
+} // namespace kiln::offload

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-namespace kiln::cuda {
+namespace kiln::offload {
 
 /// Lends out objects that are slow to make, each to one user at a time.
 template <typename T>
@@ -20,15 +20,15 @@ public:
     };
     using Loan = std::unique_ptr<T, Return>;
 
-    /// An idle object, or else a new one made from `arguments`.
-    template <typename... Arguments>
-    Loan borrow(Arguments&... arguments) {
+    /// An idle object, or else the unique_ptr that `make` returns.
+    template <typename Make>
+    Loan borrow(Make make) {
         if (std::lock_guard lock(mutex_); !idle_.empty()) {
             Loan loan(idle_.back().release(), {this});
             idle_.pop_back();
             return loan;
         }
-        return Loan(new T(arguments...), {this});
+        return Loan(make().release(), {this});
     }
 
 private:
@@ -36,4 +36,4 @@ private:
     std::vector<std::unique_ptr<T>> idle_;
 };
 
-} // namespace kiln::cuda
+} // namespace kiln::offload

@@ -1,20 +1,23 @@
 #pragma once
 
-#include "backends/cuda/handles.h"
+#include "offload/fence.h"
 
 #include <llvm/ADT/DenseMap.h>
 
 #include <deque>
 #include <mutex>
 
-namespace kiln::cuda {
+namespace kiln::offload {
+
+class Channel;
+class Gpu;
 
 /// Keeps the programs and buffers of a stream's work alive until that work is done.
 ///
 /// An event per launch would cost as much as the launch, so objects gather in a set, and only a full set gets one.
 class InFlight {
 public:
-    InFlight(const Context& context, CUstream_st* stream) : context_(context), stream_(stream) {}
+    InFlight(Gpu& gpu, Channel& channel) : gpu_(gpu), channel_(channel) {}
 
     /// Keeps an object until the work queued so far is done.
     void keep(std::shared_ptr<void> object);
@@ -28,18 +31,18 @@ public:
 private:
     using Objects = llvm::DenseMap<void*, std::shared_ptr<void>>;
     struct Batch {
-        EventHandle done;
+        std::shared_ptr<Fence> done;
         Objects objects;
     };
 
     void closeBatch();
 
-    const Context& context_;
-    CUstream_st* stream_;
+    Gpu& gpu_;
+    Channel& channel_;
     /// Objects are dropped outside this lock, because their destructors may come back here.
     std::mutex mutex_;
     Objects open_;
     std::deque<Batch> closed_;
 };
 
-} // namespace kiln::cuda
+} // namespace kiln::offload

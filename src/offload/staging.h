@@ -1,9 +1,9 @@
 #pragma once
 
-#include "backends/cuda/channel.h"
-#include "backends/cuda/recycler.h"
+#include "offload/channel.h"
+#include "offload/recycler.h"
 
-namespace kiln::cuda {
+namespace kiln::offload {
 
 /// A stretch of pageable host memory, and where it lies in a block of device memory.
 struct Piece {
@@ -28,11 +28,13 @@ struct Piece {
 ///
 /// One core copies memory several times slower than the bus does, so several threads fill and empty chunks while the
 /// GPU moves others. Small pieces share a chunk and so a transfer. Pieces are sorted by offset and not empty.
+/// Where the host sees the device's memory, the threads go straight to it.
 class Staging {
 public:
-    explicit Staging(const Context& context) : context_(context) {}
+    explicit Staging(Gpu& gpu) : gpu_(gpu) {}
 
     /// Returns when the host's memory has been read; the rest is queued. Also overwrites the gaps between the pieces.
+    /// No queued work may use that part of the block.
     void upload(Channel& channel, Address block, std::span<const Piece> pieces);
 
     /// Returns when done. Pieces that merge come first, and are compared with the same offsets from `snapshot`.
@@ -40,19 +42,18 @@ public:
 
 private:
     struct Chunk {
-        explicit Chunk(const Context& context);
+        explicit Chunk(Gpu& gpu);
 
         /// Room for the data, and then for its snapshot.
-        PinnedMemory memory;
+        HostBlock memory;
         /// Passes when the GPU is done with the memory.
-        EventHandle idle;
+        std::shared_ptr<Fence> idle;
     };
 
     Recycler<Chunk>::Loan borrowChunk();
-    void await(const Chunk& chunk) const;
 
-    const Context& context_;
+    Gpu& gpu_;
     Recycler<Chunk> chunks_;
 };
 
-} // namespace kiln::cuda
+} // namespace kiln::offload

@@ -1,10 +1,11 @@
-#include "backends/cuda/memory_pool.h"
+#include "offload/memory_pool.h"
 
+#include "offload/gpu.h"
 #include "support/error.h"
 
 #include <bit>
 
-namespace kiln::cuda {
+namespace kiln::offload {
 namespace {
 
 /// Other libraries and processes cannot ask the pool for memory, so it idles on at most this share of the card's.
@@ -22,7 +23,7 @@ uint64_t blockBytes(uint64_t bytes) {
 MemoryPool::Block MemoryPool::allocate(uint64_t bytes) {
     auto shortage = [&] {
         return DeviceError(llvm::formatv("{0} is out of memory: {1:N} bytes were needed, and it has {2:N} in all.",
-                                         context_.id(), bytes, totalBytes_));
+                                         gpu_.id, bytes, totalBytes_));
     };
     if (bytes > totalBytes_)
         throw shortage();
@@ -31,23 +32,14 @@ MemoryPool::Block MemoryPool::allocate(uint64_t bytes) {
     if (Block block = reuse(size))
         return block;
 
-    Address address = 0;
-    Result result = driver().memAlloc(&address, size);
-    if (result == constants::outOfMemory) {
+    Address address = gpu_.allocateDevice(size);
+    if (!address) {
         size = llvm::alignTo(std::max<uint64_t>(bytes, 1), alignment);
-        result = retryIfShort([&] { return driver().memAlloc(&address, size); });
+        address = retryIf(Address{0}, [&] { return gpu_.allocateDevice(size); });
     }
-    if (result == constants::outOfMemory)
+    if (!address)
         throw shortage();
-    context_.check(result, "allocate memory");
     return {reinterpret_cast<void*>(address), {this, size}};
-}
-
-Result MemoryPool::retryIfShort(llvm::function_ref<Result()> call) {
-    if (Result result = call(); result != constants::outOfMemory)
-        return result;
-    reclaim();
-    return call();
 }
 
 void MemoryPool::watch(const std::shared_ptr<InFlight>& work) {
@@ -88,11 +80,11 @@ void MemoryPool::reclaim() {
 void MemoryPool::shrinkTo(uint64_t bytes) {
     while (idleBytes_ > bytes) {
         auto largest = std::prev(idle_.end());
-        Context::Scope scope(context_);
-        driver().memFree(largest->second);
+        Gpu::Scope scope(gpu_);
+        gpu_.freeDevice(largest->second);
         idleBytes_ -= largest->first;
         idle_.erase(largest);
     }
 }
 
-} // namespace kiln::cuda
+} // namespace kiln::offload

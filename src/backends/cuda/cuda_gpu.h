@@ -1,0 +1,33 @@
+#pragma once
+
+#include "backends/cuda/handles.h"
+#include "offload/gpu.h"
+
+namespace kiln::cuda {
+
+/// Memory, streams and events from NVIDIA's driver. The host and all GPUs share one address space.
+class CudaGpu final : public offload::Gpu {
+public:
+    CudaGpu(int device, const kiln_device_info& info)
+        : Gpu(info), context(device, info.id), multiprocessors(info.compute_units) {}
+
+    offload::Address allocateDevice(uint64_t bytes) override;
+    void freeDevice(offload::Address address) noexcept override;
+    offload::HostBlock allocateHost(uint64_t bytes) override;
+    offload::HostBlock lockHost(std::byte* host, uint64_t bytes) override;
+    std::shared_ptr<offload::Fence> makeFence(offload::Fence::Timing timing) override;
+
+    const Context context;
+    const unsigned multiprocessors;
+
+private:
+    std::unique_ptr<offload::Channel> makeChannel() override;
+    void* enter() const noexcept override { return context.enter(); }
+    void restore(void* replaced) const noexcept override;
+};
+
+inline CUstream_st* streamOf(offload::Channel& channel) {
+    return static_cast<CUstream_st*>(channel.handle());
+}
+
+} // namespace kiln::cuda

@@ -1,0 +1,1 @@
+kiln_component(offload gpu heap support)

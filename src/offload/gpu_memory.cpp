@@ -1,0 +1,62 @@
+#include "offload/gpu_memory.h"
+
+#include "offload/buffers.h"
+#include "offload/gpu_stream.h"
+
+#include <llvm/ADT/ScopeExit.h>
+
+#include <cstring>
+
+namespace kiln::offload {
+
+std::shared_ptr<Buffer> GpuMemory::allocate(uint64_t bytes) {
+    Gpu::Scope scope(gpu_);
+    auto channel = gpu_.borrowChannel();
+    MemoryPool::Block block = gpu_.memory.allocate(bytes);
+    if (bytes > 0) {
+        channel->zero(toAddress(block.get()), bytes);
+        channel->synchronize();
+    }
+    return std::make_shared<DeviceBuffer>(std::move(block), bytes);
+}
+
+std::shared_ptr<Buffer> GpuMemory::lockHost(void* address, uint64_t bytes) {
+    Gpu::Scope scope(gpu_);
+    return std::make_shared<LockedBuffer>(gpu_.lockHost(static_cast<std::byte*>(address), bytes), bytes);
+}
+
+void GpuMemory::copy(const kiln_region& destination, const kiln_region& source) {
+    uint64_t bytes = source.bytes;
+    if (bytes == 0 || (destination.address == source.address && onHost(destination) == onHost(source)))
+        return;
+    if (onHost(destination) && onHost(source)) {
+        std::memmove(destination.address, source.address, bytes);
+        return;
+    }
+
+    Gpu::Scope scope(gpu_);
+    auto channel = gpu_.borrowChannel();
+    MemoryPool::Block between;
+    llvm::scope_exit settle([&] { channel->settle(); });
+    Address to = deviceAddress(destination);
+    Address from = deviceAddress(source);
+    if (!from) {
+        gpu_.staging.upload(*channel, to, asPieces(source));
+    } else if (!to) {
+        gpu_.staging.download(*channel, from, asPieces(destination));
+    } else if (llvm::AbsoluteDifference(to, from) < bytes) {
+        between = gpu_.memory.allocate(bytes);
+        channel->copy(toAddress(between.get()), from, bytes);
+        channel->copy(to, toAddress(between.get()), bytes);
+    } else {
+        channel->copy(to, from, bytes);
+    }
+    channel->synchronize();
+    settle.release();
+}
+
+std::unique_ptr<Stream> GpuMemory::createStream() {
+    return offload::createStream(gpu_);
+}
+
+} // namespace kiln::offload

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "gpu/region_stores.h"
+#include "offload/gpu.h"
+#include "offload/host_mirror.h"
+#include "runtime/device.h"
+
+namespace kiln::offload {
+
+/// Brings a launch's host memory and heap to the GPU and back, around the back end's `enqueue`.
+class GpuProgram : public Program {
+public:
+    bool run(const Launch& launch, Fault& fault) final;
+
+    /// Queues a launch whose arguments are all device addresses.
+    /// A kernel that makes objects runs on at most `workers` threads.
+    virtual void enqueue(Channel& channel, const Launch& launch, uint64_t tag, uint64_t workers) = 0;
+
+protected:
+    /// `stores` has an entry for each region of the signature.
+    GpuProgram(Gpu& gpu, Signature signature, std::vector<RegionStores> stores);
+
+    /// How many threads of the launch's code the GPU holds at once.
+    virtual uint64_t residentThreads(const Launch& launch) = 0;
+
+    const Signature signature_;
+
+private:
+    bool isRepeatable(const Launch& launch) const;
+    std::vector<HostRegion> hostRegions(const Launch& launch) const;
+    uint64_t filledBytes(const RegionStores& stores, const Launch& launch) const;
+    std::optional<QueuedFault> runMirrored(Channel& channel, const Launch& launch, std::span<HostRegion> regions);
+    std::optional<QueuedFault> runWithHeap(Channel& channel, const Launch& launch);
+
+    Gpu& gpu_;
+    std::vector<RegionStores> stores_;
+    /// Raised once items have run out of room and then fitted with fewer workers.
+    std::atomic<uint64_t> arenaBytesPerWorker_ = 1;
+};
+
+} // namespace kiln::offload
