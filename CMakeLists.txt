@@ -10,9 +10,12 @@ add_compile_options(-Wall -Wextra -Werror -ffunction-sections -fdata-sections)
 add_link_options(-fuse-ld=lld-22 -Wl,--gc-sections -Wl,--build-id)
 
 set(KILN_CUDA_TOOLKIT "" CACHE PATH "The prefix that holds libdevice, cuda.h, nvcc and ptxas")
+set(KILN_SHADER_TOOLS ${PROJECT_SOURCE_DIR}/build/tools/shader CACHE PATH
+    "The prefix that holds glslang and the headers of Vulkan and OpenCL")
 
 include(cmake/llvm.cmake)
 include(cmake/components.cmake)
+include(cmake/shader_tools.cmake)
 enable_testing()
 find_package(GTest REQUIRED)
 

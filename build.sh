@@ -3,7 +3,7 @@
 set -euo pipefail
 
 case ${1:-} in
-    demo | test | package | bench | lint | simulate | gpu-bundle)
+    demo | test | package | bench | lint | simulate | software | gpu-bundle)
         exec "$(dirname "$0")/scripts/$1.sh" "${@:2}"
         ;;
 esac
@@ -18,6 +18,7 @@ usage: ./build.sh COMMAND
                           time the workloads beside other compilers, or count their GPU instructions
   lint                    check formatting and run the static analysers
   simulate COMMAND...     run a command with the PTX simulator in place of NVIDIA's driver
+  software COMMAND...     run a command with software drivers for Vulkan (lavapipe) and OpenCL (PoCL)
   gpu-bundle              write build/kiln-gpu-bundle.tar.xz, which tests and times a GPU on a bare machine
 USAGE
 exit 2

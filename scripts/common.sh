@@ -67,6 +67,10 @@ copy_licenses() {
     cp /usr/share/doc/libzstd-dev/copyright "$1/Zstandard.txt"
     # Debian's notices refer to this text rather than quote it.
     cp /usr/share/common-licenses/Apache-2.0 "$1/Apache-2.0.txt"
+    if have_shader_tools; then
+        cp "$tools/shader/licenses/glslang.txt" "$1/glslang.txt"
+        cp "$tools/shader/licenses/spirv-tools.txt" "$1/SPIRV-Tools.txt"
+    fi
     if have_cuda_tools; then
         cp "$tools/cuda/LICENSE" "$1/NVIDIA-CUDA.txt"
     fi
@@ -74,3 +78,16 @@ copy_licenses() {
 
 # simulated COMMAND...
 simulated() { LD_LIBRARY_PATH=$simulator${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "$@"; }
+
+# on_software COMMAND...: with lavapipe, under the validation layer, and PoCL as the only Vulkan and OpenCL drivers.
+# KILN_VALIDATE=0 leaves the layer out, for timing.
+on_software() {
+    local layers=VK_LAYER_KHRONOS_validation
+    [[ ${KILN_VALIDATE:-1} != 0 ]] || layers=
+    LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$tools/loaders \
+        VK_DRIVER_FILES=$tools/vulkan/share/vulkan/icd.d OCL_ICD_VENDORS=$tools/opencl/etc/OpenCL/vendors \
+        VK_LAYER_PATH=$tools/vulkan/share/vulkan/explicit_layer.d VK_INSTANCE_LAYERS=$layers \
+        VK_KHRONOS_VALIDATION_VALIDATE_SYNC=true VK_KHRONOS_VALIDATION_CHECK_SHADERS_CACHING=false \
+        MESA_SHADER_CACHE_DIR=${MESA_SHADER_CACHE_DIR:-$build/driver-cache} \
+        POCL_CACHE_DIR=${POCL_CACHE_DIR:-$build/driver-cache/pocl} "$@"
+}

@@ -46,16 +46,66 @@ conda_install() {
     return 1
 }
 
+# apt_unpack FOLDER PACKAGE...: unpacks them, and what they need that is not installed, into build/tools/FOLDER.
+# Installed drivers would become devices of every program on the machine.
+apt_unpack() {
+    local folder=$tools/$1 downloads=$tools/$1.new needed package
+    shift
+    [[ ! -d $folder ]] || return 0
+    say "Unpacking from apt into $folder: $*"
+    quietly as_root apt-get update || say "apt-get update failed; trying the package lists at hand"
+    mapfile -t needed < <(apt-get install --simulate --no-install-recommends "$@" | awk '/^Inst /{print $2}')
+    rm -rf "$downloads"
+    mkdir -p "$downloads"
+    (cd "$downloads" && quietly apt-get download "$@" "${needed[@]}") || return
+    for package in "$downloads"/*.deb; do
+        dpkg --extract "$package" "$downloads/root" || return
+    done
+    mv "$downloads/root" "$folder"
+    rm -r "$downloads"
+}
+
+have_shader_tools() { [[ -d $tools/shader/licenses ]]; }
+
+install_shader_tools() {
+    conda_install shader glslang=16.6 spirv-tools libvulkan-headers opencl-headers || return
+    # Licences stay behind in the client's cache, which may be cleaned.
+    local package unpacked
+    for package in glslang spirv-tools; do
+        unpacked=$(grep -ohP '"extracted_package_dir": "\K[^"]+' "$tools/shader/conda-meta/$package"-*.json)
+        find "$unpacked/info/licenses" -type f -exec cat {} + >"$tools/shader/$package.txt" || return
+    done
+    mkdir "$tools/shader/licenses"
+    mv "$tools"/shader/*.txt "$tools/shader/licenses"
+}
+
 have_cuda_tools() { [[ -x $tools/cuda/bin/ptxas ]]; }
 
 require_native_tools() {
     require_packages cmake ninja-build g++ clang-22 lld-22 llvm-22-dev llvm-22-tools libzstd-dev zlib1g-dev \
-        libsleef-dev libgtest-dev libgmock-dev
+        libsleef-dev libgtest-dev libgmock-dev patchelf
     # cuda-cuobjdump is the package that installs the text of NVIDIA's licence.
     have_cuda_tools ||
         conda_install cuda cuda-version=13.0 cuda-nvcc-tools cuda-nvcc-impl cuda-nvvm-tools cuda-nvdisasm \
             cuda-cuobjdump cuda-cudart-dev cuda-driver-dev ||
-        say "Without them Kiln is built for the CPU only."
+        say "Without them Kiln is built with no CUDA device."
+    have_shader_tools || install_shader_tools || say "Without them Kiln is built with no Vulkan or OpenCL device."
+}
+
+# Mesa's lavapipe with Khronos' validation layer, and PoCL. Debian 12's own lavapipe computes wrongly.
+find_software_drivers() {
+    [[ -d $tools/vulkan ]] || conda_install vulkan mesa-lavapipe=26 vulkan-validation-layers libvulkan-loader || return
+    [[ -d $tools/opencl ]] || conda_install opencl pocl-cpu=7.1 ocl-icd || return
+    [[ ! -d $tools/loaders ]] || return 0
+    # Only these go on the library path, so that the prefixes replace nothing else of the system's.
+    mkdir "$tools/loaders"
+    ln -s ../vulkan/lib/{libvulkan.so.1,libVkLayer_khronos_validation.so,libstdc++.so.6,libgcc_s.so.1} \
+        ../opencl/lib/libOpenCL.so.1 "$tools/loaders"
+}
+
+# The system's Mesa drivers, among them AMD's RADV, whose compiler runs without a card.
+find_mesa() {
+    apt_unpack mesa mesa-vulkan-drivers
 }
 
 have_dotnet() { have dotnet && [[ $(dotnet --list-sdks) =~ (^|$'\n')10\. ]]; }
