@@ -12,8 +12,9 @@ std::string Target::describe() const {
                              it.exactDivision, it.fusedMultiplyAdd)
             .str();
     };
-    return llvm::formatv("{0} {1} {2} {3} {4:d}{5:d} {6} {7}", dialect == Dialect::Glsl ? "glsl" : "opencl", lacks,
-                         bits(floats), bits(doubles), narrowAccesses, floatAtomicAdd, subgroupSize, directBytes);
+    return llvm::formatv("{0} {1} {2} {3} {4:d}{5:d}{6:d} {7} {8}", dialect == Dialect::Glsl ? "glsl" : "opencl", lacks,
+                         bits(floats), bits(doubles), narrowAccesses, floatAtomicAdd, fmaInstruction, subgroupSize,
+                         directBytes);
 }
 
 std::vector<uint64_t> Shader::pack(const Dispatch& dispatch, std::span<const uint64_t> slots) const {
@@ -36,6 +37,7 @@ std::string CompiledKernel::serialize() const {
     writer.writeList(tunedIf.steps);
     writer.writeList(tunedIf.alignedSlots);
     writer.writeList(stores);
+    writer.writeText(constants);
     return writer.bytes();
 }
 
@@ -51,6 +53,7 @@ CompiledKernel CompiledKernel::parse(std::string_view bytes) {
     kernel.tunedIf.steps = reader.readList<LaunchTest::Step>();
     kernel.tunedIf.alignedSlots = reader.readList<uint32_t>();
     kernel.stores = reader.readList<RegionStores>();
+    kernel.constants = reader.readText();
     return kernel;
 }
 

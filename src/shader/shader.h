@@ -16,7 +16,17 @@
 /// number of dispatches, with groups of any shape. GLSL takes the group's shape from the specialisation constants 0, 1
 /// and 2. If the signature allocates, a dispatch instead lies along x, and its first `workers` threads share the
 /// items out among themselves.
+///
+/// A kernel with groups is dispatched in whole groups of GroupShape::size, from an origin that is a multiple of it. If
+/// it allocates, each thread is a worker, so a dispatch has no more threads than there are workers. If the shape has
+/// launchSharedBytes, GroupShape::sharedBytes goes into GLSL's specialisation constant 3, or is the size of an OpenCL
+/// kernel's last parameter, which is `local`.
 namespace kiln::shader {
+
+/// The shared memory that a shader may take besides GroupShape::sharedBytes.
+constexpr uint32_t reservedSharedBytes(const Target& target, uint32_t maxGroupSize) {
+    return 64 + (target.subgroupSize == 0 ? 4 * maxGroupSize : 0);
+}
 
 /// What a dispatch tells its threads besides the slots. Addresses are the device's.
 struct Dispatch {
@@ -31,6 +41,8 @@ struct Dispatch {
     /// Workers run the items from this number up to `endItem` or the launch's end; x is the fast index.
     uint64_t firstItem = 0;
     uint64_t endItem = UINT64_MAX;
+    /// The address of a copy of CompiledKernel::constants, aligned to 16.
+    uint64_t constants = 0;
 };
 
 /// Where the argument block holds one value.
@@ -65,6 +77,8 @@ struct CompiledKernel {
     LaunchTest tunedIf;
     /// One for each region of the signature.
     std::vector<RegionStores> stores;
+    /// The kernel's tables. In source they would be copied by each thread.
+    std::string constants;
 
     std::string serialize() const;
     static CompiledKernel parse(std::string_view bytes);

@@ -40,8 +40,10 @@ struct Target {
     bool narrowAccesses = true;
     /// Vulkan's shaderBufferFloat32AtomicAdd.
     bool floatAtomicAdd = false;
+    /// Whether `fusedMultiplyAdd` comes from VK_KHR_shader_fma, and not from the driver's habit.
+    bool fmaInstruction = false;
     /// The items of a subgroup, if all subgroups of a group but the last are full, hold consecutive items, and have
-    /// ballots and shuffles. With 0, subgroups work through shared memory.
+    /// ballots and shuffles. No GroupShape has more. With 0, subgroups work through shared memory.
     uint32_t subgroupSize = 0;
     /// The most bytes of arguments that can be passed by value: maxPushConstantsSize or CL_DEVICE_MAX_PARAMETER_SIZE.
     uint32_t directBytes = 128;

@@ -1,8 +1,8 @@
 #include "simd/prepare.h"
 
 #include "passes/simplify_checks.h"
+#include "passes/split_aggregates.h"
 #include "simd/lane_calls.h"
-#include "simd/split_aggregates.h"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/InstructionSimplify.h>

@@ -1,4 +1,4 @@
-#include "simd/split_aggregates.h"
+#include "passes/split_aggregates.h"
 
 using namespace llvm;
 
