@@ -1,6 +1,8 @@
+using System.Diagnostics.CodeAnalysis;
 using Kiln.Groups;
 using Kiln.Interop;
 using Kiln.Launching;
+using Kiln.Precompiled;
 
 namespace Kiln;
 
@@ -96,17 +98,21 @@ public sealed unsafe partial class Device
     /// <exception cref="ArgumentNullException"><paramref name="body"/> is null.</exception>
     /// <exception cref="KernelCompileException">The body cannot run on this device. Nothing has run.</exception>
     /// <exception cref="DeviceException">The driver failed or the device's memory is full.</exception>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public void For(int count, Action<int> body) => Run(Extent.Of(count), body);
 
     /// <inheritdoc cref="For(int, Action{int})"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public void For(long count, Action<long> body) => Run(Extent.Of(count), body);
 
     /// <summary>Runs <c>body(x, y)</c> for each cell, and waits. Make x the index that is adjacent in memory.</summary>
     /// <inheritdoc cref="For(int, Action{int})"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public void For(int width, int height, Action<int, int> body) => Run(Extent.Of(width, height), body);
 
     /// <summary>Runs <c>body(x, y, z)</c> for each cell, and waits. Make x the index that is adjacent in memory.</summary>
     /// <inheritdoc cref="For(int, Action{int})"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public void For(int width, int height, int depth, Action<int, int, int> body) =>
         Run(Extent.Of(width, height, depth), body);
 

@@ -1,6 +1,5 @@
 #include "runtime/cache.h"
 
-#include "runtime/disk_cache.h"
 #include "runtime/memory_cache.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -80,6 +79,10 @@ std::optional<std::string> findInCache(const std::string& key) {
     if (contents)
         memory.store(key, *contents);
     return contents;
+}
+
+const std::optional<DiskCache>& diskCache() {
+    return caches().disk;
 }
 
 void storeInCache(const std::string& key, const std::string& contents) {

@@ -55,7 +55,8 @@ bool writeAtomically(const std::string& path, StringRef bytes) {
     return written;
 }
 
-void prune(StringRef folder, uint64_t byteLimit) {
+/// Adds the entries that stay to `usage`.
+void prune(const Twine& folder, uint64_t byteLimit, DiskCache::Usage& usage) {
     std::vector<std::pair<fs::basic_file_status, std::string>> entries;
     std::error_code error;
     for (fs::directory_iterator file(folder, error, /*follow_symlinks=*/false), end; !error && file != end;
@@ -70,8 +71,8 @@ void prune(StringRef folder, uint64_t byteLimit) {
     uint64_t total = 0;
     for (const auto& [status, path] : entries) {
         total += status.getSize();
-        if (total > byteLimit)
-            std::ignore = fs::remove(path);
+        if (total <= byteLimit || fs::remove(path))
+            usage = {usage.entries + 1, usage.bytes + status.getSize()};
     }
 }
 
@@ -105,9 +106,17 @@ std::optional<std::string> DiskCache::find(const std::string& key) const {
 void DiskCache::store(const std::string& key, const std::string& contents) const {
     const std::string path = pathOf(key);
     const StringRef subfolder = sys::path::parent_path(path);
+    Usage usage;
     if (!fs::create_directories(subfolder, /*IgnoreExisting=*/true, fs::owner_all) &&
         writeAtomically(path, checksum(key, contents) + contents))
-        prune(subfolder, byteLimit_ / subfolderCount);
+        prune(subfolder, byteLimit_ / subfolderCount, usage);
+}
+
+DiskCache::Usage DiskCache::shrink(uint64_t byteLimit) const {
+    Usage usage;
+    for (unsigned digit = 0; digit < subfolderCount; digit++)
+        prune(folder_ + '/' + hexdigit(digit, /*LowerCase=*/true), byteLimit / subfolderCount, usage);
+    return usage;
 }
 
 } // namespace kiln

@@ -19,6 +19,15 @@ public:
     std::optional<std::string> find(const std::string& key) const;
     void store(const std::string& key, const std::string& contents) const;
 
+    struct Usage {
+        uint64_t entries = 0;
+        uint64_t bytes = 0;
+    };
+    /// Deletes the least recently used entries beyond `byteLimit`, and says what is left.
+    Usage shrink(uint64_t byteLimit) const;
+
+    const std::string& folder() const { return folder_; }
+    uint64_t byteLimit() const { return byteLimit_; }
     std::string pathOf(const std::string& key) const;
 
 private:

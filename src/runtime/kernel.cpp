@@ -36,6 +36,11 @@ DeviceKind kindOf(const Device& device) {
         .Default(DeviceKind::Cpu);
 }
 
+Options optionsOf(const kiln_request& request, const Device& device) {
+    return {request.fast_math != 0, request.bounds_checks != 0, static_cast<uint32_t>(request.stack_limit),
+            static_cast<uint32_t>(request.vector_width), kindOf(device)};
+}
+
 bool overlap(const kiln_region& first, const kiln_region& second) {
     auto begin = reinterpret_cast<uintptr_t>(first.address), other = reinterpret_cast<uintptr_t>(second.address);
     return std::max(begin, other) < std::min(begin + first.bytes, other + second.bytes);
@@ -58,9 +63,7 @@ bool writesOverlap(const Signature& signature, const Launch& launch) {
 } // namespace
 
 Kernel::Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle)
-    : device_(device),
-      options_{request.fast_math != 0, request.bounds_checks != 0, static_cast<uint32_t>(request.stack_limit),
-               static_cast<uint32_t>(request.vector_width), kindOf(device)} {
+    : device_(device), options_(optionsOf(request, device)) {
     // Importing stays on this thread: it runs static constructors, which may be waiting for it.
     clr::Recording recording(oracle);
     clr::Clr clr(recording);
@@ -80,6 +83,11 @@ Kernel::Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle)
         dump_.file("recording.bin", recording.save());
     importedSites_ = std::move(imported.sites);
 }
+
+Kernel::Kernel(Device& device, const kiln_request& request, Prepared prepared, std::vector<Site> sites,
+               std::string code)
+    : device_(device), options_(optionsOf(request, device)), prepared_(std::move(prepared)),
+      importedSites_(std::move(sites)), givenCode_(std::move(code)) {}
 
 std::string Kernel::report(uint32_t site) const {
     const FaultSite& placed = prepared_.sites.at(site);
@@ -115,6 +123,8 @@ bool Kernel::run(const Launch& launch, Fault& fault) {
 }
 
 std::string Kernel::compile(bool mayOverlap) {
+    if (!mayOverlap && !givenCode_.empty())
+        return givenCode_;
     Prepared keyed{signature(), {}, {}, prepared_.bitcode};
     std::string key =
         cacheKey({mayOverlap ? "overlapping" : "apart", keyed.save(), describe(options_), device_.target()});

@@ -15,6 +15,12 @@ public:
     /// Throws a CompileError if the body cannot run. `oracle` is not kept.
     Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle);
 
+    /// A kernel whose front end ran earlier. `code`, unless it is empty, is what `code(false)` would give.
+    Kernel(Device& device, const kiln_request& request, Prepared prepared, std::vector<Site> sites, std::string code);
+
+    const Prepared& prepared() const { return prepared_; }
+    const Options& options() const { return options_; }
+    const std::vector<Site>& importedSites() const { return importedSites_; }
     const Signature& signature() const { return prepared_.signature; }
     const std::string& plan() const { return prepared_.plan; }
     std::string report(uint32_t site) const;
@@ -42,6 +48,7 @@ private:
     Options options_;
     Prepared prepared_;
     std::vector<Site> importedSites_;
+    std::string givenCode_;
     std::mutex compiling_;
     Dump dump_;
     std::array<Variant, 2> variants_;

@@ -1,6 +1,7 @@
 using System.Reflection;
 using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
+using Kiln.Precompiled;
 
 #pragma warning disable CS8500 // A TypedReference starts with the address that it holds.
 
@@ -17,22 +18,44 @@ internal static unsafe class Fields
     /// <summary>The distance of an instance field from the first byte of its object's or struct's fields.</summary>
     public static int OffsetOf(FieldInfo field)
     {
+        if (KernelImage.IsOn && KernelImage.Offsets.TryGetValue(field, out int offset))
+            return offset;
+
         // Measuring an instance is ten times quicker than compiling a method, but not every type has a harmless one.
         Type owner = field.DeclaringType!;
         bool hasInstance = !owner.IsAbstract && !owner.IsByRefLike && Nullable.GetUnderlyingType(owner) == null &&
             (owner.IsValueType || owner.BaseType == typeof(object)) && (owner.Attributes & TypeAttributes.BeforeFieldInit) != 0 &&
             owner != typeof(string) && !field.FieldType.IsPointer && !field.FieldType.IsFunctionPointer;
-        return hasInstance ? Measure(field, RuntimeHelpers.GetUninitializedObject(owner)) : Compute(field, owner);
+        return hasInstance
+            ? Measure(field, RuntimeHelpers.GetUninitializedObject(owner))
+            : OffsetBy(Accessor<Func<nint, nint>>(field), owner);
     }
 
     /// <summary>Statics can move, so the address is asked for at each launch.</summary>
-    public static StaticAddress AddressOf(FieldInfo field)
+    public static StaticAddress AddressOf(FieldInfo field) =>
+        KernelImage.IsOn && KernelImage.Statics.TryGetValue(field, out StaticAddress? known) ? known : Accessor<StaticAddress>(field);
+
+    /// <summary>Writes a <see cref="StaticAddress"/>, or a function from an instance's address to its field's.</summary>
+    public static void EmitAccessor(ILGenerator il, FieldInfo field)
     {
-        DynamicMethod method = Define(typeof(byte).MakeByRefType(), []);
-        ILGenerator il = method.GetILGenerator();
-        il.Emit(OpCodes.Ldsflda, field);
+        if (field.IsStatic)
+        {
+            il.Emit(OpCodes.Ldsflda, field);
+        }
+        else
+        {
+            il.Emit(OpCodes.Ldarg_0);
+            il.Emit(OpCodes.Ldflda, field);
+            il.Emit(OpCodes.Conv_U);
+        }
         il.Emit(OpCodes.Ret);
-        return method.CreateDelegate<StaticAddress>();
+    }
+
+    public static int OffsetBy(Func<nint, nint> accessor, Type owner)
+    {
+        // Any readable address stands in for the instance. An object's fields follow the pointer to its type.
+        long instance = 0;
+        return (int)(accessor((nint)(&instance)) - (nint)(&instance)) - (owner.IsValueType ? 0 : sizeof(nint));
     }
 
     public static byte[] ConstantData(FieldInfo field)
@@ -52,21 +75,12 @@ internal static unsafe class Fields
         }
     }
 
-    private static int Compute(FieldInfo field, Type owner)
+    private static T Accessor<T>(FieldInfo field) where T : Delegate
     {
-        DynamicMethod method = Define(typeof(nint), [typeof(nint)]);
-        ILGenerator il = method.GetILGenerator();
-        il.Emit(OpCodes.Ldarg_0);
-        il.Emit(OpCodes.Ldflda, field);
-        il.Emit(OpCodes.Conv_U);
-        il.Emit(OpCodes.Ret);
-
-        // Any readable address stands in for the instance. An object's fields follow the pointer to its type.
-        long instance = 0;
-        nint address = method.CreateDelegate<Func<nint, nint>>()((nint)(&instance));
-        return (int)(address - (nint)(&instance)) - (owner.IsValueType ? 0 : sizeof(nint));
+        var method = new DynamicMethod(
+            "AddressOfField", field.IsStatic ? typeof(byte).MakeByRefType() : typeof(nint), field.IsStatic ? [] : [typeof(nint)],
+            typeof(Fields).Module, skipVisibility: true);
+        EmitAccessor(method.GetILGenerator(), field);
+        return method.CreateDelegate<T>();
     }
-
-    private static DynamicMethod Define(Type result, Type[] parameters) =>
-        new("AddressOfField", result, parameters, typeof(Fields).Module, skipVisibility: true);
 }

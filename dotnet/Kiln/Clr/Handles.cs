@@ -10,8 +10,10 @@ namespace Kiln.Clr;
 internal sealed class Handles
 {
     private readonly Lock gate = new();
-    private readonly List<object> objects = [];
+    private readonly List<object?> objects = [];
     private readonly Dictionary<object, int> numbers = new(new Sameness());
+
+    public int Count => objects.Count;
 
     public object this[int handle] => Find(handle) ?? throw new ArgumentOutOfRangeException(nameof(handle));
 
@@ -36,6 +38,16 @@ internal sealed class Handles
                 objects.Add(value);
             return numbers[value];
         }
+    }
+
+    /// <summary>Gives a value the number that it had when the kernel was compiled. Numbers must come in order.</summary>
+    public void Restore(int handle, object? value)
+    {
+        while (objects.Count < handle - 1)
+            objects.Add(null);
+        objects.Add(value);
+        if (value != null)
+            numbers.TryAdd(value, handle);
     }
 
     /// <summary>A user's objects may be equal and yet not the same.</summary>

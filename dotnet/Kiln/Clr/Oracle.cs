@@ -11,7 +11,7 @@ using Kiln.Overrides;
 namespace Kiln.Clr;
 
 /// <summary>Answers the compiler's questions about one body, by reflection.</summary>
-internal sealed unsafe class Oracle(MethodInfo body, IReadOnlyList<object> classes)
+internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
 {
     private static readonly Type[] CoreTypes =
     [
@@ -27,6 +27,14 @@ internal sealed unsafe class Oracle(MethodInfo body, IReadOnlyList<object> class
     private Exception? failure;
 
     public Handles Handles { get; } = new();
+
+    public object[] Classes => classes;
+
+    /// <summary>The types whose static constructors the kernel counts on.</summary>
+    public List<Type> Initialized { get; } = [];
+
+    /// <summary>The handles of objects that the compiler took from a static field or property, each with that.</summary>
+    public List<(int Handle, MemberInfo Source)> Evaluated { get; } = [];
 
     /// <summary>Compiles the body, and returns the kiln_kernel.</summary>
     public nint Compile(nint device, NativeRequest request)
@@ -87,7 +95,7 @@ internal sealed unsafe class Oracle(MethodInfo body, IReadOnlyList<object> class
                 break;
             case Question.IsAssignable: WriteFlags(Handles.Type(first).IsAssignableTo(Handles.Type(second))); break;
             case Question.CoreType: WriteHandle(CoreTypes[first]); break;
-            case Question.Initialize: RuntimeHelpers.RunClassConstructor(Handles.Type(first).TypeHandle); break;
+            case Question.Initialize: Initialize(Handles.Type(first)); break;
             case Question.Evaluate: DescribeValue(Handles[first]); break;
             case Question.FusesEstimates: WriteFlags(Fma.IsSupported || AdvSimd.IsSupported); break;
             case Question.SourceLine: WriteBytes(Encoding.UTF8.GetBytes(SourceLines.Describe(Handles.Method(first), second))); break;
@@ -106,6 +114,12 @@ internal sealed unsafe class Oracle(MethodInfo body, IReadOnlyList<object> class
                 break;
             default: throw new ArgumentOutOfRangeException(nameof(question));
         }
+    }
+
+    private void Initialize(Type type)
+    {
+        RuntimeHelpers.RunClassConstructor(type.TypeHandle);
+        Initialized.Add(type);
     }
 
     private void Describe(Type type)
@@ -210,6 +224,8 @@ internal sealed unsafe class Oracle(MethodInfo body, IReadOnlyList<object> class
             WriteFlags(flag);
             return;
         }
+        if (value != null)
+            Evaluated.Add((Handles.Of(value), (MemberInfo)member));
         WriteHandle(value);
         WriteHandle(value == null ? null : DelegateClass.Of(value));
     }

@@ -2,15 +2,22 @@ using System.Reflection;
 using System.Reflection.Metadata;
 using System.Reflection.Metadata.Ecma335;
 using System.Reflection.PortableExecutable;
+using System.Runtime.CompilerServices;
 
 namespace Kiln.Clr;
 
 /// <summary>Finds lines of the user's code in its portable PDBs. Only refusals and exceptions need them.</summary>
 internal static class SourceLines
 {
+    /// <summary>The files of the assemblies that the kiln tool has loaded from memory.</summary>
+    public static ConditionalWeakTable<Assembly, string> Origins { get; } = [];
+
+    /// <summary>Whether <see cref="Describe"/> gives whole paths, as build errors need.</summary>
+    public static bool ShowsFolders { get; set; }
+
     /// <summary>"File.cs:LINE", or nothing where that is unknown.</summary>
     public static string Describe(MethodBase method, int offset) =>
-        Find(method, offset) is var (path, line) ? $"{path[(path.LastIndexOfAny(['/', '\\']) + 1)..]}:{line}" : "";
+        Find(method, offset) is var (path, line) ? $"{(ShowsFolders ? path : path[(path.LastIndexOfAny(['/', '\\']) + 1)..])}:{line}" : "";
 
     public static (string Path, int Line)? Find(MethodBase method, int offset)
     {
@@ -18,7 +25,8 @@ internal static class SourceLines
             return null;
         try
         {
-            using MetadataReaderProvider? pdb = OpenPdb(owner.Assembly.Location, method.Module.ModuleVersionId);
+            using MetadataReaderProvider? pdb = OpenPdb(
+                Origins.TryGetValue(owner.Assembly, out string? origin) ? origin : owner.Assembly.Location, method.Module.ModuleVersionId);
             return pdb == null ? null : Find(pdb.GetMetadataReader(), method.MetadataToken, offset);
         }
         catch (Exception unreadable) when (unreadable is IOException or UnauthorizedAccessException or BadImageFormatException)

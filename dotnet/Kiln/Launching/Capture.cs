@@ -4,6 +4,8 @@ using System.Runtime.InteropServices;
 using Kiln.Clr;
 using Kiln.Heap;
 using Kiln.Interop;
+using Kiln.Precompiled;
+using Kiln.Structs;
 
 namespace Kiln.Launching;
 
@@ -23,6 +25,15 @@ internal unsafe ref struct Capture
 
     public static void Launch(Device device, in Extent extent, Delegate body, DeviceStream? stream = null)
     {
+        if (KernelImage.IsOn && body.Target is StructBody holder)
+        {
+            if (TryLaunch(Catalogue.Find(holder, device, extent), device, extent, body, stream, findsAll: true) is { } unknown)
+                throw Catalogue.Lacks(holder, unknown.Classes);
+            return;
+        }
+        if (!RuntimeFeature.IsDynamicCodeSupported)
+            throw new KernelCompileException(KernelImage.LambdaWarning);
+
         body = Innermost(body);
         Variants variants = Variants.Of(body.Method);
         KernelSearch? search = null;

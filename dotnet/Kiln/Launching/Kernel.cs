@@ -11,13 +11,20 @@ internal sealed class Kernel
     private readonly (int X, int Y, int Z) groupSize;
 
     public Kernel(Device target, MethodInfo body, in Extent extent, object[] classes)
+        : this(target, new Oracle(body, classes), extent)
+    {
+    }
+
+    public Kernel(Device target, Oracle oracle, in Extent extent)
+        : this(target, extent, oracle.Compile(target.Handle, RequestOf(target.Options, extent)), oracle.Handles, oracle.Classes)
+    {
+    }
+
+    /// <summary>Takes over a kiln_kernel.</summary>
+    public Kernel(Device target, in Extent extent, nint handle, Handles handles, object[] classes)
     {
         (device, Options, Classes, groupSize) = (target.Handle, target.Options, classes, extent.GroupSize);
-        var oracle = new Oracle(body, classes);
-        Handle = oracle.Compile(device, new NativeRequest(
-            extent.Rank, extent.IsLong ? 1 : 0, Options.Math == MathMode.Fast ? 1 : 0, Options.BoundsChecks ? 1 : 0,
-            Options.StackLimit, Options.VectorWidth, groupSize.X, groupSize.Y, groupSize.Z));
-        Handles = oracle.Handles;
+        (Handle, Handles) = (handle, handles);
         Plan = new Plan(Handle, Handles, classes, target.Handle == Device.Cpu.Handle);
     }
 
@@ -38,6 +45,10 @@ internal sealed class Kernel
     public Handles Handles { get; }
 
     public Plan Plan { get; }
+
+    public static NativeRequest RequestOf(KernelOptions options, in Extent extent) => new(
+        extent.Rank, extent.IsLong ? 1 : 0, options.Math == MathMode.Fast ? 1 : 0, options.BoundsChecks ? 1 : 0,
+        options.StackLimit, options.VectorWidth, extent.GroupSize.X, extent.GroupSize.Y, extent.GroupSize.Z);
 
     public bool Suits(Device target, in Extent extent) =>
         device == target.Handle && groupSize == extent.GroupSize && Options.CompilesLike(target.Options);

@@ -1,7 +1,9 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Runtime.CompilerServices;
 using System.Runtime.ExceptionServices;
 using Kiln.Interop;
 using Kiln.Launching;
+using Kiln.Precompiled;
 
 namespace Kiln;
 
@@ -58,17 +60,21 @@ public sealed partial class DeviceStream : IDisposable, IAsyncDisposable
     /// </remarks>
     /// <exception cref="ArgumentOutOfRangeException">A count is negative.</exception>
     /// <exception cref="KernelCompileException">The body cannot run here, or writes managed memory.</exception>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public void For(int count, Action<int> body) => Queue(Extent.Of(count), body);
 
     /// <inheritdoc cref="For(int, Action{int})"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public void For(long count, Action<long> body) => Queue(Extent.Of(count), body);
 
     /// <summary>Queues <c>body(x, y)</c> for each cell.</summary>
     /// <inheritdoc cref="For(int, Action{int})"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public void For(int width, int height, Action<int, int> body) => Queue(Extent.Of(width, height), body);
 
     /// <summary>Queues <c>body(x, y, z)</c> for each cell.</summary>
     /// <inheritdoc cref="For(int, Action{int})"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public void For(int width, int height, int depth, Action<int, int, int> body) =>
         Queue(Extent.Of(width, height, depth), body);
 

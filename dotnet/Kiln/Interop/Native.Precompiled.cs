@@ -1,0 +1,27 @@
+using System.Runtime.InteropServices;
+
+#pragma warning disable CS0649 // The library writes these fields.
+
+namespace Kiln.Interop;
+
+internal unsafe struct NativeCacheInfo
+{
+    public byte* Folder;
+    public long Entries, Bytes, ByteLimit;
+}
+
+/// <summary>The functions of include/kiln/precompiled.h.</summary>
+internal static unsafe partial class Native
+{
+    [LibraryImport(Library, EntryPoint = "kiln_kernel_save")]
+    public static partial Status SaveKernel(nint kernel, nint device, NativeRequest* request, NativeBytes* image);
+
+    [LibraryImport(Library, EntryPoint = "kiln_kernel_load")]
+    public static partial Status LoadKernel(nint device, NativeRequest* request, NativeBytes image, nint* kernel);
+
+    [LibraryImport(Library, EntryPoint = "kiln_kernel_site_count")]
+    public static partial uint SiteCount(nint kernel);
+
+    [LibraryImport(Library, EntryPoint = "kiln_cache_describe")]
+    public static partial Status DescribeCache(int clears, NativeCacheInfo* info);
+}

@@ -1,0 +1,82 @@
+using System.Runtime.CompilerServices;
+using Kiln.Clr;
+using Kiln.Interop;
+using Kiln.Launching;
+using Kiln.Structs;
+
+namespace Kiln.Precompiled;
+
+/// <summary>The kernels that the build compiled into the program.</summary>
+internal static class Catalogue
+{
+    public const string AssemblyName = "Kiln.Precompiled", TypeName = "Kernels", MethodName = nameof(OfferAll);
+
+    private static readonly Dictionary<Type, Offers> ByBody = [];
+
+    static Catalogue() => OfferAll(null);
+
+    /// <summary>The generated code calls this for each kernel, kind of device and request.</summary>
+    public static void Offer(Type body, string kind, string request, Action<KernelImage> fill)
+    {
+        if (!ByBody.TryGetValue(body, out Offers? offers))
+            ByBody[body] = offers = new Offers();
+        offers.Images.Add((kind, request, fill));
+    }
+
+    public static string KindOf(string deviceId) => deviceId.Split(':')[0];
+
+    public static string Describe(NativeRequest request) => request.ToString();
+
+    public static Kernel Find(StructBody body, Device device, in Extent extent)
+    {
+        if (!ByBody.TryGetValue(body.GetType(), out Offers? offers))
+        {
+            throw Refusal(body, "",
+                "The build finds the launches of a generic kernel only where the code names its type arguments, and " +
+                "those of a group kernel only where the group's size is a constant.");
+        }
+        foreach (Kernel kernel in offers.Loaded)
+        {
+            if (kernel.Suits(device, extent))
+                return kernel;
+        }
+        return Load(offers, body, device, extent);
+    }
+
+    public static KernelCompileException Lacks(StructBody body, HashSet<object> classes) => Refusal(
+        body, $" for objects of {string.Join(", ", classes.Select(known => (known as DelegateClass)?.Type ?? known))}",
+        "A precompiled kernel can call those of the program's own classes that have code which can run in a kernel, " +
+        "but no captured delegate and no class that it reaches only through a type of the base library.");
+
+    private static Kernel Load(Offers offers, StructBody body, Device device, in Extent extent)
+    {
+        string kind = KindOf(device.Id), request = Describe(Kernel.RequestOf(device.Options, extent));
+        if (!offers.Images.Exists(image => image.Kind == kind))
+            throw Refusal(body, $" for {kind}", $"Add {kind} to the project's KilnDevices property.");
+        Action<KernelImage> fill = offers.Images.Find(image => image.Kind == kind && image.Request == request).Fill ??
+            throw Refusal(body, " with these options" + (extent.HasGroups ? " and this group size" : ""),
+                "Name the options in the project, as in <KilnOptions Include=\"Math=Fast,BoundsChecks=false\" />" +
+                (extent.HasGroups ? ", and launch with a constant size." : "."));
+
+        // Outside the lock, since this runs static constructors.
+        var image = new KernelImage();
+        fill(image);
+        Kernel loaded = image.Load(device, extent);
+        lock (offers)
+            offers.Loaded = [.. offers.Loaded, loaded];
+        return loaded;
+    }
+
+    private static KernelCompileException Refusal(StructBody body, string how, string advice) =>
+        new($"{body.KernelType} was not compiled{how} when this program was built.\n  {advice}");
+
+    [UnsafeAccessor(UnsafeAccessorKind.StaticMethod)]
+    private static extern void OfferAll([UnsafeAccessorType($"{TypeName}, {AssemblyName}")] object? kernels);
+
+    private sealed class Offers
+    {
+        public volatile Kernel[] Loaded = [];
+
+        public List<(string Kind, string Request, Action<KernelImage> Fill)> Images { get; } = [];
+    }
+}

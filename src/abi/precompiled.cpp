@@ -1,0 +1,37 @@
+#include "kiln/precompiled.h"
+
+#include "abi/guard.h"
+#include "runtime/cache.h"
+#include "runtime/kernel_image.h"
+
+using namespace kiln;
+
+kiln_status kiln_kernel_save(kiln_kernel* kernel, kiln_device* device, const kiln_request* request, kiln_bytes* image) {
+    thread_local std::string last;
+    return guard([&] {
+        last = saveKernel(unwrap(kernel), unwrap(device), *request);
+        *image = {last.data(), static_cast<int64_t>(last.size())};
+    });
+}
+
+kiln_status kiln_kernel_load(kiln_device* device, const kiln_request* request, kiln_bytes image, kiln_kernel** kernel) {
+    return guard([&] {
+        const std::string_view bytes(image.data, image.size);
+        *kernel = reinterpret_cast<kiln_kernel*>(loadKernel(bytes, unwrap(device), *request).release());
+    });
+}
+
+uint32_t kiln_kernel_site_count(kiln_kernel* kernel) {
+    return unwrap(kernel).prepared().sites.size();
+}
+
+kiln_status kiln_cache_describe(int32_t clears, kiln_cache_info* info) {
+    return guard([&] {
+        *info = {};
+        if (const std::optional<DiskCache>& disk = diskCache()) {
+            const auto [entries, bytes] = disk->shrink(clears ? 0 : UINT64_MAX);
+            *info = {disk->folder().c_str(), static_cast<int64_t>(entries), static_cast<int64_t>(bytes),
+                     static_cast<int64_t>(disk->byteLimit())};
+        }
+    });
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "runtime/kernel.h"
+
+/// A kernel as a program carries it from its build: the front end's result, and code for the common devices of one
+/// kind. Any other device of that kind runs the back end at the first launch, as do launches whose regions overlap.
+namespace kiln {
+
+std::string saveKernel(const Kernel& kernel, Device& device, const kiln_request& request);
+
+/// Throws a CompileError if another build of Kiln saved the image.
+std::unique_ptr<Kernel> loadKernel(std::string_view image, Device& device, const kiln_request& request);
+
+} // namespace kiln
