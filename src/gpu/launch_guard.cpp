@@ -1,6 +1,7 @@
 #include "gpu/launch_guard.h"
 
 #include "gpu/accesses.h"
+#include "gpu/group_parameters.h"
 #include "passes/conditions.h"
 #include "passes/interior.h"
 
@@ -15,7 +16,7 @@ using enum LaunchTest::Operation;
 /// Turns a guard, asked about the box of a whole launch, into the steps of a LaunchTest.
 class Translator {
 public:
-    explicit Translator(unsigned rank) : rank_(rank) {}
+    explicit Translator(const Signature& signature) : rank_(signature.rank), group_(signature.group) {}
 
     std::optional<std::vector<Step>> translate(Value* condition) {
         emit(Resize, 1, of(condition));
@@ -78,11 +79,23 @@ private:
 
     /// The guard's parameters are the first and last index along each axis, and then the slots.
     uint32_t input(unsigned position, unsigned bits) {
-        if (position >= 2 * rank_)
-            return emit(Slot, bits, position - 2 * rank_);
+        const unsigned ends = 2 * (group_ ? rank_ + 1 : rank_), counts = group_ ? rank_ : 0;
+        if (position >= ends + counts)
+            return emit(Slot, bits, position - ends - counts);
+        if (position >= ends)
+            return extent(position - ends, bits);
         if (position % 2 == 0)
             return constant(0, bits);
-        return emit(Subtract, bits, emit(Extent, bits, position / 2), constant(1, bits));
+        return emit(Subtract, bits, extent(position / 2, bits), constant(1, bits));
+    }
+
+    /// With groups, the axes are those of makeGroupParameters.
+    uint32_t extent(unsigned axis, unsigned bits) {
+        if (!group_)
+            return emit(Extent, bits, axis);
+        if (axis == rank_)
+            return constant(group_.itemCount(), bits);
+        return emit(DivideSigned, bits, emit(Extent, 64, axis), constant(group_.size.at(axis), 64));
     }
 
     uint32_t arithmetic(Instruction::BinaryOps opcode, unsigned bits, uint32_t a, uint32_t b) {
@@ -138,6 +151,7 @@ private:
     }
 
     unsigned rank_;
+    const GroupShape& group_;
     std::vector<Step> steps_;
     DenseMap<Value*, uint32_t> translated_;
     bool failed_ = false;
@@ -181,14 +195,12 @@ void recomputeBehindIndexTests(Function& item, unsigned rank) {
     }
 }
 
-} // namespace
-
-std::vector<Step> removeLaunchChecks(Function& item, unsigned rank) {
+std::vector<Step> keepInterior(Function& item, unsigned rank, const Signature& signature) {
     recomputeBehindIndexTests(item, rank);
     auto [interior, guard] = splitInterior(item, rank, Edges::Included);
     std::optional<std::vector<Step>> steps;
     if (checksOf(*interior).size() < checksOf(item).size())
-        steps = Translator(rank).translate(cast<ReturnInst>(guard->front().getTerminator())->getReturnValue());
+        steps = Translator(signature).translate(cast<ReturnInst>(guard->front().getTerminator())->getReturnValue());
     guard->eraseFromParent();
     if (!steps) {
         interior->eraseFromParent();
@@ -197,6 +209,17 @@ std::vector<Step> removeLaunchChecks(Function& item, unsigned rank) {
     interior->takeName(&item);
     item.eraseFromParent();
     return std::move(*steps);
+}
+
+} // namespace
+
+std::vector<Step> removeLaunchChecks(Function& item, const Signature& signature) {
+    if (!signature.group)
+        return keepInterior(item, signature.rank, signature);
+    Module& module = *item.getParent();
+    std::vector<Step> steps = keepInterior(makeGroupParameters(item, signature), signature.rank + 1, signature);
+    removeGroupParameters(itemFunction(module), signature);
+    return steps;
 }
 
 } // namespace kiln

@@ -11,6 +11,6 @@ namespace kiln {
 ///   check(y * width + x < length)   =>   nothing, if (extentY - 1) * width + extentX - 1 < length and nothing wraps
 ///
 /// Returns no steps, and leaves the checks, if there is none to remove or the host cannot evaluate the test.
-std::vector<LaunchTest::Step> removeLaunchChecks(llvm::Function& item, unsigned rank);
+std::vector<LaunchTest::Step> removeLaunchChecks(llvm::Function& item, const Signature& signature);
 
 } // namespace kiln

@@ -1,5 +1,7 @@
 #include "gpu/unroll.h"
 
+#include "passes/version_loops.h"
+
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
@@ -30,7 +32,7 @@ unsigned sizeOf(const Loop& loop) {
 
 SmallVector<Loop*> hotInnermostLoops(const LoopInfo& loops) {
     return to_vector(make_filter_range(loops.getLoopsInPreorder(), [](Loop* loop) {
-        return loop->isInnermost() && !(hasUnrollTransformation(loop) & TM_Disable);
+        return loop->isInnermost() && !(hasUnrollTransformation(loop) & TM_Disable) && !isCollective(*loop);
     }));
 }
 

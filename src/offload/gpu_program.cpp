@@ -1,14 +1,12 @@
 #include "offload/gpu_program.h"
 
 #include "offload/heap_mirror.h"
+#include "support/error.h"
 
 #include <llvm/ADT/ScopeExit.h>
 
 namespace kiln::offload {
 namespace {
-
-/// One warp.
-constexpr uint64_t fewestWorkers = 32;
 
 uint64_t itemCount(const Launch& launch) {
     return launch.extent[0] * launch.extent[1] * launch.extent[2];
@@ -119,6 +117,8 @@ std::optional<QueuedFault> GpuProgram::runWithHeap(Channel& channel, const Launc
     Launch mirrored = launch;
     mirrored.arguments = arguments.data();
     HeapMirror& heap = HeapMirror::of(*launch.heap, gpu_);
+    // One warp, or one group, whose items all run at once.
+    const uint64_t fewestWorkers = std::max<uint64_t>(32, signature_.group.itemCount());
     uint64_t mostWorkers = std::max(launch.heap->arena_bytes / arenaBytesPerWorker_, fewestWorkers);
     mostWorkers = signature_.allocates() ? std::min(mostWorkers, itemCount(launch)) : 0;
 
@@ -126,6 +126,10 @@ std::optional<QueuedFault> GpuProgram::runWithHeap(Channel& channel, const Launc
         HostMirror mirror(gpu_, regions, arguments, !signature_.allocates());
         llvm::scope_exit settle([&] { channel.settle(); });
         uint64_t workers = heap.reserve(*launch.heap, mostWorkers);
+        if (signature_.allocates() && workers < signature_.group.itemCount())
+            throw DeviceError(llvm::formatv("The {0} items of a group cannot all make objects in a heap of {1} bytes. "
+                                            "Raise KernelOptions.HeapLimit, or launch smaller groups.",
+                                            signature_.group.itemCount(), launch.heap->arena_bytes));
         arguments[signature_.regions.back().slot] = heap.base();
         workers = std::min(workers, residentThreads(mirrored));
         heap.upload(channel, *launch.heap, workers, std::span(arguments).subspan(signature_.slotCount));

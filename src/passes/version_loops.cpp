@@ -36,7 +36,8 @@ public:
         : dominators_(dominators), loops_(loops), scope_(scope) {}
 
     void visit(Loop& loop) {
-        if (loop.getLoopPreheader() && growth_ + instructionCount(loop) <= maxGrowth)
+        if (loop.getLoopPreheader() && growth_ + instructionCount(loop) <= maxGrowth &&
+            (scope_ == GuardScope::Gang || !isCollective(loop)))
             version(loop);
         for (Loop* inner : to_vector(loop.getSubLoops()))
             visit(*inner);
@@ -100,6 +101,13 @@ private:
 };
 
 } // namespace
+
+bool isCollective(const Loop& loop) {
+    return any_of(loop.blocks(), [](const BasicBlock* block) {
+        return any_of(*block,
+                      [](const Instruction& it) { return isa<CallInst>(it) && cast<CallInst>(it).isConvergent(); });
+    });
+}
 
 bool versionLoops(Function& function, FunctionAnalysisManager& analyses, GuardScope scope) {
     auto& loops = analyses.getResult<LoopAnalysis>(function);

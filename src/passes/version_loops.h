@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/PassManager.h>
 
 namespace kiln {
@@ -20,5 +21,8 @@ enum class GuardScope {
 /// checked copy are marked `kiln.loop.checked`, and are not to be unrolled. An inner loop gets a guard of its
 /// own for what is only known there, but only in the unchecked copy, so code at depth d exists at most d + 1 times.
 bool versionLoops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses, GuardScope scope);
+
+/// Whether items do something together in the loop, for which they must all be in the same copy of it.
+bool isCollective(const llvm::Loop& loop);
 
 } // namespace kiln

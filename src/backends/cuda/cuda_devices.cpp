@@ -31,7 +31,7 @@ public:
                  .lanes = 32,
                  .is_hardware_gpu = !llvm::StringRef(name_.data()).contains_insensitive("simulator"),
                  .max_group_size = 1024,
-                 .max_shared_bytes = 48 * 1024,
+                 .max_shared_bytes = attribute(constants::maxSharedBytesPerBlock),
                  .subgroup_size = 32};
         if (capability_ < oldestCapability)
             throw DeviceError(llvm::formatv("{0} ({1}) has compute capability {2}.{3}, and Kiln needs 7.5 or later.",

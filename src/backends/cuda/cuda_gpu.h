@@ -9,7 +9,8 @@ namespace kiln::cuda {
 class CudaGpu final : public offload::Gpu {
 public:
     CudaGpu(int device, const kiln_device_info& info)
-        : Gpu(info), context(device, info.id), multiprocessors(info.compute_units) {}
+        : Gpu(info), context(device, info.id), multiprocessors(info.compute_units),
+          maxSharedBytes(info.max_shared_bytes) {}
 
     offload::Address allocateDevice(uint64_t bytes) override;
     void freeDevice(offload::Address address) noexcept override;
@@ -19,6 +20,7 @@ public:
 
     const Context context;
     const unsigned multiprocessors;
+    const int maxSharedBytes;
 
 private:
     std::unique_ptr<offload::Channel> makeChannel() override;

@@ -53,17 +53,36 @@ void CudaProgram::load(Version& version, const Code& code) {
     context.check(gpu_.memory.retryIf(constants::outOfMemory,
                                       [&] { return driver().moduleGetFunction(&version.entry, module, entryName); }),
                   "load a kernel");
-    auto [blockThreads, resident] = bestBlockThreads(context, version.entry, code.plan.maxBlockThreads);
+    auto [blockThreads, resident] = signature_.group
+                                        ? prepareForGroups(version.entry)
+                                        : bestBlockThreads(context, version.entry, code.plan.maxBlockThreads);
     version.blockThreads = blockThreads;
     version.residentThreads = uint64_t{resident} * gpu_.multiprocessors;
     version.plan = code.plan;
     version.loaded = true;
 }
 
+std::pair<unsigned, unsigned> CudaProgram::prepareForGroups(CUfunc_st* entry) const {
+    const GroupShape& group = signature_.group;
+    // A kernel must ask for more than 48 KiB, and may ask for more than a launch takes.
+    const bool sizeVaries = !group.launchSharedBytes.empty();
+    const int mostBytes = sizeVaries ? gpu_.maxSharedBytes : static_cast<int>(group.fixedSharedBytes);
+    gpu_.context.check(driver().funcSetAttribute(entry, constants::maxDynamicSharedBytes, mostBytes),
+                       "give a kernel its shared memory");
+    int blocks = 0;
+    gpu_.context.check(
+        driver().maxActiveBlocks(&blocks, entry, static_cast<int>(group.itemCount()), group.fixedSharedBytes),
+        "size a kernel's blocks");
+    return {group.itemCount(), std::max(blocks, 1) * group.itemCount()};
+}
+
 void CudaProgram::enqueue(offload::Channel& channel, const Launch& launch, uint64_t tag, uint64_t workers) {
     const Version& version = versionFor(launch);
     std::span<const uint64_t> slots(launch.arguments, signature_.slotCount);
     Extents extent = offload::extentsOf(launch);
+    const GroupShape& group = signature_.group;
+    if (group)
+        std::ranges::transform(extent, group.size, extent.begin(), std::divides{});
 
     std::array<uint64_t, FirstSlot> header = {};
     header[FaultClaim] = channel.faultClaim();
@@ -78,6 +97,25 @@ void CudaProgram::enqueue(offload::Channel& channel, const Launch& launch, uint6
     for (const uint64_t& word : llvm::concat<const uint64_t>(header, slots))
         parameters.push_back(const_cast<uint64_t*>(&word));
 
+    const uint64_t sharedBytes = group ? group.sharedBytes(launch) : 0;
+    auto launchGrids = [&](const Extents& covered, const Extents& perBlock, const Extents& threads) {
+        offload::forEachGrid(covered, perBlock, gridLimits, [&](const Extents& origin, const Extents& blocks) {
+            std::ranges::copy(origin, &header[Origin]);
+            // A kernel's private memory is allocated by its first launch.
+            Result result = gpu_.memory.retryIf(constants::outOfMemory, [&] {
+                return driver().launchKernel(version.entry, blocks[0], blocks[1], blocks[2], threads[0], threads[1],
+                                             threads[2], sharedBytes, streamOf(channel), parameters.data(), nullptr);
+            });
+            gpu_.context.check(result, "launch a kernel");
+        });
+    };
+    if (group) {
+        if (signature_.allocates())
+            extent = {workers / group.itemCount(), 1, 1};
+        launchGrids(extent, {1, 1, 1}, {group.itemCount(), 1, 1});
+        return;
+    }
+
     if (signature_.allocates())
         extent = {workers, 1, 1};
     Extents block = offload::chooseBlock(extent, version.blockThreads, version.plan.warpWidth, gpu_.multiprocessors);
@@ -89,15 +127,7 @@ void CudaProgram::enqueue(offload::Channel& channel, const Launch& launch, uint6
     unsigned last = signature_.rank - 1;
     extent[last] = offload::threadsAlong(last, extent, block, version.plan.itemsPerThread, gpu_.multiprocessors);
     header[ItemStride] = extent[last];
-    offload::forEachGrid(extent, block, gridLimits, [&](const Extents& origin, const Extents& blocks) {
-        std::ranges::copy(origin, &header[Origin]);
-        // A kernel's private memory is allocated by its first launch.
-        Result result = gpu_.memory.retryIf(constants::outOfMemory, [&] {
-            return driver().launchKernel(version.entry, blocks[0], blocks[1], blocks[2], block[0], block[1], block[2],
-                                         0, streamOf(channel), parameters.data(), nullptr);
-        });
-        gpu_.context.check(result, "launch a kernel");
-    });
+    launchGrids(extent, block, block);
 }
 
 } // namespace kiln::cuda

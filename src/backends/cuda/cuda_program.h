@@ -29,6 +29,8 @@ private:
 
     const Version& versionFor(const Launch& launch);
     void load(Version& version, const Code& code);
+    /// The threads of a block, and how many threads a multiprocessor holds.
+    std::pair<unsigned, unsigned> prepareForGroups(CUfunc_st* entry) const;
 
     uint64_t residentThreads(const Launch& launch) override { return versionFor(launch).residentThreads; }
 

@@ -20,6 +20,8 @@ struct CUevent_st;
     X(multiprocessorCount, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                               \
     X(computeCapabilityMajor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                        \
     X(computeCapabilityMinor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                        \
+    X(maxSharedBytesPerBlock, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                               \
+    X(maxDynamicSharedBytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                       \
     X(jitErrorLog, CU_JIT_ERROR_LOG_BUFFER, 5)                                                                         \
     X(jitErrorLogBytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                         \
     X(hostAllocPortable, CU_MEMHOSTALLOC_PORTABLE, 1)                                                                  \
@@ -47,6 +49,7 @@ struct CUevent_st;
       (CUmod_st * *module, const void* image, unsigned optionCount, Enum* options, void** values))                     \
     X(moduleUnload, cuModuleUnload, (CUmod_st * module))                                                               \
     X(moduleGetFunction, cuModuleGetFunction, (CUfunc_st * *function, CUmod_st * module, const char* name))            \
+    X(funcSetAttribute, cuFuncSetAttribute, (CUfunc_st * function, Enum attribute, int value))                         \
     X(maxActiveBlocks, cuOccupancyMaxActiveBlocksPerMultiprocessor,                                                    \
       (int* blocks, CUfunc_st* function, int blockSize, size_t sharedBytes))                                           \
     X(launchKernel, cuLaunchKernel,                                                                                    \

@@ -18,7 +18,7 @@ enum EntryParameter : unsigned {
     LaunchTag,
     /// The slots past `directSlots`, in device memory.
     ExtraSlots,
-    /// For each of the three axes, the launch's extent.
+    /// For each of the three axes, the launch's extent. It and the origin count groups, where there are any.
     Extent,
     /// For each axis, the index of this grid's first item, since a large launch takes several grids.
     Origin = Extent + 3,

@@ -3,6 +3,7 @@
 #include "backends/cuda/codegen/float_atomics.h"
 #include "gpu/accesses.h"
 #include "gpu/atomic_order.h"
+#include "ir/group.h"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
@@ -13,6 +14,16 @@ namespace {
 
 bool isUpdate(const Instruction& instruction) {
     return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction);
+}
+
+/// Constants are the only other globals.
+bool isShared(const Value* object) {
+    return isa<GlobalVariable>(object) && !cast<GlobalVariable>(object)->isConstant();
+}
+
+bool staysInBlock(Instruction& atomic) {
+    Value* pointer = accessedPointer(atomic);
+    return pointer && all_of(objectsOf(pointer), isShared);
 }
 
 /// Takes a plain copy of the operation whenever the pointer turns out to be private.
@@ -35,19 +46,20 @@ void branchOnPrivate(Instruction& atomic) {
 }
 
 /// LLVM drops the ordering of some updates on this target, so they are relaxed, with the fences spelled out.
-void relaxUpdate(Instruction& atomic, bool fenced, SyncScope::ID scope) {
+void relaxUpdate(Instruction& atomic, std::optional<SyncScope::ID> fence) {
     if (auto* update = dyn_cast<AtomicRMWInst>(&atomic)) {
         // The allocator's updates are relaxed from the start.
-        fenced &= update->getOrdering() != AtomicOrdering::Monotonic;
+        if (update->getOrdering() == AtomicOrdering::Monotonic)
+            fence.reset();
         update->setOrdering(AtomicOrdering::Monotonic);
     } else {
         cast<AtomicCmpXchgInst>(atomic).setSuccessOrdering(AtomicOrdering::Monotonic);
         cast<AtomicCmpXchgInst>(atomic).setFailureOrdering(AtomicOrdering::Monotonic);
     }
-    if (!fenced)
+    if (!fence)
         return;
-    IRBuilder<>(&atomic).CreateFence(AtomicOrdering::SequentiallyConsistent, scope);
-    IRBuilder<>(atomic.getNextNode()).CreateFence(AtomicOrdering::SequentiallyConsistent, scope);
+    IRBuilder<>(&atomic).CreateFence(AtomicOrdering::SequentiallyConsistent, *fence);
+    IRBuilder<>(atomic.getNextNode()).CreateFence(AtomicOrdering::SequentiallyConsistent, *fence);
 }
 
 } // namespace
@@ -63,10 +75,22 @@ bool lowerAtomics(Function& item) {
     if (atomics.empty())
         return false;
 
-    bool fenced = orderIsObservable(item);
-    SyncScope::ID device = item.getContext().getOrInsertSyncScopeID("device");
+    const SyncScope::ID device = item.getContext().getOrInsertSyncScopeID("device");
+    const SyncScope::ID block = item.getContext().getOrInsertSyncScopeID("block");
+    auto isObserved = [&](bool inBlock) {
+        return any_of(atomics, [&](Instruction* it) { return !it->use_empty() && staysInBlock(*it) == inBlock; });
+    };
+    std::optional<SyncScope::ID> sharedFence, globalFence;
+    if (isObserved(true))
+        sharedFence = block;
+    if (orderIsObservable(item))
+        globalFence = device;
+    else if (isObserved(false) && !sharedArrays(*item.getParent()).empty())
+        globalFence = block;
+
     for (Instruction* atomic : atomics) {
-        setAtomicSyncScopeID(atomic, device);
+        const bool inBlock = staysInBlock(*atomic);
+        setAtomicSyncScopeID(atomic, inBlock ? block : device);
         Value* pointer = accessedPointer(*atomic);
         if (!pointer)
             continue;
@@ -78,7 +102,7 @@ bool lowerAtomics(Function& item) {
         if (hasPrivateMemory && !all_of(objects, IsaPred<Argument, GlobalVariable>))
             branchOnPrivate(*atomic);
         if (isUpdate(*atomic))
-            relaxUpdate(*atomic, fenced, device);
+            relaxUpdate(*atomic, inBlock ? sharedFence : globalFence);
         if (auto* update = dyn_cast<AtomicRMWInst>(atomic); update && update->isFloatingPointOperation())
             lowerFloatAtomic(*update);
     }

@@ -1,17 +1,17 @@
 #include "backends/cuda/codegen/compile.h"
 
 #include "backends/cuda/codegen/atomics.h"
-#include "gpu/clamps.h"
 #include "backends/cuda/codegen/early_loads.h"
 #include "backends/cuda/codegen/entry.h"
 #include "backends/cuda/codegen/fault_exits.h"
-#include "gpu/launch_guard.h"
 #include "backends/cuda/codegen/math.h"
+#include "backends/cuda/codegen/widen.h"
+#include "gpu/clamps.h"
+#include "gpu/launch_guard.h"
 #include "gpu/region_stores.h"
 #include "gpu/step_pointers.h"
 #include "gpu/thread_plan.h"
 #include "gpu/unroll.h"
-#include "backends/cuda/codegen/widen.h"
 #include "passes/optimize.h"
 #include "support/error.h"
 
@@ -49,8 +49,8 @@ public:
     Version(Module& module, TargetMachine& target, Dump& dump)
         : module_(module), target_(target), dump_(dump), passes_(module, dump, &target) {}
 
-    std::vector<LaunchTest::Step> removeLaunchChecks(unsigned rank) {
-        auto steps = kiln::removeLaunchChecks(itemFunction(module_), rank);
+    std::vector<LaunchTest::Step> removeLaunchChecks(const Signature& signature) {
+        auto steps = kiln::removeLaunchChecks(itemFunction(module_), signature);
         passes_.changed("launch-guard");
         if (!steps.empty())
             optimizeItem(passes_);
@@ -61,7 +61,8 @@ public:
         hoistChecks(passes_);
         passes_.run("sink", "function(simplifycfg<sink-common-insts>)");
         passes_.run("atomics", itemFunction(module_), [](Function& item, auto&) { return lowerAtomics(item); });
-        plan_ = planThreads(itemFunction(module_), signature);
+        if (!signature.group)
+            plan_ = planThreads(itemFunction(module_), signature);
         entry_ = &buildEntry(module_, signature, plan_.itemsPerThread);
         linkMath(module_, options.fastMath, architecture);
         passes_.changed("entry");
@@ -122,7 +123,7 @@ CompiledKernel compileKernel(Module& module, const Signature& signature, const O
 
     std::unique_ptr<Module> copy = CloneModule(module);
     Version tuned(*copy, *target, dump);
-    kernel.tunedIf.steps = tuned.removeLaunchChecks(signature.rank);
+    kernel.tunedIf.steps = tuned.removeLaunchChecks(signature);
     tuned.optimize(signature, options, architecture);
     kernel.tunedIf.alignedSlots = tuned.widenAccesses();
     if (kernel.tunedIf.steps.empty() && kernel.tunedIf.alignedSlots.empty()) {

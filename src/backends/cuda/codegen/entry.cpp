@@ -1,10 +1,11 @@
 #include "backends/cuda/codegen/entry.h"
 
+#include "backends/cuda/codegen/group_entry.h"
+#include "backends/cuda/entry_layout.h"
 #include "gpu/accesses.h"
 #include "gpu/fault_indices.h"
 #include "gpu/unroll.h"
 #include "gpu/worker_loop.h"
-#include "backends/cuda/entry_layout.h"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
@@ -145,7 +146,7 @@ void emitWorkers(IRBuilderBase& builder, unsigned rank, RunItem runItem, BasicBl
 /// Left in the generic space, a constant's address would be inferred to lie wherever the pointers that it meets do.
 void moveConstantsToGlobalSpace(Module& module) {
     for (GlobalVariable& generic : make_early_inc_range(module.globals())) {
-        if (generic.getAddressSpace() == globalSpace)
+        if (generic.getAddressSpace() != 0)
             continue;
         auto* placed =
             new GlobalVariable(module, generic.getValueType(), generic.isConstant(), generic.getLinkage(),
@@ -163,6 +164,7 @@ Function& buildEntry(Module& module, const Signature& signature, unsigned itemsP
     item.setLinkage(Function::InternalLinkage);
     item.addFnAttr(Attribute::AlwaysInline);
     appendIndicesToChecks(item, signature.rank);
+    placeInSharedSpace(module);
     moveConstantsToGlobalSpace(module);
 
     Function& entry = *declareEntry(item, signature);
@@ -177,7 +179,9 @@ Function& buildEntry(Module& module, const Signature& signature, unsigned itemsP
         copy(indices, arguments.begin());
         builder.CreateCall(&item, arguments);
     };
-    if (signature.allocates())
+    if (signature.group)
+        emitGroup(builder, signature, ArrayRef(arguments).drop_front(signature.rank), done);
+    else if (signature.allocates())
         emitWorkers(builder, signature.rank, runItem, done);
     else
         emitOwnItems(builder, signature.rank, itemsPerThread, runItem, done);

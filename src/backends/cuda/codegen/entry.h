@@ -15,6 +15,6 @@ namespace kiln::cuda {
 /// Each check gets the item's indices behind its words.
 llvm::Function& buildEntry(llvm::Module& module, const Signature& signature, unsigned itemsPerThread);
 
-inline constexpr unsigned globalSpace = 1;
+inline constexpr unsigned globalSpace = 1, sharedSpace = 3, localSpace = 5;
 
 } // namespace kiln::cuda

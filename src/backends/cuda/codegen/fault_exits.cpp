@@ -1,7 +1,7 @@
 #include "backends/cuda/codegen/fault_exits.h"
 
-#include "gpu/accesses.h"
 #include "backends/cuda/entry_layout.h"
+#include "gpu/accesses.h"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/MDBuilder.h>
@@ -16,6 +16,12 @@ static_assert(std::extent_v<decltype(kiln_fault::words)> == maxFaultWords);
 void emitExit(IRBuilderBase& builder) {
     builder.CreateIntrinsic(Intrinsic::nvvm_exit, {});
     builder.CreateUnreachable();
+}
+
+/// What this launch's failing threads put into the claim. It is never zero.
+Value* emitMark(IRBuilderBase& builder) {
+    Value* tag = builder.GetInsertBlock()->getParent()->getArg(LaunchTag);
+    return builder.CreateOr(builder.CreateTrunc(tag, builder.getInt32Ty()), 1U << 31);
 }
 
 /// Repeats a conversion in the cold block, so that the hot path neither makes nor holds the 64-bit value.
@@ -53,7 +59,7 @@ void lowerCheck(CheckCall& check, unsigned rank) {
     auto* leave = BasicBlock::Create(context, "leave", &entry);
 
     IRBuilder<> builder(failed);
-    Value* taken = builder.CreateAtomicRMW(AtomicRMWInst::Xchg, entry.getArg(FaultClaim), builder.getInt32(1), {},
+    Value* taken = builder.CreateAtomicRMW(AtomicRMWInst::Xchg, entry.getArg(FaultClaim), emitMark(builder), {},
                                            AtomicOrdering::Monotonic, context.getOrInsertSyncScopeID("device"));
     builder.CreateCondBr(builder.CreateIsNull(taken), first, leave);
     builder.SetInsertPoint(first);
@@ -71,6 +77,13 @@ void lowerCheck(CheckCall& check, unsigned rank) {
 }
 
 } // namespace
+
+Value* emitLaunchHasFailed(IRBuilderBase& builder) {
+    Value* address = builder.GetInsertBlock()->getParent()->getArg(FaultClaim);
+    LoadInst* claim = builder.CreateAlignedLoad(builder.getInt32Ty(), address, Align(sizeof(uint32_t)));
+    claim->setAtomic(AtomicOrdering::Monotonic, builder.getContext().getOrInsertSyncScopeID("device"));
+    return builder.CreateICmpEQ(claim, emitMark(builder));
+}
 
 bool lowerChecks(Function& entry, unsigned rank) {
     SmallVector<CheckCall*> checks = checksOf(entry);
