@@ -11,16 +11,17 @@ internal static class HiddenFields
 
     public static FieldInfo Of(Kind kind, Type? type) => kind switch
     {
-        Kind.BoxedValue => BoxOf(type!).GetField(nameof(Box<>.Value))!,
+        Kind.BoxedValue => typeof(Box<>).MakeGenericType(Unboxed(type!)).GetField(nameof(Box<>.Value))!,
         Kind.DelegateTarget => typeof(Delegate).GetField("_target", BindingFlags.Instance | BindingFlags.NonPublic)!,
         _ => typeof(Thrown).GetField(nameof(Thrown.Origin))!,
     };
 
     /// <summary>Whether instances of <paramref name="type"/> have the fields that <paramref name="owner"/> declares.</summary>
     public static bool Has(Type type, Type owner) =>
-        type.IsAssignableTo(owner) || (type.IsValueType && owner == BoxOf(type));
+        type.IsAssignableTo(owner) ||
+        (owner.IsGenericType && owner.GetGenericTypeDefinition() == typeof(Box<>) && owner.GenericTypeArguments[0] == Unboxed(type));
 
-    private static Type BoxOf(Type type) => typeof(Box<>).MakeGenericType(type.IsEnum ? type.GetEnumUnderlyingType() : type);
+    private static Type Unboxed(Type type) => type.IsEnum ? type.GetEnumUnderlyingType() : type;
 
     /// <summary>Has the layout of a boxed <typeparamref name="T"/>.</summary>
     internal sealed class Box<T>

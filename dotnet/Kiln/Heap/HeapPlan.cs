@@ -12,7 +12,6 @@ internal sealed unsafe class HeapPlan
     private const int RecentBits = 7;
 
     private readonly Dictionary<Type, Use> elements = [];
-    private readonly Type[] openTypes;
     private readonly IReadOnlyList<object> known;
     private readonly ConcurrentDictionary<object, ClassLayout> layouts = [];
     private readonly ConcurrentDictionary<(Type, MethodInfo?), ClassLayout> delegates = [];
@@ -37,7 +36,7 @@ internal sealed unsafe class HeapPlan
         }
         foreach ((int handle, _, Use use) in encoded.ReadList<Member>())
             elements[handles.Type(handle)] = use;
-        openTypes = Array.ConvertAll(encoded.ReadList<int>().ToArray(), handles.Type);
+        OpenTypes = Array.ConvertAll(encoded.ReadList<int>().ToArray(), handles.Type);
         NeedsHashCodes = encoded.ReadInt() != 0;
     }
 
@@ -48,6 +47,11 @@ internal sealed unsafe class HeapPlan
 
     /// <summary>Whether each object's identity word must be its hash code.</summary>
     public bool NeedsHashCodes { get; }
+
+    /// <summary>The types whose subclasses the kernel must know.</summary>
+    public Type[] OpenTypes { get; }
+
+    public IEnumerable<Type> ElementTypes => elements.Keys;
 
     public List<Field> Fields { get; } = [];
 
@@ -89,7 +93,7 @@ internal sealed unsafe class HeapPlan
     }
 
     public bool MustLearn(object @class, Type type) =>
-        Array.Exists(openTypes, type.IsAssignableTo) && !known.Contains(@class);
+        Array.Exists(OpenTypes, type.IsAssignableTo) && !known.Contains(@class);
 
     public Use UseOfElements(Type element, ClassKind kind) =>
         elements.GetValueOrDefault(kind == ClassKind.DeviceArray ? element : Representative(element));

@@ -35,6 +35,10 @@ internal sealed class Plan
 
     public int SlotCount => slots.Length;
 
+    public IReadOnlyList<Step> Nodes => nodes;
+
+    public IReadOnlyList<Step> Slots => slots;
+
     /// <summary>
     /// The slots that hold the address of a region, in the order of the launch's regions, but for the heap.
     /// </summary>
@@ -46,7 +50,9 @@ internal sealed class Plan
 
     public bool HasHeap => HeapSlot >= 0;
 
-    /// <summary>Only a kernel with a heap or with Class slots has this.</summary>
+    /// <summary>Whether the kernel has a heap or Class slots, and so a <see cref="Heap"/>.</summary>
+    public bool SeesClasses => heap != null;
+
     public HeapPlan Heap => heap!;
 
     /// <summary>Whether the kernel can address the CLR's own memory.</summary>
@@ -165,6 +171,7 @@ internal sealed class Plan
         {
             Index = index;
             (Source, Node, Number, offset, Bytes) = entry;
+            OffsetInField = offset;
             if (Source == Source.Literal)
                 Literal = handles[Number];
             if (Source is not (Source.Reference or Source.Value or Source.FieldAddress))
@@ -186,6 +193,8 @@ internal sealed class Plan
         public int Node { get; }
 
         public int Number { get; }
+
+        public int OffsetInField { get; }
 
         public int Bytes { get; }
 

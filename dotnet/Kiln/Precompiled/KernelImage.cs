@@ -28,6 +28,9 @@ internal sealed unsafe class KernelImage
     [FeatureSwitchDefinition("Kiln.Precompiled")]
     public static bool IsOn => Switch.IsOn;
 
+    /// <summary>Stands in for a field that NativeAOT lacks. No object has it.</summary>
+    public static FieldInfo AbsentField => typeof(Absent).GetField(nameof(Absent.Field))!;
+
     public static ConcurrentDictionary<FieldInfo, int> Offsets { get; } = [];
 
     public static ConcurrentDictionary<FieldInfo, Fields.StaticAddress> Statics { get; } = [];
@@ -58,9 +61,6 @@ internal sealed unsafe class KernelImage
         return RuntimeHelpers.SizeOf(token) == expectedBytes ? type : throw LayoutChanged(type);
     }
 
-    public static DelegateClass Delegate(Type type, RuntimeMethodHandle token, RuntimeTypeHandle owner, bool isVirtual) =>
-        new(type, (MethodInfo)MethodBase.GetMethodFromHandle(token, owner)!, isVirtual);
-
     public void AddHandle(int handle, object? value) => handles.Restore(handle, value);
 
     public void AddClass(object known) => classes.Add(known);
@@ -83,6 +83,11 @@ internal sealed unsafe class KernelImage
     private static KernelCompileException LayoutChanged(Type type) => new(
         $"This runtime lays {type} out otherwise than the one on which the kernel was compiled. " +
         "Give it an explicit layout, or make it a class.");
+
+    private abstract class Absent
+    {
+        public object? Field = null;
+    }
 
     /// <summary>Apart, so that asking does not make the tables above.</summary>
     private static class Switch
