@@ -1,0 +1,79 @@
+namespace Kiln.Algorithms;
+
+/// <summary>Counts in private copies of the bins wherever those cost less than contended atomic additions.</summary>
+internal static class Histograms
+{
+    private const int ShortestChunk = 16 * 1024, CountsPerLine = 16;
+    private const int GroupSize = 256, GroupsPerUnit = 8, ElementsPerStep = 4 * GroupSize;
+    private const int FewSharedBins = 512, MostSharedBins = 4096;
+
+    /// <summary>Fills <paramref name="counts"/>, which are zero.</summary>
+    public static void Count<T>(DeviceArray<T> elements, DeviceArray<int> counts, Func<T, int> binOf) where T : unmanaged
+    {
+        if (elements.Length == 0)
+            return;
+        if (elements.Device.HasFewThreads())
+            CountInChunks(elements, counts, binOf);
+        else if (counts.Length <= MostSharedBins)
+            CountInGroups(elements, counts, binOf);
+        else
+            elements.Device.For(elements.Length, i => CountAtomically(counts.AsSpan(), binOf(elements[i])));
+    }
+
+    private static void CountInChunks<T>(DeviceArray<T> elements, DeviceArray<int> counts, Func<T, int> binOf)
+        where T : unmanaged
+    {
+        Device device = elements.Device.With(elements.Device.Options with { VectorWidth = 1 });
+        int bins = counts.Length, chunks = device.ChunksOf(elements.Length, Math.Max(bins, ShortestChunk));
+        // Threads must not share a cache line.
+        using DeviceArray2D<int>? copies = chunks > 1 ? device.Allocate<int>(bins + CountsPerLine, chunks) : null;
+        DeviceArray2D<int> partials = copies ?? counts.Reshape(bins, 1);
+        device.For(chunks, chunk =>
+        {
+            foreach (T element in elements.AsSpan()[Tuning.Chunk(chunk, chunks, elements.Length)])
+            {
+                if (binOf(element) is var bin && (uint)bin < (uint)bins)
+                    partials[bin, chunk]++;
+            }
+        });
+        if (copies != null)
+            AddRows(copies, counts);
+    }
+
+    private static void AddRows(DeviceArray2D<int> partials, DeviceArray<int> counts) =>
+        counts.Device.Unchecked().For(counts.Length, bin =>
+        {
+            int total = 0;
+            for (int chunk = 0; chunk < partials.Height; chunk++)
+                total += partials[bin, chunk];
+            counts[bin] = total;
+        });
+
+    private static void CountInGroups<T>(DeviceArray<T> elements, DeviceArray<int> counts, Func<T, int> binOf)
+        where T : unmanaged
+    {
+        Device device = elements.Device;
+        int groups = Math.Min(
+            Tuning.DivideUp(elements.Length, ElementsPerStep), GroupsPerUnit * device.Capabilities.ComputeUnits);
+        // Few sizes of shared memory mean few kernels.
+        int room = counts.Length <= FewSharedBins ? FewSharedBins : MostSharedBins;
+        device.Launch(groups, GroupSize, g =>
+        {
+            Span<int> shared = g.Shared<int>(room).Span[..counts.Length];
+            for (long i = g.GlobalIndex; i < elements.LongLength; i += g.Count * GroupSize)
+                CountAtomically(shared, binOf(elements[i]));
+            g.Barrier();
+            for (int bin = g.LocalIndex; bin < shared.Length; bin += GroupSize)
+            {
+                if (shared[bin] != 0)
+                    Interlocked.Add(ref counts[bin], shared[bin]);
+            }
+        });
+    }
+
+    private static void CountAtomically(Span<int> counts, int bin)
+    {
+        if ((uint)bin < (uint)counts.Length)
+            Interlocked.Increment(ref counts[bin]);
+    }
+}
