@@ -100,6 +100,14 @@ std::vector<const Field*> Clr::declaredFields(const Type& type) {
     return fields;
 }
 
+std::vector<Leaf> Clr::columns(const Type& type) {
+    std::string answer = oracle_.ask(Question::Columns, type.handle, 0);
+    std::vector<Leaf> leaves;
+    for (ByteReader in(answer); !in.atEnd();)
+        leaves.push_back({in.read<uint32_t>(), in.read<TypeKind>()});
+    return leaves;
+}
+
 std::string Clr::constantData(const Field& field) {
     return oracle_.ask(Question::FieldData, field.handle, 0);
 }

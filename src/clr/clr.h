@@ -22,6 +22,8 @@ public:
     const Layout& layout(const Type& type);
     /// The instance fields that the type itself declares.
     std::vector<const Field*> declaredFields(const Type& type);
+    /// The primitives that each have an array in a DeviceSoaArray of the type.
+    std::vector<Leaf> columns(const Type& type);
     std::string constantData(const Field& field);
 
     Handle resolve(const Method& scope, int64_t token);

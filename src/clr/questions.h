@@ -62,6 +62,8 @@ enum class Question : int32_t {
     Relative,
     /// library method, type of its first operand or 0 -> the static method that Kiln has in its place, or 0
     Override,
+    /// type -> offset and TypeKind of each primitive that a struct of arrays stores
+    Columns,
 };
 
 /// The runtime could not answer, and has kept the reason.

@@ -89,6 +89,7 @@ constexpr std::pair<std::string_view, Family> families[] = {
     {"Kiln.DeviceMemory", expandDeviceMemory},
     {"Kiln.Target", expandTarget},
     {"Kiln.Atomic", expandKilnAtomic},
+    {"Kiln.Columns.ColumnAccess`1", expandColumnAccess},
     {"System.Type", expandType},
     {"System.Runtime.CompilerServices.RuntimeHelpers", expandRuntimeHelpers},
     {"Kiln.Overrides.RuntimeOverrides", expandRuntimeHelpers},

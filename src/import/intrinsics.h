@@ -45,6 +45,9 @@ Expansion expandDeviceMemory(const IntrinsicCall& call);
 Expansion expandTarget(const IntrinsicCall& call);
 Expansion expandKilnAtomic(const IntrinsicCall& call);
 
+// intrinsics_columns.cpp
+Expansion expandColumnAccess(const IntrinsicCall& call);
+
 // intrinsics_types.cpp
 Expansion expandType(const IntrinsicCall& call);
 Expansion expandRuntimeHelpers(const IntrinsicCall& call);

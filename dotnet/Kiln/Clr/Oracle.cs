@@ -112,6 +112,13 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
             case Question.Override:
                 WriteHandle(OverrideTable.Find(Handles.Method(first), second == 0 ? null : Handles.Type(second)));
                 break;
+            case Question.Columns:
+                foreach (Columns.Column column in Columns.ColumnLayout.Of(Handles.Type(first)))
+                {
+                    WriteInt(column.Offset);
+                    WriteInt((int)column.Kind);
+                }
+                break;
             default: throw new ArgumentOutOfRangeException(nameof(question));
         }
     }

@@ -21,6 +21,10 @@ public sealed class DeviceArray<T> : DeviceMemory<T> where T : unmanaged
     {
     }
 
+    internal DeviceArray(DeviceMemory<byte> bytes, int length, long byteOffset) : base(bytes, length, byteOffset)
+    {
+    }
+
     /// <summary>An element, inside a kernel.</summary>
     /// <exception cref="InvalidOperationException">The caller is the host.</exception>
     public ref T this[int index]

@@ -23,6 +23,9 @@ public abstract unsafe class DeviceMemory<T> : DeviceMemory where T : unmanaged
     private protected DeviceMemory(DeviceMemory<T> whole, long start, long length)
         : base(whole, start * sizeof(T), length * sizeof(T)) => (LongLength, limit) = (length, LimitOf(length));
 
+    private protected DeviceMemory(DeviceMemory<byte> bytes, int length, long byteOffset)
+        : base(bytes, byteOffset, (long)length * sizeof(T)) => (LongLength, limit) = (length, LimitOf(length));
+
     /// <summary>The number of elements.</summary>
     /// <exception cref="OverflowException">There are more than <see cref="int.MaxValue"/>.</exception>
     public int Length => (int)limit >= 0
