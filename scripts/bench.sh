@@ -39,7 +39,13 @@ case $mode in
         fi
         "${bench[@]}" --chart="$build/performance.svg"
         ;;
-    gpu | blocks | objects)
+    blocks)
+        apt_install libopenblas0-pthread || say "The matrix rows will lack OpenBLAS"
+        # This release takes its AVX2 kernels on processors that are newer than itself.
+        ! grep -qw avx512vl /proc/cpuinfo || export OPENBLAS_CORETYPE=${OPENBLAS_CORETYPE:-SkylakeX}
+        "${bench[@]}"
+        ;;
+    gpu | objects)
         "${bench[@]}"
         ;;
     instructions)
