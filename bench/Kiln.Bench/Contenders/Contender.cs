@@ -54,7 +54,7 @@ internal abstract class ManagedContender(string name) : PortableContender(name)
         return launch.Height is { } height ? Bind(kernel, launch.Width, height) : Bind(kernel, launch.Width);
     }
 
-    protected abstract Action Bind<TKernel>(TKernel kernel, int count) where TKernel : struct, IKernel1D;
+    protected abstract Action Bind<TKernel>(TKernel kernel, int count) where TKernel : struct, IPortable1D;
 
-    protected abstract Action Bind<TKernel>(TKernel kernel, int width, int height) where TKernel : struct, IKernel2D;
+    protected abstract Action Bind<TKernel>(TKernel kernel, int width, int height) where TKernel : struct, IPortable2D;
 }

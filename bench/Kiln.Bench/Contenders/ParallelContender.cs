@@ -62,7 +62,7 @@ internal sealed class ParallelContender() : ManagedContender("Parallel.For")
             }
         });
 
-    private readonly struct LambdaKernel<TDistinct>(Action<int> body) : IKernel1D
+    private readonly struct LambdaKernel<TDistinct>(Action<int> body) : IPortable1D
     {
         public void Run(int i) => body(i);
     }

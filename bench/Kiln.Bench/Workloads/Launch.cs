@@ -11,12 +11,12 @@ internal interface IArray<T>
     ref T this[int index] { get; }
 }
 
-internal interface IKernel1D
+internal interface IPortable1D
 {
     void Run(int i);
 }
 
-internal interface IKernel2D
+internal interface IPortable2D
 {
     void Run(int x, int y);
 }

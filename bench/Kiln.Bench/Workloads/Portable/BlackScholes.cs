@@ -23,7 +23,7 @@ internal static class BlackScholes
 
     internal struct Kernel<TFloats>(
         float rate, TFloats spot, TFloats strike, TFloats years, TFloats volatility, TFloats call, TFloats put)
-        : IKernel1D where TFloats : struct, IArray<float>
+        : IPortable1D where TFloats : struct, IArray<float>
     {
         public void Run(int i)
         {

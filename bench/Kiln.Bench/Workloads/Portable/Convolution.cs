@@ -19,7 +19,7 @@ internal static class Convolution
     }
 
     internal struct Kernel<TFloats>(int width, int height, int radius, TFloats image, TFloats weights, TFloats blurred)
-        : IKernel2D where TFloats : struct, IArray<float>
+        : IPortable2D where TFloats : struct, IArray<float>
     {
         public void Run(int x, int y)
         {

@@ -13,7 +13,7 @@ internal static class Hash
         return new(new Launch(typeof(Kernel<,>), count, new { count, rounds = 24, keys, digests }), digests);
     }
 
-    internal struct Kernel<TKeys, TDigests>(int rounds, TKeys keys, TDigests digests) : IKernel1D
+    internal struct Kernel<TKeys, TDigests>(int rounds, TKeys keys, TDigests digests) : IPortable1D
         where TKeys : struct, IArray<ulong>
         where TDigests : struct, IArray<uint>
     {

@@ -13,7 +13,7 @@ internal static class KMeans
     }
 
     internal struct Kernel<TFloats, TInts>(int k, int dims, TFloats points, TFloats centroids, TInts cluster)
-        : IKernel1D
+        : IPortable1D
         where TFloats : struct, IArray<float>
         where TInts : struct, IArray<int>
     {

@@ -11,7 +11,7 @@ internal static class Mandelbrot
         return new(new Launch(typeof(Kernel<>), width, height, arguments), iterations);
     }
 
-    internal struct Kernel<TInts>(int width, int maxIterations, float step, TInts iterations) : IKernel2D
+    internal struct Kernel<TInts>(int width, int maxIterations, float step, TInts iterations) : IPortable2D
         where TInts : struct, IArray<int>
     {
         public void Run(int x, int y)

@@ -23,7 +23,7 @@ internal static class MatMul
         }
     }
 
-    internal struct Kernel<TFloats>(int size, TFloats a, TFloats b, TFloats product) : IKernel2D
+    internal struct Kernel<TFloats>(int size, TFloats a, TFloats b, TFloats product) : IPortable2D
         where TFloats : struct, IArray<float>
     {
         public void Run(int column, int row)

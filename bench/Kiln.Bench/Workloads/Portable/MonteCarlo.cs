@@ -24,7 +24,7 @@ internal static class MonteCarlo
 
     internal struct Kernel<TDoubles>(
         int steps, ulong seed, double spot, double strike, double drift, double diffusion, double discount,
-        TDoubles payoff) : IKernel1D where TDoubles : struct, IArray<double>
+        TDoubles payoff) : IPortable1D where TDoubles : struct, IArray<double>
     {
         public void Run(int path)
         {

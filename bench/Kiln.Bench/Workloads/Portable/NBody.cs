@@ -17,7 +17,7 @@ internal static class NBody
     }
 
     internal struct Kernel<TVectors, TFloats>(float softening, TVectors position, TFloats mass, TVectors acceleration)
-        : IKernel1D
+        : IPortable1D
         where TVectors : struct, IArray<Vector3>
         where TFloats : struct, IArray<float>
     {

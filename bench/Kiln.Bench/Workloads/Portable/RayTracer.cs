@@ -29,7 +29,7 @@ internal static class RayTracer
     }
 
     internal struct Kernel<TSpheres, TVectors>(
-        int width, int height, int bounces, Vector3 light, Vector3 sky, TSpheres spheres, TVectors image) : IKernel2D
+        int width, int height, int bounces, Vector3 light, Vector3 sky, TSpheres spheres, TVectors image) : IPortable2D
         where TSpheres : struct, IArray<Sphere>
         where TVectors : struct, IArray<Vector3>
     {

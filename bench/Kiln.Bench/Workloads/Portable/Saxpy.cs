@@ -22,7 +22,7 @@ internal static class Saxpy
         }
     }
 
-    internal struct Kernel<TFloats>(float a, TFloats x, TFloats y, TFloats result) : IKernel1D
+    internal struct Kernel<TFloats>(float a, TFloats x, TFloats y, TFloats result) : IPortable1D
         where TFloats : struct, IArray<float>
     {
         public void Run(int i) => result[i] = a * x[i] + y[i];

@@ -30,7 +30,7 @@ internal static class SpMV
     }
 
     internal struct Kernel<TInts, TFloats>(
-        TInts rowStart, TInts columns, TFloats values, TFloats vector, TFloats product) : IKernel1D
+        TInts rowStart, TInts columns, TFloats values, TFloats vector, TFloats product) : IPortable1D
         where TInts : struct, IArray<int>
         where TFloats : struct, IArray<float>
     {

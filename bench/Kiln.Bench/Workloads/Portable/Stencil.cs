@@ -18,7 +18,7 @@ internal static class Stencil
         return new(launches, [source]);
     }
 
-    internal struct Kernel<TFloats>(int width, int height, float alpha, TFloats source, TFloats target) : IKernel2D
+    internal struct Kernel<TFloats>(int width, int height, float alpha, TFloats source, TFloats target) : IPortable2D
         where TFloats : struct, IArray<float>
     {
         public void Run(int x, int y)
