@@ -3,6 +3,7 @@
 #include "abi/guard.h"
 #include "runtime/kernel.h"
 #include "runtime/targets.h"
+#include "support/bytes.h"
 
 using namespace kiln;
 
@@ -22,4 +23,14 @@ kiln_status kiln_target_open(const char* name, kiln_device** device) {
 
 kiln_status kiln_kernel_code(kiln_kernel* kernel, int32_t regions_may_overlap, kiln_bytes* code) {
     return guard([&] { *code = keepUntilNextCall(unwrap(kernel).code(regions_may_overlap != 0)); });
+}
+
+kiln_status kiln_kernel_latitude(kiln_kernel* kernel, kiln_bytes* latitude) {
+    return guard([&] {
+        const Latitude found = unwrap(kernel).latitude();
+        ByteWriter writer;
+        writer.writeList(found.regions);
+        writer.write(found.throws);
+        *latitude = keepUntilNextCall(writer.bytes());
+    });
 }

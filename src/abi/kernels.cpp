@@ -1,5 +1,6 @@
 #include "abi/guard.h"
 #include "ir/intrinsics.h"
+#include "kiln/diagnostics.h"
 #include "runtime/devices.h"
 #include "runtime/kernel.h"
 
@@ -48,6 +49,17 @@ kiln_status kiln_kernel_compile(kiln_device* device, const kiln_request* request
     return guard([&] {
         CallbackOracle oracle(clr, context);
         *kernel = reinterpret_cast<kiln_kernel*>(std::make_unique<Kernel>(unwrap(device), *request, oracle).release());
+    });
+}
+
+kiln_status kiln_kernel_inspect(kiln_device* device, const kiln_request* request, kiln_clr clr, void* context,
+                                kiln_kernel** kernel, kiln_bytes* findings) {
+    thread_local std::string last;
+    return guard([&] {
+        CallbackOracle oracle(clr, context);
+        auto inspected = std::make_unique<Kernel>(unwrap(device), *request, oracle, &last);
+        *kernel = reinterpret_cast<kiln_kernel*>(inspected.release());
+        *findings = view(last);
     });
 }
 

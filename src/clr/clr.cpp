@@ -180,6 +180,12 @@ std::string Clr::sourceLine(Handle method, uint32_t offset) {
     return oracle_.ask(Question::SourceLine, method, static_cast<int32_t>(offset));
 }
 
+std::pair<std::string, uint32_t> Clr::sourcePosition(Handle method, uint32_t offset) {
+    const std::string answer = oracle_.ask(Question::SourcePosition, method, static_cast<int32_t>(offset));
+    ByteReader in(answer);
+    return {std::string(in.readText()), in.read<uint32_t>()};
+}
+
 std::string Clr::displayName(Handle member) {
     return oracle_.ask(Question::DisplayName, member, 0);
 }

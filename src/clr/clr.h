@@ -46,6 +46,7 @@ public:
     bool fusesEstimates();
 
     std::string sourceLine(Handle method, uint32_t offset);
+    std::pair<std::string, uint32_t> sourcePosition(Handle method, uint32_t offset);
     std::string displayName(Handle member);
 
 private:

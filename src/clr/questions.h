@@ -64,6 +64,8 @@ enum class Question : int32_t {
     Override,
     /// type -> offset and TypeKind of each primitive that a struct of arrays stores
     Columns,
+    /// method, IL offset -> the source file's path and the line, or nothing and 0 without a PDB
+    SourcePosition,
 };
 
 /// The runtime could not answer, and has kept the reason.

@@ -4,8 +4,6 @@
 #include "objects/call_stack.h"
 #include "objects/state_machine.h"
 
-#include <llvm/IR/DebugInfo.h>
-
 using namespace llvm;
 
 namespace kiln {
@@ -41,7 +39,6 @@ bool flattenCalls(Function& item, uint32_t stackLimit, uint32_t overflowSite) {
     eraseUnreached(item);
     if (callsIn(item).empty())
         return false;
-    StripDebugInfo(*item.getParent());
 
     CallStack stack(*item.getParent(), stackLimit, overflowSite);
     for (const Component& component : componentsOf(reachableFrom(item)))

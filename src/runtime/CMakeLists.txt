@@ -1,1 +1,1 @@
-kiln_component(runtime captures objects passes cpu cuda)
+kiln_component(runtime captures inspect objects passes cpu cuda)

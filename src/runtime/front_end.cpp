@@ -4,6 +4,7 @@
 #include "ir/intrinsics.h"
 #include "ir/markers.h"
 #include "ir/pass_runner.h"
+#include "ir/source_lines.h"
 #include "objects/flatten_calls.h"
 #include "objects/hoist_field_loads.h"
 #include "objects/simplify_program.h"
@@ -49,6 +50,13 @@ bool hasPrivateMemory(Function& item) {
     return any_of(item.getEntryBlock(), [](const Instruction& instruction) { return isa<AllocaInst>(instruction); });
 }
 
+std::optional<SourceLine> usersLine(clr::Clr& clr, const Frame& frame) {
+    if (clr.method(frame.method).owner->has(clr::Type::Library))
+        return std::nullopt;
+    auto [path, line] = clr.sourcePosition(frame.method, frame.offset);
+    return SourceLine{clr.displayName(frame.method), std::move(path), line};
+}
+
 } // namespace
 
 Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std::string_view device, Dump& dump) {
@@ -81,7 +89,10 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
     if (hasPrivateMemory(*item))
         passes.run("unroll", "function(simplifycfg,loop(loop-rotate,loop-unroll-full),instsimplify," + tidy + ")");
     result.sites = numberFaultSites(module);
-    StripDebugInfo(module);
+    if (dump.keepsLines())
+        keepSourceLines(module, [&](const Frame& frame) { return usersLine(clr, frame); });
+    else
+        StripDebugInfo(module);
     passes.changed("number-fault-sites");
     if (flattenCalls(*item, options.stackLimit, overflowSite)) {
         passes.changed("flatten-calls");
@@ -100,7 +111,7 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
                 return hoistFieldLoads(*function.getArg(result.signature.rank + region.slot), analyses);
             });
     passes.run("infer-alignment", *item, inferAlignment);
-    passes.run("prepared", "strip,strip-dead-prototypes,globaldce");
+    passes.run("prepared", "strip-nondebug,strip-dead-prototypes,globaldce");
 
     raw_string_ostream stream(result.bitcode);
     WriteBitcodeToFile(module, stream);

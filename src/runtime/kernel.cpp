@@ -1,6 +1,7 @@
 #include "runtime/kernel.h"
 
 #include "heap/heap_memory.h"
+#include "inspect/inspector.h"
 #include "runtime/cache.h"
 #include "runtime/queue.h"
 #include "support/compiler_stack.h"
@@ -15,6 +16,9 @@ namespace {
 /// The cached result for `key`, or else that of `make`.
 template <typename Make>
 std::string cached(const std::string& key, const Dump& dump, Make make) {
+    // Lines come from the PDB, which no key covers.
+    if (dump.keepsLines())
+        return onCompilerStack(make);
     if (!dump.enabled())
         if (std::optional<std::string> found = findInCache(key))
             return std::move(*found);
@@ -62,7 +66,7 @@ bool writesOverlap(const Signature& signature, const Launch& launch) {
 
 } // namespace
 
-Kernel::Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle)
+Kernel::Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle, std::string* findings)
     : device_(device), options_(optionsOf(request, device)) {
     // Importing stays on this thread: it runs static constructors, which may be waiting for it.
     clr::Recording recording(oracle);
@@ -74,14 +78,23 @@ Kernel::Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle)
     std::string answers = recording.save();
     std::string kind = imported.dependsOnDeviceKind ? std::to_string(static_cast<int>(options_.deviceKind)) : "any";
     std::string key = cacheKey({"prepared", answers, kind, describe(options_), std::to_string(request.rank)});
-    if (Dump::isRequested())
+    auto siteKinds = [this](uint32_t site) { return importedSites_.at(prepared_.sites.at(site).imported).kind; };
+    Inspector inspector(signature(), options_, siteKinds);
+    if (findings)
+        dump_ = Dump(inspector);
+    else if (Dump::isRequested())
         dump_ = Dump(clr.displayName(clr.launchBody().handle) + "-" + key.substr(0, 8) + "-" + device.info().id);
 
     prepared_ = Prepared::load(
         cached(key, dump_, [&] { return prepare(imported, clr, options_, device.info().id, dump_).save(); }));
-    if (dump_.enabled())
-        dump_.file("recording.bin", recording.save());
     importedSites_ = std::move(imported.sites);
+    if (findings) {
+        compile(/*mayOverlap=*/false);
+        *findings = inspector.encode();
+        dump_ = {};
+    } else if (dump_.enabled()) {
+        dump_.file("recording.bin", recording.save());
+    }
 }
 
 Kernel::Kernel(Device& device, const kiln_request& request, Prepared prepared, std::vector<Site> sites,
@@ -111,6 +124,17 @@ const std::shared_ptr<Program>& Kernel::programFor(const Launch& launch) {
     return variant.program;
 }
 
+Latitude Kernel::latitude() const {
+    return onCompilerStack([&] {
+        std::unique_ptr<llvm::LLVMContext> context = makeContext();
+        return findLatitude(itemFunction(*parse(*context)), signature());
+    });
+}
+
+std::unique_ptr<llvm::Module> Kernel::parse(llvm::LLVMContext& context) const {
+    return valueOrThrow(llvm::parseBitcodeFile(llvm::MemoryBufferRef(prepared_.bitcode, "kernel"), context));
+}
+
 std::string Kernel::code(bool mayOverlap) {
     std::scoped_lock lock(compiling_);
     return compile(mayOverlap);
@@ -130,8 +154,7 @@ std::string Kernel::compile(bool mayOverlap) {
         cacheKey({mayOverlap ? "overlapping" : "apart", keyed.save(), describe(options_), device_.target()});
     return cached(key, dump_, [&] {
         std::unique_ptr<llvm::LLVMContext> context = makeContext();
-        auto module =
-            valueOrThrow(llvm::parseBitcodeFile(llvm::MemoryBufferRef(prepared_.bitcode, "kernel"), *context));
+        std::unique_ptr<llvm::Module> module = parse(*context);
         if (mayOverlap)
             for (llvm::Argument& parameter : itemFunction(*module).args())
                 parameter.removeAttr(llvm::Attribute::NoAlias);

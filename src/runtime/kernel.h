@@ -1,5 +1,6 @@
 #pragma once
 
+#include "inspect/latitude.h"
 #include "runtime/device.h"
 #include "runtime/front_end.h"
 
@@ -13,7 +14,8 @@ namespace kiln {
 class Kernel {
 public:
     /// Throws a CompileError if the body cannot run. `oracle` is not kept.
-    Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle);
+    /// With `findings`, the back end runs at once, and they get what Inspector::encode gives.
+    Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle, std::string* findings = nullptr);
 
     /// A kernel whose front end ran earlier. `code`, unless it is empty, is what `code(false)` would give.
     Kernel(Device& device, const kiln_request& request, Prepared prepared, std::vector<Site> sites, std::string code);
@@ -26,6 +28,7 @@ public:
     std::string report(uint32_t site) const;
     /// Whether building some exception of the kernel's needs the objects that a launch found.
     bool throwsUseObjects() const;
+    Latitude latitude() const;
 
     /// The code for a launch, which depends on whether its regions overlap. Each variant is compiled on first use.
     const std::shared_ptr<Program>& programFor(const Launch& launch);
@@ -42,6 +45,7 @@ private:
         std::shared_ptr<Program> program;
     };
 
+    std::unique_ptr<llvm::Module> parse(llvm::LLVMContext& context) const;
     std::string compile(bool mayOverlap);
 
     Device& device_;

@@ -27,6 +27,10 @@ public:
     AbsentDevice(std::string id, Compiler compiler) : id_(std::move(id)), compiler_(std::move(compiler)) {
         info_.id = info_.name = id_.c_str();
         info_.lanes = static_cast<int32_t>(compiler_.lanes);
+        // What every device of the kind has.
+        info_.max_group_size = 1024;
+        info_.max_shared_bytes = 48 * 1024;
+        info_.subgroup_size = 32;
     }
 
     const kiln_device_info& info() const override { return info_; }

@@ -27,18 +27,6 @@ constexpr double maxCostOfIteration = 160;
 /// Private memory of all lanes beyond this no longer fits the second-level cache.
 constexpr uint64_t maxScratchBytes = 256 * 1024;
 
-/// Whether a loop may wait for another item. In lockstep, that item could be a lane that waits for this loop to end.
-bool mayWait(Function& item) {
-    const auto observesOthers = [](const Instruction& instruction) {
-        return isa<FenceInst>(instruction) ||
-               ((instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty());
-    };
-    for (auto cycle = scc_begin(&item); !cycle.isAtEnd(); ++cycle)
-        if (cycle.hasCycle() && any_of(*cycle, [&](BasicBlock* block) { return any_of(*block, observesOthers); }))
-            return true;
-    return false;
-}
-
 /// Whether `loop` is, or is in, the copy that keeps its checks and runs only where an item is about to fail.
 bool isCold(const Loop* loop) {
     return loop && (findOptionMDForLoop(loop, "kiln.loop.checked") || isCold(loop->getParentLoop()));
@@ -153,6 +141,17 @@ private:
 };
 
 } // namespace
+
+bool mayWait(Function& item) {
+    const auto observesOthers = [](const Instruction& instruction) {
+        return isa<FenceInst>(instruction) ||
+               ((instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty());
+    };
+    for (auto cycle = scc_begin(&item); !cycle.isAtEnd(); ++cycle)
+        if (cycle.hasCycle() && any_of(*cycle, [&](BasicBlock* block) { return any_of(*block, observesOthers); }))
+            return true;
+    return false;
+}
 
 unsigned chooseWidth(Function& item, unsigned rank, const TargetMachine& machine, unsigned requested) {
     if (mayWait(item))

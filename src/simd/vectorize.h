@@ -32,6 +32,9 @@ struct VectorFunction {
     uint64_t scratchBytes = 0;
 };
 
+/// Whether a loop may wait for another item. In lockstep, that item could be a lane that waits for this loop to end.
+bool mayWait(llvm::Function& item);
+
 /// The number of items that are best run side by side on `target`; 1 where scalar code wins.
 /// A `requested` width other than 0 is returned as it is, unless items wait for each other and would deadlock in
 /// lockstep.

@@ -15,6 +15,14 @@ bool Dump::isRequested() {
     return folder && *folder;
 }
 
+bool Dump::areLinesRequested() {
+    static const bool isRequested = [] {
+        const llvm::StringRef lines = std::getenv("KILN_LINES"), perfMap = std::getenv("DOTNET_PerfMapEnabled");
+        return lines.empty() ? perfMap == "1" || perfMap == "2" : lines != "0";
+    }();
+    return isRequested;
+}
+
 Dump::Dump(llvm::StringRef kernelName) {
     const char* folder = std::getenv(variable);
     if (!isRequested() || llvm::sys::fs::create_directories(folder))
@@ -24,8 +32,18 @@ Dump::Dump(llvm::StringRef kernelName) {
     prefix_ = std::string(folder) + "/" + name;
 }
 
+void Dump::optimized(llvm::Function& item) {
+    if (observer_)
+        observer_->optimized(item);
+}
+
+void Dump::widened(unsigned width) {
+    if (observer_)
+        observer_->widened(width);
+}
+
 void Dump::afterPass(llvm::StringRef pass, const llvm::Module& module) {
-    if (!enabled())
+    if (prefix_.empty())
         return;
     std::string ir;
     llvm::raw_string_ostream(ir) << module;
@@ -36,7 +54,9 @@ void Dump::afterPass(llvm::StringRef pass, const llvm::Module& module) {
 }
 
 void Dump::file(llvm::StringRef name, llvm::StringRef contents) {
-    if (enabled())
+    if (observer_)
+        observer_->file(name, contents);
+    else if (enabled())
         std::ofstream(llvm::formatv("{0}.{1,0+2}-{2}", prefix_, count_++, name).str()) << std::string_view(contents);
 }
 

@@ -17,6 +17,15 @@ internal sealed class Handles
 
     public object this[int handle] => Find(handle) ?? throw new ArgumentOutOfRangeException(nameof(handle));
 
+    public object[] All
+    {
+        get
+        {
+            lock (gate)
+                return [.. objects.OfType<object>()];
+        }
+    }
+
     public Type Type(int handle) => (Type)this[handle];
 
     public FieldInfo Field(int handle) => (FieldInfo)this[handle];

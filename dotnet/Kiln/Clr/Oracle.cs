@@ -37,14 +37,19 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
     public List<(int Handle, MemberInfo Source)> Evaluated { get; } = [];
 
     /// <summary>Compiles the body, and returns the kiln_kernel.</summary>
-    public nint Compile(nint device, NativeRequest request)
+    public nint Compile(nint device, NativeRequest request) => Compile(device, request, null);
+
+    /// <summary>With <paramref name="findings"/>, also inspects the body.</summary>
+    public nint Compile(nint device, NativeRequest request, NativeBytes* findings)
     {
         GCHandle self = GCHandle.Alloc(this);
         nint kernel;
         Status status;
         try
         {
-            status = Native.CompileKernel(device, &request, &Ask, GCHandle.ToIntPtr(self), &kernel);
+            status = findings == null
+                ? Native.CompileKernel(device, &request, &Ask, GCHandle.ToIntPtr(self), &kernel)
+                : Native.InspectKernel(device, &request, &Ask, GCHandle.ToIntPtr(self), &kernel, findings);
         }
         finally
         {
@@ -119,6 +124,7 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
                     WriteInt((int)column.Kind);
                 }
                 break;
+            case Question.SourcePosition: DescribePosition(Handles.Method(first), second); break;
             default: throw new ArgumentOutOfRangeException(nameof(question));
         }
     }
@@ -213,6 +219,13 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
             WriteHandle(clause.Flags == ExceptionHandlingClauseOptions.Clause ? clause.CatchType : null);
             WriteInt(clause.Flags == ExceptionHandlingClauseOptions.Filter ? clause.FilterOffset : 0);
         }
+    }
+
+    private void DescribePosition(MethodBase method, int offset)
+    {
+        (string path, int line) = SourceLines.Find(method, offset) ?? ("", 0);
+        WriteText(path);
+        WriteInt(line);
     }
 
     private void DescribeClass(object known)

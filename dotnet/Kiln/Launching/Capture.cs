@@ -114,7 +114,7 @@ internal unsafe ref struct Capture
     }
 
     /// <summary>Looks through delegates that only call another.</summary>
-    private static Delegate Innermost(Delegate body)
+    public static Delegate Innermost(Delegate body)
     {
         while (body.HasSingleTarget && body.Target is Delegate inner && body.Method.DeclaringType == inner.GetType())
             body = inner;

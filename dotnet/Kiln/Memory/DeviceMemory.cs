@@ -50,6 +50,8 @@ public abstract unsafe class DeviceMemory : IDisposable
         }
     }
 
+    internal long Bytes => (long)region.Bytes;
+
     /// <summary>
     /// Frees the memory once no queued work uses it, and ends all views of it. Disposing a view ends only that view.
     /// </summary>

@@ -138,7 +138,9 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     // The SLP vectoriser can take minutes over the phis of a large item, such as one with recursion.
     constexpr unsigned mostPackedBlocks = 24, mostPackedInstructions = 2000;
     const bool isSmall = item.size() <= mostPackedBlocks && item.getInstructionCount() <= mostPackedInstructions;
+    dump.optimized(*interior.item);
     code.traits = addRows(item, *interior.item, signature, options.vectorWidth, processor.vectorBits() / 32, *target);
+    dump.widened(code.traits.gangSize);
     retarget(module, *target);
     passes.changed("vectorize");
 

@@ -1,5 +1,6 @@
 #include "backends/cpu/machine_code.h"
 
+#include "ir/source_lines.h"
 #include "support/error.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -79,6 +80,7 @@ void retarget(Module& module, const TargetMachine& target) {
 }
 
 std::string emitObject(Module& module, TargetMachine& target, Dump& dump) {
+    attachLineTables(module);
     if (dump.enabled())
         dump.file("code.s", emit(*CloneModule(module), target, CodeGenFileType::AssemblyFile));
     return emit(module, target, CodeGenFileType::ObjectFile);

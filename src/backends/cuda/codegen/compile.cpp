@@ -12,6 +12,7 @@
 #include "gpu/step_pointers.h"
 #include "gpu/thread_plan.h"
 #include "gpu/unroll.h"
+#include "ir/source_lines.h"
 #include "passes/optimize.h"
 #include "support/error.h"
 
@@ -59,6 +60,7 @@ public:
 
     void optimize(const Signature& signature, const Options& options, unsigned architecture) {
         hoistChecks(passes_);
+        dump_.optimized(itemFunction(module_));
         passes_.run("sink", "function(simplifycfg<sink-common-insts>)");
         passes_.run("atomics", itemFunction(module_), [](Function& item, auto&) { return lowerAtomics(item); });
         if (!signature.group)
@@ -85,6 +87,7 @@ public:
         passes_.run("conversions", *entry_, [](Function& entry, auto&) { return lowerSaturatingConversions(entry); });
         passes_.run("fault-exits", *entry_, [&](Function& entry, auto&) { return lowerChecks(entry, rank); });
 
+        attachLineTables(module_);
         SmallString<0> ptx;
         raw_svector_ostream stream(ptx);
         stream << "// Items per thread: " << plan_.itemsPerThread << "\n";
