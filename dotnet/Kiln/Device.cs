@@ -13,7 +13,7 @@ namespace Kiln;
 /// </remarks>
 public sealed unsafe partial class Device
 {
-    private static Device? cpu, debug, chosen;
+    private static Device? cpu, debug, chosen, bestGpu;
     private static IReadOnlyList<Device>? all;
     private static readonly List<Device> opened = [];
 
@@ -32,8 +32,10 @@ public sealed unsafe partial class Device
     /// <exception cref="PlatformNotSupportedException">The package has no library for this platform.</exception>
     public static Device Cpu => cpu ??= Open("cpu");
 
-    /// <summary>The hardware GPU with the most compute units, or null. Never a software driver.</summary>
-    public static Device? Gpu => All.Where(d => d.Capabilities.IsHardwareGpu).MaxBy(d => d.Capabilities.ComputeUnits);
+    /// <summary>The best hardware GPU, or null. Never a software driver.</summary>
+    /// <remarks>A card comes before an integrated GPU, and then CUDA before Vulkan before OpenCL.</remarks>
+    /// <inheritdoc cref="Cpu" path="/exception"/>
+    public static Device? Gpu => (bestGpu ??= FindGpu()) is { Capabilities.IsHardwareGpu: true } found ? found : null;
 
     /// <summary>Runs items one by one on the CLR, on the calling thread, so that breakpoints work.</summary>
     public static Device Debug => debug ??= Canonical(0);
@@ -67,7 +69,8 @@ public sealed unsafe partial class Device
         SubgroupSize = DebugGroup.SubgroupSize,
     };
 
-    /// <summary>Finds a device: <c>cpu</c>, <c>debug</c>, <c>cuda</c> or <c>cuda:1</c>.</summary>
+    /// <summary>Finds a device: <c>cpu</c>, <c>debug</c>, <c>cuda</c>, <c>vulkan</c> or <c>opencl</c>; the last
+    /// three may have a number, as in <c>cuda:1</c>.</summary>
     /// <exception cref="ArgumentException">No kind of device has that name.</exception>
     /// <exception cref="DeviceException">This machine lacks the device. The message says why.</exception>
     /// <exception cref="PlatformNotSupportedException">The package has no library for this platform.</exception>
@@ -144,6 +147,14 @@ public sealed unsafe partial class Device
             opened.Add(new Device(handle, new KernelOptions()));
             return opened[^1];
         }
+    }
+
+    /// <summary>The best GPU, or else the CPU.</summary>
+    private static Device FindGpu()
+    {
+        // Opening the CPU is what reports a missing library.
+        Device fallback = Cpu;
+        return Native.BestGpu() is var handle and not 0 ? Canonical(handle) : fallback;
     }
 
     private static Device[] FindAll()

@@ -29,4 +29,25 @@ public sealed class DeviceCapabilities
 
     /// <summary>The size of the device's memory, or zero where that is unknown.</summary>
     public long MemoryBytes => info.MemoryBytes;
+
+    /// <summary>The size of the largest array that the driver allows, or zero where that is unknown.</summary>
+    public long MaxAllocationBytes => info.MaxAllocationBytes != 0 ? info.MaxAllocationBytes : info.MemoryBytes;
+
+    /// <summary>Whether this is a GPU that is part of the processor, and not a card with its own memory.</summary>
+    public bool IsIntegratedGpu => info.IsIntegrated != 0;
+
+    /// <summary>Whether this is a Vulkan or OpenCL device whose memory the host reaches without staging copies.</summary>
+    public bool SharesHostMemory => info.SharesHostMemory != 0;
+
+    /// <summary>Whether kernels can compute with <see cref="double"/>. If not, one that does is refused.</summary>
+    public bool HasDoubles => info.LacksDoubles == 0;
+
+    /// <summary>Whether kernels can update 64-bit values atomically. If not, one that does is refused.</summary>
+    public bool HasAtomics64 => info.LacksWideAtomics == 0;
+
+    /// <summary>Whether arithmetic on subnormal floats gives .NET's results. If not, they may count as zero.</summary>
+    public bool HasSubnormalFloats => info.FlushesFloats == 0;
+
+    /// <summary>Whether arithmetic on subnormal doubles gives .NET's results. If not, they may count as zero.</summary>
+    public bool HasSubnormalDoubles => HasDoubles && info.FlushesDoubles == 0;
 }

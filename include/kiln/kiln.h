@@ -46,12 +46,25 @@ typedef struct kiln_device_info {
     int32_t max_group_size;
     int32_t max_shared_bytes;
     int32_t subgroup_size;
+    /* Whether the GPU is part of the processor, and whether the host addresses its memory directly. */
+    int32_t is_integrated;
+    int32_t shares_host_memory;
+    /* A kernel that needs what is lacking is refused. */
+    int32_t lacks_doubles;
+    int32_t lacks_wide_atomics;
+    /* Whether subnormal numbers may be taken as zero. */
+    int32_t flushes_floats;
+    int32_t flushes_doubles;
+    /* Zero if only memory_bytes limits an allocation. */
+    int64_t max_allocation_bytes;
 } kiln_device_info;
 
-/* Opens "cpu", "cuda" or "cuda:N". */
+/* Opens "cpu", or "cuda", "vulkan" or "opencl" with or without ":N". */
 KILN_API kiln_status kiln_device_open(const char* id, kiln_device** device);
 /* The device at `index` among all that can be opened, or null past the last. */
 KILN_API kiln_status kiln_device_at(int32_t index, kiln_device** device);
+/* The best hardware GPU, or null. */
+KILN_API kiln_status kiln_device_best_gpu(kiln_device** device);
 KILN_API const kiln_device_info* kiln_device_describe(kiln_device* device);
 
 typedef struct kiln_bytes {

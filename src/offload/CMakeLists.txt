@@ -1,1 +1,1 @@
-kiln_component(offload gpu heap support)
+kiln_component(offload gpu heap shader support)

@@ -13,7 +13,7 @@ namespace kiln::offload {
 /// It lives as long as the process.
 class Gpu {
 public:
-    explicit Gpu(const kiln_device_info& info) : id(info.id), memory(*this, info.memory_bytes), staging(*this) {}
+    explicit Gpu(const kiln_device_info& info) : id(info.id), memory(*this, info), staging(*this) {}
     Gpu(const Gpu&) = delete;
     Gpu& operator=(const Gpu&) = delete;
     virtual ~Gpu() = default;

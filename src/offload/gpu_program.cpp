@@ -14,6 +14,14 @@ uint64_t itemCount(const Launch& launch) {
 
 } // namespace
 
+void refuseHostPointers(const Signature& signature, std::string_view deviceId) {
+    if (signature.usesHostPointers)
+        throw CompileError(llvm::formatv("This kernel cannot run on {0}.\n\n"
+                                         "It follows a captured unmanaged pointer, and a GPU cannot reach the "
+                                         "host's memory.\n  Capture an array or a DeviceArray instead.",
+                                         deviceId));
+}
+
 GpuProgram::GpuProgram(Gpu& gpu, Signature signature, std::vector<RegionStores> stores)
     : signature_(std::move(signature)), gpu_(gpu), stores_(std::move(stores)) {}
 

@@ -7,6 +7,9 @@
 
 namespace kiln::offload {
 
+/// Throws a CompileError for a kernel that follows unmanaged pointers of the host's.
+void refuseHostPointers(const Signature& signature, std::string_view deviceId);
+
 /// Brings a launch's host memory and heap to the GPU and back, around the back end's `enqueue`.
 class GpuProgram : public Program {
 public:

@@ -3,6 +3,8 @@
 #include "offload/gpu.h"
 #include "support/error.h"
 
+#include <llvm/ADT/ScopeExit.h>
+
 #include <bit>
 
 namespace kiln::offload {
@@ -27,19 +29,32 @@ MemoryPool::Block MemoryPool::allocate(uint64_t bytes) {
     };
     if (bytes > totalBytes_)
         throw shortage();
+    if (bytes > largestBlock_)
+        throw DeviceError(
+            llvm::formatv("{0} cannot allocate {1:N} bytes of memory in one piece: its driver allows {2:N}.", gpu_.id,
+                          bytes, largestBlock_));
 
-    uint64_t size = blockBytes(bytes);
+    uint64_t size = std::min(blockBytes(bytes), largestBlock_);
     if (Block block = reuse(size))
         return block;
 
-    Address address = gpu_.allocateDevice(size);
+    Address address = take(size);
     if (!address) {
         size = llvm::alignTo(std::max<uint64_t>(bytes, 1), alignment);
-        address = retryIf(Address{0}, [&] { return gpu_.allocateDevice(size); });
+        address = retryIf(Address{0}, [&] { return take(size); });
     }
     if (!address)
         throw shortage();
     return {reinterpret_cast<void*>(address), {this, size}};
+}
+
+/// Some drivers hand out more than they have, and fail or take the host's memory only when it is used.
+Address MemoryPool::take(uint64_t bytes) {
+    llvm::scope_exit undo([&] { takenBytes_ -= bytes; });
+    const Address address = (takenBytes_ += bytes) <= totalBytes_ ? gpu_.allocateDevice(bytes) : 0;
+    if (address)
+        undo.release();
+    return address;
 }
 
 void MemoryPool::watch(const std::shared_ptr<InFlight>& work) {
@@ -82,6 +97,7 @@ void MemoryPool::shrinkTo(uint64_t bytes) {
         auto largest = std::prev(idle_.end());
         Gpu::Scope scope(gpu_);
         gpu_.freeDevice(largest->second);
+        takenBytes_ -= largest->first;
         idleBytes_ -= largest->first;
         idle_.erase(largest);
     }

@@ -3,6 +3,7 @@
 #include "offload/address.h"
 #include "offload/in_flight.h"
 
+#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -23,7 +24,9 @@ public:
     /// No queued work may use a block when it is dropped.
     using Block = std::unique_ptr<void, Return>;
 
-    MemoryPool(Gpu& gpu, uint64_t totalBytes) : gpu_(gpu), totalBytes_(totalBytes) {}
+    MemoryPool(Gpu& gpu, const kiln_device_info& info)
+        : gpu_(gpu), totalBytes_(info.memory_bytes),
+          largestBlock_(info.max_allocation_bytes > 0 ? info.max_allocation_bytes : UINT64_MAX) {}
 
     /// Uninitialised memory. Throws a DeviceError if there is not enough.
     Block allocate(uint64_t bytes);
@@ -42,6 +45,7 @@ public:
     void watch(const std::shared_ptr<InFlight>& work);
 
 private:
+    Address take(uint64_t bytes);
     Block reuse(uint64_t bytes);
     void keep(Address address, uint64_t bytes);
     void reclaim();
@@ -49,6 +53,9 @@ private:
 
     Gpu& gpu_;
     uint64_t totalBytes_;
+    uint64_t largestBlock_;
+    /// In blocks, idle or not.
+    std::atomic<uint64_t> takenBytes_ = 0;
     std::mutex mutex_;
     std::multimap<uint64_t, Address> idle_;
     uint64_t idleBytes_ = 0;

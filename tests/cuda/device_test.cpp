@@ -18,7 +18,7 @@ CUctx_st* currentContext() {
 }
 
 TEST(Devices, AnotherGpusContextStaysCurrent) {
-    if (cudaDeviceCount() < 2)
+    if (cudaDevices.count() < 2)
         GTEST_SKIP() << "needs two GPUs";
     Context first(0, "cuda:0");
     Context::Scope scope(first);

@@ -3,12 +3,17 @@
 #include "backends/cuda/codegen/compile.h"
 #include "backends/cuda/cuda_devices.h"
 #include "ir/intrinsics.h"
+#include "runtime/devices.h"
 #include "support/llvm_errors.h"
 
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/Support/SourceMgr.h>
 
 namespace kiln::cuda {
+
+inline Device& cudaDevice(int index) {
+    return openDevice("cuda:" + std::to_string(index));
+}
 
 inline constexpr uint32_t reads = RegionUse::Reads;
 inline constexpr uint32_t writes = RegionUse::Writes;

@@ -36,6 +36,14 @@ internal static unsafe partial class Native
         return device;
     }
 
+    /// <summary>The best hardware GPU, or zero.</summary>
+    public static nint BestGpu()
+    {
+        nint device;
+        Check(BestGpu(&device));
+        return device;
+    }
+
     public static void Check(Status status)
     {
         if (status != Status.Ok)
@@ -82,4 +90,7 @@ internal static unsafe partial class Native
 
     [LibraryImport(Library, EntryPoint = "kiln_device_at")]
     private static partial Status DeviceAt(int index, nint* device);
+
+    [LibraryImport(Library, EntryPoint = "kiln_device_best_gpu")]
+    private static partial Status BestGpu(nint* device);
 }

@@ -13,6 +13,8 @@ internal unsafe struct NativeDeviceInfo
     public long MemoryBytes;
     public int ComputeUnits, Lanes, IsHardwareGpu;
     public int MaxGroupSize, MaxSharedBytes, SubgroupSize;
+    public int IsIntegrated, SharesHostMemory, LacksDoubles, LacksWideAtomics, FlushesFloats, FlushesDoubles;
+    public long MaxAllocationBytes;
 }
 
 internal readonly record struct NativeRequest(

@@ -12,7 +12,7 @@ namespace {
 
 class CudaDevice final : public Device {
 public:
-    explicit CudaDevice(int index) : id_("cuda:" + std::to_string(index)) {
+    CudaDevice(int index, std::string id) : id_(std::move(id)) {
         auto ask = [&](Result result) { check(result, id_, "describe itself"); };
         auto attribute = [&](Enum which) {
             int value = 0;
@@ -24,15 +24,15 @@ public:
         ask(driver().deviceGetName(name_.data(), name_.size() - 1, handle_));
         ask(driver().deviceTotalMem(&memoryBytes, handle_));
         capability_ = 10 * attribute(constants::computeCapabilityMajor) + attribute(constants::computeCapabilityMinor);
-        info_ = {.id = id_.c_str(),
-                 .name = name_.data(),
-                 .memory_bytes = static_cast<int64_t>(memoryBytes),
-                 .compute_units = attribute(constants::multiprocessorCount),
-                 .lanes = 32,
-                 .is_hardware_gpu = !llvm::StringRef(name_.data()).contains_insensitive("simulator"),
-                 .max_group_size = 1024,
-                 .max_shared_bytes = attribute(constants::maxSharedBytesPerBlock),
-                 .subgroup_size = 32};
+        info_.id = id_.c_str();
+        info_.name = name_.data();
+        info_.memory_bytes = static_cast<int64_t>(memoryBytes);
+        info_.compute_units = attribute(constants::multiprocessorCount);
+        info_.lanes = 32;
+        info_.is_hardware_gpu = !llvm::StringRef(name_.data()).contains_insensitive("simulator");
+        info_.max_group_size = 1024;
+        info_.max_shared_bytes = attribute(constants::maxSharedBytesPerBlock);
+        info_.subgroup_size = 32;
         if (capability_ < oldestCapability)
             throw DeviceError(llvm::formatv("{0} ({1}) has compute capability {2}.{3}, and Kiln needs 7.5 or later.",
                                             id_, info_.name, capability_ / 10, capability_ % 10));
@@ -43,11 +43,7 @@ public:
     std::string target() const override { return "cuda sm_" + std::to_string(architectureFor(capability_)); }
 
     std::string compile(llvm::Module& module, const Signature& signature, const Options& options, Dump& dump) override {
-        if (signature.usesHostPointers)
-            throw CompileError(llvm::formatv("This kernel cannot run on {0}.\n\n"
-                                             "It follows a captured unmanaged pointer, and a GPU cannot reach the "
-                                             "host's memory.\n  Capture an array or a DeviceArray instead.",
-                                             id_));
+        offload::refuseHostPointers(signature, id_);
         return compileKernel(module, signature, options, architectureFor(capability_), dump).serialize();
     }
 
@@ -80,7 +76,7 @@ private:
     std::optional<Started> started_;
 };
 
-int driverDeviceCount() {
+size_t count() {
     if (!hasMathLibrary())
         throw DeviceError("This build of Kiln has no CUDA device: it was made without NVIDIA's libdevice.");
     int count = 0;
@@ -88,27 +84,13 @@ int driverDeviceCount() {
     return count;
 }
 
+std::unique_ptr<Device> open(size_t index, const std::string& id) {
+    return std::make_unique<CudaDevice>(index, id);
+}
+
 } // namespace
 } // namespace cuda
 
-int cudaDeviceCount() {
-    try {
-        return cuda::driverDeviceCount();
-    } catch (const DeviceError&) {
-        return 0;
-    }
-}
-
-Device& cudaDevice(int index) {
-    int count = cuda::driverDeviceCount();
-    if (index < 0 || index >= count)
-        throw DeviceError(llvm::formatv("There is no cuda:{0}: NVIDIA's driver found {1} GPU{2}.", index, count,
-                                        count == 1 ? "" : "s"));
-    // Never destroyed: the driver may have shut down before static destructors run.
-    static auto& devices = *new std::map<int, cuda::CudaDevice>;
-    static std::mutex mutex;
-    std::lock_guard lock(mutex);
-    return devices.try_emplace(index, index).first->second;
-}
+const DeviceFamily cudaDevices = {"cuda", "NVIDIA's driver", cuda::count, cuda::open};
 
 } // namespace kiln

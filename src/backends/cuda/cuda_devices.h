@@ -1,13 +1,10 @@
 #pragma once
 
-#include "runtime/device.h"
+#include "runtime/device_family.h"
 
 namespace kiln {
 
-/// The number of GPUs that NVIDIA's driver finds, which is 0 without one. Some may be too old to open.
-int cudaDeviceCount();
-
-/// The device "cuda:index". Throws a DeviceError that says why if there is none.
-Device& cudaDevice(int index);
+/// The GPUs that NVIDIA's driver finds. Some may be too old to open.
+extern const DeviceFamily cudaDevices;
 
 } // namespace kiln

@@ -1,9 +1,6 @@
 #include "backends/cuda/driver.h"
 
-#include "support/error.h"
-
-#include <dlfcn.h>
-#include <variant>
+#include "support/library.h"
 
 namespace kiln::cuda {
 namespace {
@@ -20,38 +17,26 @@ std::string describe(const DriverApi& api, Result result) {
     return llvm::formatv("{0} ({1})", text, name);
 }
 
-/// The driver, or why there is none. The library stays open, because it has threads of its own.
-std::variant<DriverApi, std::string> openDriver() {
-    void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        return llvm::formatv("NVIDIA's driver could not be loaded ({0}).", dlerror()).str();
-
+DriverApi openDriver() {
+    const Library library("libcuda.so.1", "NVIDIA's driver");
     DriverApi api;
-#define KILN_CUDA_FUNCTION(name, symbol, parameters)                                                                   \
-    api.name = reinterpret_cast<decltype(api.name)>(dlsym(library, #symbol));                                          \
-    if (!api.name)                                                                                                     \
-        return "NVIDIA's driver is too old: it lacks " #symbol ".";
+#define KILN_CUDA_FUNCTION(name, symbol, parameters) library.find(api.name, #symbol);
     KILN_CUDA_FUNCTIONS(KILN_CUDA_FUNCTION)
 #undef KILN_CUDA_FUNCTION
 
     int version = 0;
     if (api.driverGetVersion(&version) == constants::success && version < oldestVersion)
-        return llvm::formatv("NVIDIA's driver is too old: it supports CUDA {0}.{1}, and Kiln needs 11.0.",
-                             version / 1000, version % 1000 / 10)
-            .str();
+        throw DeviceError(llvm::formatv("NVIDIA's driver is too old: it supports CUDA {0}.{1}, and Kiln needs 11.0.",
+                                        version / 1000, version % 1000 / 10));
     if (Result result = api.init(0); result != constants::success)
-        return "NVIDIA's driver did not start: " + describe(api, result) + ".";
+        throw DeviceError("NVIDIA's driver did not start: " + describe(api, result) + ".");
     return api;
 }
 
 } // namespace
 
 const DriverApi& driver() {
-    // Never destroyed: finalisers and other threads may still call while the process exits.
-    static const auto& opened = *new std::variant(openDriver());
-    if (const auto* reason = std::get_if<std::string>(&opened))
-        throw DeviceError(*reason);
-    return std::get<DriverApi>(opened);
+    return openOnce<openDriver>();
 }
 
 void check(Result result, std::string_view who, std::string_view action) {

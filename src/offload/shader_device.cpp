@@ -1,0 +1,52 @@
+#include "offload/shader_device.h"
+
+#include "ir/features.h"
+#include "offload/shader_program.h"
+#include "support/error.h"
+
+namespace kiln::offload {
+
+bool mayShareMemory() {
+    return llvm::StringRef(std::getenv("KILN_SHARED_MEMORY")) != "off";
+}
+
+ShaderDevice::ShaderDevice(std::string id, Description description)
+    : id_(std::move(id)), description_(std::move(description)) {
+    const shader::Target& target = description_.target;
+    kiln_device_info& info = description_.info;
+    info.id = id_.c_str();
+    info.name = description_.name.c_str();
+    info.lacks_doubles = (target.lacks & Feature::Doubles) != 0;
+    info.lacks_wide_atomics = (target.lacks & Feature::WideAtomics) != 0;
+    info.flushes_floats = !target.floats.subnormals;
+    info.flushes_doubles = !info.lacks_doubles && !target.doubles.subnormals;
+    info.subgroup_size = static_cast<int32_t>(std::clamp(target.subgroupSize, 1U, 32U));
+    info.max_shared_bytes -= static_cast<int32_t>(shader::reservedSharedBytes(target, info.max_group_size));
+}
+
+std::string ShaderDevice::compile(llvm::Module& module, const Signature& signature, const Options& options,
+                                  Dump& dump) {
+    refuseHostPointers(signature, id_);
+    if (signature.group.size[2] > description_.maxBlockDepth)
+        throw CompileError(llvm::formatv("This kernel cannot run on {0}.\n\nIts groups are {1} items deep, and the "
+                                         "device allows {2}.\n  Launch groups that are wider instead.",
+                                         id_, signature.group.size[2], description_.maxBlockDepth));
+    const shader::CompiledKernel kernel = shader::compileKernel(module, signature, options, description_.target, dump);
+    if (dump.enabled()) {
+        dumpBinary(kernel.general, "general", dump);
+        if (!kernel.tuned.source.empty())
+            dumpBinary(kernel.tuned, "tuned", dump);
+    }
+    return kernel.serialize();
+}
+
+std::shared_ptr<Program> ShaderDevice::load(std::string_view code, const Signature& signature) {
+    return std::make_shared<ShaderProgram>(*started().gpu, memory(), shader::CompiledKernel::parse(code), signature);
+}
+
+ShaderDevice::Started& ShaderDevice::started() {
+    std::lock_guard lock(mutex_);
+    return started_ ? *started_ : started_.emplace(start(description_));
+}
+
+} // namespace kiln::offload
