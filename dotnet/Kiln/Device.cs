@@ -1,4 +1,5 @@
 using System.Diagnostics.CodeAnalysis;
+using Kiln.Diagnostics;
 using Kiln.Groups;
 using Kiln.Interop;
 using Kiln.Launching;
@@ -125,12 +126,8 @@ public sealed unsafe partial class Device
     private void Run(in Extent extent, Delegate body)
     {
         ArgumentNullException.ThrowIfNull(body);
-        if (extent.IsEmpty)
-            return;
-        if (IsDebug)
-            DebugLoop.Run(extent, body);
-        else
-            Capture.Launch(this, extent, body);
+        if (!extent.IsEmpty)
+            Supervisor.Launch(this, extent, body);
     }
 
     private static Device Open(string id) => Canonical(Native.OpenDevice(id));

@@ -18,6 +18,15 @@ public sealed record KernelOptions
     private const int MostStackBytes = 256 * 1024, MostLanes = 64;
     private const long MostHeapBytes = 2L << 30;
 
+    private static readonly bool VerifiesByDefault = Environment.GetEnvironmentVariable("KILN_VERIFY") is not (null or "" or "0");
+
+    /// <summary>
+    /// Whether each launch also runs on the CLR, on a copy and in several orders, and throws a
+    /// <see cref="KernelVerifyException"/> if the results differ. This is slow. The default is false, unless the
+    /// environment variable <c>KILN_VERIFY</c> is 1.
+    /// </summary>
+    public bool Verify { get; init; } = VerifiesByDefault;
+
     /// <summary>How exact floating-point results are. The default is <see cref="MathMode.Precise"/>.</summary>
     public MathMode Math
     {

@@ -17,7 +17,7 @@ KILN_API kiln_status kiln_kernel_code(kiln_kernel* kernel, int32_t regions_may_o
    as src/inspect/inspector.h says, and last until this thread's next call. */
 KILN_API kiln_status kiln_kernel_inspect(kiln_device* device, const kiln_request* request, kiln_clr clr, void* context,
                                          kiln_kernel** kernel, kiln_bytes* findings);
-/* The two members of src/inspect/latitude.h's Latitude, until this thread's next call. */
+/* The members of src/inspect/latitude.h's Latitude, until this thread's next call. */
 KILN_API kiln_status kiln_kernel_latitude(kiln_kernel* kernel, kiln_bytes* latitude);
 
 #ifdef __cplusplus

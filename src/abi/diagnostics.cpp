@@ -31,6 +31,7 @@ kiln_status kiln_kernel_latitude(kiln_kernel* kernel, kiln_bytes* latitude) {
         ByteWriter writer;
         writer.writeList(found.regions);
         writer.write(found.throws);
+        writer.write(uint32_t{found.mayWait});
         *latitude = keepUntilNextCall(writer.bytes());
     });
 }

@@ -3,6 +3,8 @@
 #include "inspect/regions.h"
 #include "ir/intrinsics.h"
 
+#include <llvm/ADT/SCCIterator.h>
+
 using namespace llvm;
 
 namespace kiln {
@@ -21,12 +23,12 @@ public:
                     visit(instruction);
         } while (changed_);
 
-        Latitude result = {{}, throws_};
+        Latitude result = {{}, throws_, mayWait()};
         for (const RegionUse& region : signature_.regions) {
             const Value* parameter = item_.getArg(signature_.rank + region.slot);
             const bool isShared = updates_.contains(parameter) || updates_.contains(anywhere);
             result.regions.push_back(memory_.lookup(parameter) | memory_.lookup(anywhere) |
-                                     (isShared ? Latitude::Shared : 0));
+                                     (isShared ? Latitude::Shared : 0) | (region.reads() ? Latitude::Reread : 0));
         }
         return result;
     }
@@ -34,6 +36,24 @@ public:
 private:
     /// Stands for the memory behind a pointer whose origin is unknown.
     static constexpr const Value* anywhere = nullptr;
+
+    /// A loop that ends on what an atomic operation gives, unless it retries an exchange, which succeeds when alone.
+    bool mayWait() const {
+        for (auto cycle = scc_begin(&item_); !cycle.isAtEnd(); ++cycle) {
+            bool observes = false, retries = false, endsOnOrder = false;
+            for (BasicBlock* block : cycle.hasCycle() ? ArrayRef(*cycle) : ArrayRef<BasicBlock*>()) {
+                for (const Instruction& instruction : *block) {
+                    observes |= (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
+                    retries |= isa<AtomicCmpXchgInst>(instruction) && instruction.getOperand(1) != instruction.getOperand(2);
+                }
+                endsOnOrder |= (values_.lookup(block->getTerminator()) & Latitude::Ordered) &&
+                               any_of(successors(block), [&](BasicBlock* next) { return !is_contained(*cycle, next); });
+            }
+            if (observes && endsOnOrder && !retries)
+                return true;
+        }
+        return false;
+    }
 
     bool raise(uint32_t& flags, uint32_t more) {
         const bool grows = (more & ~flags) != 0;

@@ -17,11 +17,15 @@ struct Latitude {
         FloatBits = 4,
         /// Of a region: several items update one place, atomically.
         Shared = 8,
+        /// Of a region: the kernel reads it, so an item may build on what another wrote.
+        Reread = 16,
     };
     /// For each region, what may be stored in it.
     std::vector<uint32_t> regions;
     /// For whether an item throws.
     uint32_t throws = 0;
+    /// Whether a loop may wait for another item, so that not every order of the items ends.
+    bool mayWait = false;
 };
 
 /// Follows the inexact values of the item through data, control and memory. It errs towards more latitude.

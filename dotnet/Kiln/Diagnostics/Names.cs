@@ -15,6 +15,21 @@ internal static class Names
     public static string Of(MethodInfo body) =>
         DisplayNames.Of(body = UsersMethod(body)) + (SourceLines.Describe(body, 0) is [_, ..] line ? $" ({line})" : "");
 
+    /// <summary>The body's first line, or without a PDB its name.</summary>
+    public static string PositionOf(MethodInfo body) =>
+        SourceLines.Describe(body = UsersMethod(body), 0) is [_, ..] line ? line : DisplayNames.Of(body);
+
+    /// <summary>The subscript of an element that is counted in the order of memory.</summary>
+    public static string Index(object elements, long index)
+    {
+        if (elements is not Array array)
+            return $"[{index}]";
+        var indices = new long[array.Rank];
+        for (int axis = array.Rank - 1; axis >= 0; index /= array.GetLength(axis--))
+            indices[axis] = array.GetLowerBound(axis) + index % array.GetLength(axis);
+        return $"[{string.Join(", ", indices)}]";
+    }
+
     /// <summary>The body itself, or the Execute of the struct that it calls.</summary>
     public static MethodInfo UsersMethod(MethodInfo body) =>
         body.DeclaringType is { GenericTypeArguments: [var kernel] } owner && owner.IsAssignableTo(typeof(StructBody))

@@ -5,29 +5,27 @@ namespace Kiln.Launching;
 /// <summary>The Debug device's launch: a plain loop on the CLR.</summary>
 internal static class DebugLoop
 {
-    public static void Run(in Extent extent, Delegate body)
+    public static void Run(Device device, in Extent extent, Delegate body) => Run(extent, body, Schedule.Forward(extent));
+
+    public static void Run(in Extent extent, Delegate body, Schedule schedule)
     {
+        using var launch = new DebugLaunch(schedule.AddressOf);
         if (extent.HasGroups)
         {
             DebugGroup.Run(extent, body);
             return;
         }
-        long x = 0, y = 0, z = 0;
-        using var launch = new DebugLaunch();
-        try
+        foreach (long item in schedule.Units)
         {
-            for (z = 0; z < extent.Depth; z++)
+            (long x, long y, long z) = Schedule.PositionOf(extent, item);
+            try
             {
-                for (y = 0; y < extent.Height; y++)
-                {
-                    for (x = 0; x < extent.Width; x++)
-                        RunItem(body, x, y, z);
-                }
+                RunItem(body, x, y, z);
             }
-        }
-        // A filter that catches nothing lets the debugger stop where the exception was thrown.
-        catch (Exception thrown) when (Label(thrown, extent.Index(x, y, z)))
-        {
+            // A filter that catches nothing lets the debugger stop where the exception was thrown.
+            catch (Exception thrown) when (Label(thrown, extent.Index(x, y, z)))
+            {
+            }
         }
     }
 

@@ -7,26 +7,32 @@ internal sealed class DebugLaunch : IDisposable
     private static DebugLaunch? current;
 
     private readonly DebugLaunch? outer = current;
-    private readonly HashSet<DeviceMemory> acquired = [];
+    private readonly Dictionary<DeviceMemory, nint> addresses = [];
+    private readonly Func<DeviceMemory, nint>? copies;
 
-    public DebugLaunch() => current = this;
+    /// <summary>With <paramref name="copies"/>, the body may index any device's arrays, and reaches those.</summary>
+    public DebugLaunch(Func<DeviceMemory, nint>? copies = null) => (this.copies, current) = (copies, this);
 
     public static DebugLaunch? Current => current;
 
     /// <summary>Does at an array's first use what other devices do before the launch.</summary>
-    public void Use(DeviceMemory memory)
+    public nint AddressOf(DeviceMemory memory)
     {
-        if (acquired.Contains(memory))
-            return;
-        memory.Acquire(Device.Debug);
-        acquired.Add(memory);
+        if (addresses.TryGetValue(memory, out nint address))
+            return address;
+        if (copies != null)
+            return addresses[memory] = copies(memory);
+        addresses[memory] = address = memory.Acquire(Device.Debug).Address;
         memory.WaitForQueuedWork();
+        return address;
     }
 
     public void Dispose()
     {
         current = outer;
-        foreach (DeviceMemory memory in acquired)
+        if (copies != null)
+            return;
+        foreach (DeviceMemory memory in addresses.Keys)
             memory.Release();
     }
 }

@@ -84,8 +84,7 @@ public abstract unsafe class DeviceMemory : IDisposable
         DebugLaunch launch = DebugLaunch.Current ?? throw new InvalidOperationException(
             "The host cannot index a DeviceArray: its elements are on the device, and only a kernel can reach them. " +
             "Read them with ToArray or CopyTo, and write them with CopyFrom.");
-        launch.Use(this);
-        return ref Unsafe.AsRef<byte>((void*)region.Address);
+        return ref Unsafe.AsRef<byte>((void*)launch.AddressOf(this));
     }
 
     /// <summary>Keeps the memory for use by <paramref name="device"/> until <see cref="Release"/>.</summary>
@@ -102,6 +101,11 @@ public abstract unsafe class DeviceMemory : IDisposable
         allocation.DangerousAddRef(ref added);
         return region;
     }
+
+    internal bool IsUsableOn(Device device) => !disposed && !allocation.IsDisposed && device.SharesMemoryWith(Device);
+
+    internal bool Overlaps(DeviceMemory other) => allocation == other.allocation &&
+        Math.Max(region.Address, other.region.Address) < Math.Min(region.Address + Bytes, other.region.Address + other.Bytes);
 
     internal void Release() => allocation.DangerousRelease();
 

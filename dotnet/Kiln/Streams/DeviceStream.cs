@@ -1,6 +1,7 @@
 using System.Diagnostics.CodeAnalysis;
 using System.Runtime.CompilerServices;
 using System.Runtime.ExceptionServices;
+using Kiln.Diagnostics;
 using Kiln.Interop;
 using Kiln.Launching;
 using Kiln.Precompiled;
@@ -158,6 +159,28 @@ public sealed partial class DeviceStream : IDisposable, IAsyncDisposable
     /// <summary>Leaves an exception to the next <see cref="Synchronize"/>, unless an earlier one is waiting.</summary>
     internal void Defer(Exception? failure) => Interlocked.CompareExchange(ref earlyFailure, failure, null);
 
+    /// <summary>Runs work that waits for its own launches, and leaves what their items throw to the next wait.</summary>
+    internal void RunInTurn(Action work)
+    {
+        lock (handle)
+        {
+            AwaitTurn();
+            Exception? first = Interlocked.Exchange(ref earlyFailure, null);
+            try
+            {
+                work();
+            }
+            catch (Exception thrown) when (thrown is OperationCanceledException || thrown.Data.Contains(Extent.IndexKey))
+            {
+                first ??= thrown;
+            }
+            finally
+            {
+                Defer(first);
+            }
+        }
+    }
+
     private static EventHandle Mark(StreamHandle stream)
     {
         Native.Check(Native.QueueRecord(stream, out EventHandle end));
@@ -180,25 +203,21 @@ public sealed partial class DeviceStream : IDisposable, IAsyncDisposable
     {
         ArgumentNullException.ThrowIfNull(body);
         ObjectDisposedException.ThrowIf(disposed, this);
-        if (extent.IsEmpty)
-            return;
-        if (Device.IsDebug)
-            RunForDebugger(extent, body);
-        else
-            Capture.Launch(Device, extent, body, this);
+        if (!extent.IsEmpty)
+            Supervisor.Launch(Device, extent, body, this);
         // Else the finaliser could miss this launch's exception.
         GC.KeepAlive(this);
     }
 
     /// <summary>Runs the body now and on this thread, which is one of the orders that a stream allows.</summary>
-    private void RunForDebugger(in Extent extent, Delegate body)
+    internal void RunForDebugger(Device device, in Extent extent, Delegate body)
     {
         lock (handle)
         {
             AwaitTurn();
             try
             {
-                DebugLoop.Run(extent, body);
+                DebugLoop.Run(device, extent, body);
             }
             catch (Exception thrown)
             {
