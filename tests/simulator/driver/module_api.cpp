@@ -38,13 +38,14 @@ struct JitOptions {
     }
 };
 
-unsigned residentBlocks(const Kernel& kernel, unsigned blockSize, std::size_t dynamicSharedBytes) {
+unsigned residentBlocks(const Settings& settings, const Kernel& kernel, unsigned blockSize,
+                        std::size_t dynamicSharedBytes) {
     if (blockSize > kernel.function.maxThreads || dynamicSharedBytes > kernel.maxDynamicSharedBytes)
         return 0;
     const std::uint64_t sharedBytes = std::max<std::uint64_t>(kernel.function.sharedBytes + dynamicSharedBytes, 1);
     return std::min<std::uint64_t>({maxBlocksPerMultiprocessor,
                                     maxThreadsPerMultiprocessor / alignUp(blockSize, warpSize),
-                                    maxSharedBytesPerMultiprocessor / sharedBytes});
+                                    settings.mostSharedBytes() / sharedBytes});
 }
 
 void checkShape(const Launch& launch, const Kernel& kernel) {
@@ -188,7 +189,7 @@ CUresult cuFuncSetAttribute(CUfunction handle, CUfunction_attribute attribute, i
         if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
             return;
         if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ||
-            static_cast<unsigned>(value) > maxSharedBytesPerMultiprocessor - kernel.function.sharedBytes)
+            static_cast<unsigned>(value) > driver.settings.mostSharedBytes() - kernel.function.sharedBytes)
             violation(CUDA_ERROR_INVALID_VALUE, "attribute ", attribute, " cannot be set to ", value);
         kernel.maxDynamicSharedBytes = value;
     });
@@ -199,7 +200,8 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction han
     return withContext([&](Driver& driver, Context&) {
         if (blockSize <= 0)
             violation(CUDA_ERROR_INVALID_VALUE, "a block cannot have ", blockSize, " threads");
-        required(blocks) = static_cast<int>(residentBlocks(*driver.kernels[handle], blockSize, dynamicSharedBytes));
+        required(blocks) =
+            static_cast<int>(residentBlocks(driver.settings, *driver.kernels[handle], blockSize, dynamicSharedBytes));
     });
 }
 
@@ -211,7 +213,8 @@ CUresult cuOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, CUfunct
         const int largest = static_cast<int>(kernel.function.maxThreads);
         for (int size = limit > 0 ? std::min(limit, largest) : largest; size > 0; size = (size - 1) & -int{warpSize}) {
             const std::size_t sharedBytes = sharedBytesFor != nullptr ? sharedBytesFor(size) : dynamicSharedBytes;
-            const auto blocks = static_cast<int>(residentBlocks(kernel, size, sharedBytes) * multiprocessorCount);
+            const auto blocks =
+                static_cast<int>(residentBlocks(driver.settings, kernel, size, sharedBytes) * multiprocessorCount);
             if (blocks * size > *gridSize * *blockSize) {
                 *gridSize = blocks;
                 *blockSize = size;

@@ -23,6 +23,17 @@ void readNumber(const char* name, Number& number, std::string_view optionalPrefi
 
 } // namespace
 
+unsigned Settings::mostSharedBytes() const {
+    switch (architecture) {
+    case 75: return 64 << 10;
+    case 80:
+    case 87: return 163 << 10;
+    case 90:
+    case 100: return 227 << 10;
+    default: return 99 << 10;
+    }
+}
+
 Settings Settings::fromEnvironment() {
     Settings settings;
     readNumber("KILN_SIMULATOR_DEVICES", settings.deviceCount);

@@ -10,6 +10,9 @@ struct Settings {
     std::uint64_t memoryBytes = 16ULL << 30; ///< KILN_SIMULATOR_MEMORY, for each device
     unsigned architecture = 75;              ///< KILN_SIMULATOR_ARCH, as `90` or `sm_90`
 
+    /// What one block can ask for.
+    [[nodiscard]] unsigned mostSharedBytes() const;
+
     static Settings fromEnvironment();
 };
 
@@ -21,6 +24,5 @@ constexpr unsigned maxGridHeight = 0xffff;
 constexpr unsigned maxThreadsPerMultiprocessor = 1024;
 constexpr unsigned maxBlocksPerMultiprocessor = 16;
 constexpr unsigned maxSharedBytesPerBlock = 48 << 10;
-constexpr unsigned maxSharedBytesPerMultiprocessor = 64 << 10;
 
 } // namespace kiln::simulator

@@ -12,7 +12,7 @@ Decoder findDecoder(const Statement& statement) {
     static const Decoders others = [] {
         Decoders all;
         for (auto family : {integerDecoders, bitDecoders, comparisonDecoders, conversionDecoders, movementDecoders,
-                            atomicDecoders, controlDecoders, collectiveDecoders})
+                            atomicDecoders, controlDecoders, collectiveDecoders, matrixDecoders, asyncCopyDecoders})
             all.merge(family());
         return all;
     }();
@@ -72,9 +72,10 @@ void decodePacked(Statement& statement, Type half) {
 } // namespace
 
 void decode(Statement& statement) {
-    const bool isAtomic = statement.opcode() == "atom" || statement.opcode() == "red";
+    const bool staysWhole =
+        statement.opcode() == "atom" || statement.opcode() == "red" || statement.opcode() == "ldmatrix";
     for (std::string_view& modifier : statement.modifiers) {
-        if (!modifier.ends_with("x2") || isAtomic || statement.arguments.empty())
+        if (!modifier.ends_with("x2") || staysWhole || statement.arguments.empty())
             continue;
         modifier.remove_suffix(2);
         const std::optional<Type> half = Type::named(modifier);

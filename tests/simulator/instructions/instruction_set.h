@@ -20,5 +20,7 @@ Decoders movementDecoders();
 Decoders atomicDecoders();
 Decoders controlDecoders();
 Decoders collectiveDecoders();
+Decoders matrixDecoders();
+Decoders asyncCopyDecoders();
 
 } // namespace kiln::simulator

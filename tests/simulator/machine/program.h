@@ -85,6 +85,7 @@ struct Instruction {
     std::uint32_t line = 0;
     std::array<Operand, 8> operands{}; ///< Results first.
     Address address;
+    std::vector<Operand> inputs;        ///< Of an instruction that has too many for `operands`.
     std::vector<std::uint32_t> targets; ///< Where a branch may go.
 };
 

@@ -24,6 +24,7 @@ void Warp::start(unsigned firstThread, unsigned threads) {
     firstThread_ = firstThread;
     live_ = allLanes >> (warpSize - threads);
     polls_ = 0;
+    std::ranges::for_each(copies, &AsyncCopies::drop);
     const Function& kernel = *grid.launch.kernel;
     park({&enter(kernel, live_, nullptr), kernel.code.data(), live_});
 }

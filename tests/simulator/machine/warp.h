@@ -1,5 +1,6 @@
 #pragma once
 
+#include "machine/async_copies.h"
 #include "machine/program.h"
 
 #include <memory>
@@ -64,6 +65,7 @@ public:
     [[nodiscard]] const Register& offered() const { return offered_; }
 
     Grid& grid;
+    std::array<AsyncCopies, warpSize> copies;
 
 private:
     struct Frame {

@@ -97,6 +97,11 @@ void Statement::requireArguments(std::size_t count) const {
         rejectPtx(text_, " takes ", count, " operands, not ", arguments.size());
 }
 
+void Statement::requireArchitecture(unsigned oldest) const {
+    if (builder.program.architecture < oldest)
+        rejectPtx(text_, " needs a target of sm_", oldest, " or later");
+}
+
 void Statement::reject() const {
     rejectPtx("unknown instruction ", text_);
 }

@@ -70,6 +70,7 @@ public:
     Type takeType();
     Space takeSpace();
     void requireArguments(std::size_t count) const;
+    void requireArchitecture(unsigned oldest) const;
     [[noreturn]] void reject() const;
 
     Operand source(const Argument& argument, Type type);

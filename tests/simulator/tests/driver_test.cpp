@@ -31,8 +31,8 @@ TEST_F(Driver, OccupancyFallsWithSharedMemory) {
     int threads = 0;
     EXPECT_OK(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel("add"), 128, 0));
     EXPECT_EQ(blocks, 8);
-    EXPECT_OK(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel("add"), 128, 20000));
-    EXPECT_EQ(blocks, 3);
+    EXPECT_OK(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel("add"), 128, 48000));
+    EXPECT_EQ(blocks, 4);
     EXPECT_OK(cuOccupancyMaxPotentialBlockSize(&blocks, &threads, kernel("add"), nullptr, 0, 600));
     EXPECT_EQ(threads, 512);
 }

@@ -69,6 +69,21 @@ TEST_F(Guards, MisalignedVector) {
     expectFault("ld.global.v2.u16 {h1, h2}, [argument+2];", CUDA_ERROR_MISALIGNED_ADDRESS, "misaligned access to 4");
 }
 
+TEST_F(Guards, MatrixInstructionInPartOfAWarp) {
+    expectFault(".shared .align 16 .b8 rows[16]; ldmatrix.sync.aligned.m8n8.x1.shared.b16 {r}, [rows];",
+                CUDA_ERROR_ILLEGAL_INSTRUCTION, "only lanes 0xffff run a matrix instruction", 16);
+}
+
+TEST_F(Guards, AnAsynchronousCopyLandsOnlyWhenItIsAwaited) {
+    const CUdeviceptr words = upload(std::vector{5, 0, 0});
+    EXPECT_OK(launch(kernelAround(".shared .align 4 .b8 cell[4]; cp.async.ca.shared.global [cell], [argument], 4;"
+                                  "cp.async.commit_group; cp.async.wait_group 1;"
+                                  "ld.shared.u32 r, [cell]; st.global.u32 [argument+4], r; cp.async.wait_group 0;"
+                                  "ld.shared.u32 r, [cell]; st.global.u32 [argument+8], r;"),
+                     {}, words));
+    EXPECT_EQ(download<int>(words, 3), (std::vector{5, 0x7b7b7b7b, 5}));
+}
+
 TEST_F(Guards, SharedOverrun) {
     expectFault(".shared .b32 a[2]; st.shared.u32 [a+8], 0;", CUDA_ERROR_ILLEGAL_ADDRESS, "8 bytes of shared memory");
 }

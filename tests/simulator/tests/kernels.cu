@@ -1,6 +1,9 @@
 // CUDA C with known answers. nvcc compiles it to PTX when the tests are built.
 #include "portable.h"
 
+#include <cuda_fp16.h>
+#include <cuda_pipeline.h>
+
 using portable::Bits;
 
 namespace {
@@ -160,6 +163,38 @@ KERNEL genericPointers(const __grid_constant__ int4 parameter, int* results) {
 KERNEL reverseVectors(const char4* __restrict__ bytes, int4* __restrict__ words) {
     const char4 value = bytes[threadIdx.x];
     words[threadIdx.x] = {value.w, value.z, value.y, value.x};
+}
+
+/// The product of a 16 by 16 matrix and the last 8 columns of another, whose last row the copy leaves out.
+KERNEL multiplyTiles(const int* left, const int* right, float* product) {
+    __shared__ alignas(16) int numbers[2][256];
+    __shared__ alignas(16) __half factors[2][16][16];
+    const unsigned lane = threadIdx.x;
+    for (unsigned i = 4 * lane; i < 256; i += 128) {
+        __pipeline_memcpy_async(&numbers[0][i], left + i, 16);
+        __pipeline_memcpy_async(&numbers[1][i], right + i, 16, i < 240 ? 0 : 16);
+        __pipeline_commit();
+    }
+    __pipeline_wait_prior(0);
+    __syncwarp();
+    for (unsigned i = lane; i < 512; i += 32)
+        factors[i / 256][i / 16 % 16][i % 16] = __int2half_rn(numbers[i / 256][i % 256]);
+    __syncwarp();
+
+    unsigned a[4], b[2];
+    float c[4] = {};
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(a[0]), "=r"(a[1]), "=r"(a[2]), "=r"(a[3])
+                 : "l"(__cvta_generic_to_shared(&factors[0][lane % 16][lane / 16 * 8])));
+    asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0, %1}, [%2];"
+                 : "=r"(b[0]), "=r"(b[1])
+                 : "l"(__cvta_generic_to_shared(&factors[1][lane % 16][8])));
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+        "{%0, %1, %2, %3};"
+        : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+    for (unsigned i = 0; i < 4; ++i)
+        product[(8 * ((lane / 4) + (i / 2 * 8))) + (lane % 4 * 2) + (i % 2)] = c[i];
 }
 
 KERNEL add(int* values, int amount) {

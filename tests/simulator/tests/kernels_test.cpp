@@ -180,6 +180,20 @@ TEST_F(Kernels, GenericPointersReachEverySpace) {
     EXPECT_EQ(download<int>(results, 5), (std::vector{109, 201, 302, 5, 30}));
 }
 
+TEST_F(Kernels, TensorCoresMultiplyWhatWasCopiedAsynchronously) {
+    std::vector<int> left = countFromZero(256);
+    std::vector<int> right = left;
+    std::ranges::shuffle(right, std::mt19937(1));
+    std::vector<float> expected(128);
+    for (unsigned i = 0; i < expected.size(); ++i)
+        for (unsigned k = 0; k < 15; ++k)
+            expected[i] += static_cast<float>(left[(i / 8 * 16) + k] * right[(k * 16) + 8 + (i % 8)]);
+
+    const CUdeviceptr product = allocate(expected.size() * sizeof(float));
+    EXPECT_OK(launch(kernel("multiplyTiles"), {1, 32}, upload(left), upload(right), product));
+    EXPECT_EQ(download<float>(product, expected.size()), expected);
+}
+
 TEST_F(Kernels, VectorsAreLoadedAndStored) {
     const CUdeviceptr words = allocate(8 * sizeof(int));
     EXPECT_OK(
