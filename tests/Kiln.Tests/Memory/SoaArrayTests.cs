@@ -66,6 +66,20 @@ public class SoaArrayTests
     }
 
     [Theory, EachDevice]
+    public void AKernelMovesOnlyTheFieldsThatItUses(Device device)
+    {
+        using DeviceSoaArray<Particle> p = device.AllocateSoa<Particle>(N);
+        using DeviceSoaArray<Large> large = device.AllocateSoa<Large>(N);
+        using DeviceArray<float> x = device.Allocate<float>(N);
+        Assert.Equal(["load float", "store float"], Accesses(i => x[i] = p[i].Position.X));
+        Assert.Equal(["load i16", "store double"], Accesses(i => p[i] = p[i] with { Mass = p[i].Kind }));
+        Assert.Equal(["load i32", "store i64"], Accesses(i => large[i] = large[i] with { Time = large[i].Id }));
+
+        IEnumerable<string> Accesses(Action<int> body) =>
+            Regex.Matches(device.Inspect(body).Ir, @"\b(load|store) \w+(?=.*, ptr)").Select(match => match.Value);
+    }
+
+    [Theory, EachDevice]
     public void MistakesAreNamed(Device device)
     {
         using DeviceSoaArray<Particle> array = device.AllocateSoa<Particle>(2);
