@@ -12,6 +12,7 @@
 #include "gpu/step_pointers.h"
 #include "gpu/thread_plan.h"
 #include "gpu/unroll.h"
+#include "gpu/unroll_array_loops.h"
 #include "ir/source_lines.h"
 #include "passes/optimize.h"
 #include "support/error.h"
@@ -118,6 +119,8 @@ CompiledKernel compileKernel(Module& module, const Signature& signature, const O
     {
         PassRunner passes(module, dump, target.get());
         optimizeItem(passes);
+        if (unrollArrayLoops(passes))
+            optimizeItem(passes);
         passes.run("clamps", itemFunction(module), formClamps);
     }
 
