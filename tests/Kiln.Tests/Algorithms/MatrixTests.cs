@@ -21,7 +21,7 @@ public class MatrixTests
     public void FloatProductsSumInTheOrderOfAPlainLoop(Device device)
     {
         foreach ((int rows, int depth, int columns) in Sizes.Of(device,
-            [(0, 3, 2), (2, 0, 3), (1, 1, 1), (6, 8, 64), (7, 17, 65), (65, 7, 3)],
+            [(0, 3, 2), (2, 0, 3), (1, 1, 1), (6, 8, 64), (7, 17, 65), (129, 7, 3)],
             (13, 1025, 17), (129, 40, 127), (1500, 9, 1540)))
         {
             AssertMultiplies(device, Floats(rows * depth, 1, -1, 1), Floats(depth * columns, 2, -1, 1), rows, depth, columns,

@@ -4,8 +4,7 @@ namespace Kiln.Algorithms;
 internal static class Histograms
 {
     private const int ShortestChunk = 16 * 1024, CountsPerLine = 16;
-    private const int GroupSize = 256, GroupsPerUnit = 8, ElementsPerStep = 4 * GroupSize;
-    private const int FewSharedBins = 512, MostSharedBins = 4096;
+    private const int GroupSize = 256, FewSharedBins = 512, MostSharedBins = 4096;
 
     /// <summary>Fills <paramref name="counts"/>, which are zero.</summary>
     public static void Count<T>(DeviceArray<T> elements, DeviceArray<int> counts, Func<T, int> binOf) where T : unmanaged
@@ -52,18 +51,14 @@ internal static class Histograms
     private static void CountInGroups<T>(DeviceArray<T> elements, DeviceArray<int> counts, Func<T, int> binOf)
         where T : unmanaged
     {
-        Device device = elements.Device;
-        int groups = Math.Min(
-            Tuning.DivideUp(elements.Length, ElementsPerStep), GroupsPerUnit * device.Capabilities.ComputeUnits);
         // Few sizes of shared memory mean few kernels.
         int room = counts.Length <= FewSharedBins ? FewSharedBins : MostSharedBins;
-        device.Launch(groups, GroupSize, g =>
+        elements.Device.Launch(GridLoop.GroupsFor(elements, GroupSize), GroupSize, g =>
         {
-            Span<int> shared = g.Shared<int>(room).Span[..counts.Length];
-            for (long i = g.GlobalIndex; i < elements.LongLength; i += g.Count * GroupSize)
-                CountAtomically(shared, binOf(elements[i]));
+            SharedArray<int> shared = g.Shared<int>(room);
+            GridLoop.ForEach(g, elements, element => CountAtomically(shared.Span[..counts.Length], binOf(element)));
             g.Barrier();
-            for (int bin = g.LocalIndex; bin < shared.Length; bin += GroupSize)
+            for (int bin = g.LocalIndex; bin < counts.Length; bin += GroupSize)
             {
                 if (shared[bin] != 0)
                     Interlocked.Add(ref counts[bin], shared[bin]);

@@ -83,7 +83,7 @@ public static class MatrixExtensions
         CheckShape(result, right.Width, left.Height);
         Operands.CheckApart(left, result);
         Operands.CheckApart(right, result);
-        if (result.LongLength > 0)
+        if (result.LongLength > 0 && (left.Device.HasFewThreads() || !TileProduct.TryRun(left, right, result, adds)))
             PanelProduct<T>.Run(left, right, result, adds);
     }
 

@@ -37,7 +37,7 @@ internal static class PanelProduct<T>
     private static int PanelWidth(Device device, int columns)
     {
         int lanes = device.Capabilities.Lanes, perRegister = Math.Max(4 * lanes / Unsafe.SizeOf<T>(), 1);
-        int registers = columns <= perRegister ? 1 : lanes == 8 ? 2 : 4;
+        int registers = columns <= perRegister ? 1 : columns <= 2 * perRegister || lanes == 8 ? 2 : 4;
         return Math.Min(1 << BitOperations.Log2((uint)(registers * perRegister)), WidestGang);
     }
 

@@ -72,7 +72,8 @@ internal static class BucketSort<TKey, TValue> where TKey : unmanaged where TVal
     {
         Span<int> counts = counters[..digit.Count], places = counters.Slice(MostDigits, digit.Count);
         counts.Clear();
-        digit.Tally(from.Keys, counts);
+        foreach (TKey key in from.Keys)
+            counts[digit.Of(key)]++;
         for (; ; digit = digit.Next)
         {
             for (int value = 0, place = 0; value < counts.Length; value++)

@@ -9,12 +9,6 @@ internal readonly struct Digit<TKey>(ulong least, int shift, int bits) where TKe
     public Digit<TKey> Next => new(least, shift + bits, bits);
 
     public int Of(TKey key) => RadixKey<TKey>.Digit(key, least, shift, Count - 1);
-
-    public void Tally(Span<TKey> keys, Span<int> counts)
-    {
-        foreach (TKey key in keys)
-            counts[Of(key)]++;
-    }
 }
 
 /// <summary>The least and the greatest of some keys, as <see cref="RadixKey{T}"/> maps them.</summary>

@@ -12,8 +12,10 @@ internal static class RadixSort<TKey, TValue> where TKey : unmanaged where TValu
     {
         if (Unsafe.SizeOf<TValue>() > MostCarriedBytes)
             SortIndirectly(table.Keys, table.Values);
-        else
+        else if (table.Device.HasFewThreads())
             CpuRadixSort<TKey, TValue>.Sort(table);
+        else
+            GpuRadixSort<TKey, TValue>.Sort(table);
     }
 
     private static void SortIndirectly(DeviceArray<TKey> keys, DeviceArray<TValue> values)

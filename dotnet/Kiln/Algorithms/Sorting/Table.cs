@@ -46,6 +46,12 @@ internal readonly struct Table<TKey, TValue>(DeviceArray<TKey> keys, DeviceArray
         values?.CopyTo(destination.Values);
     }
 
+    public void WaitForQueuedWork()
+    {
+        keys.WaitForQueuedWork();
+        values?.WaitForQueuedWork();
+    }
+
     /// <summary>Part of the table, inside a kernel.</summary>
     public Rows<TKey, TValue> Rows(int start, int end) =>
         new(keys.AsSpan()[start..end], HasValues ? Values.AsSpan()[start..end] : default);
