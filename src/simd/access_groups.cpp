@@ -19,20 +19,29 @@ struct Address {
     int64_t offset = 0;
 };
 
+void addSummands(Address& address, Value* sum, int64_t scale, unsigned depth) {
+    const APInt* constant = nullptr;
+    Value *left = nullptr, *right = nullptr;
+    if (match(sum, m_APInt(constant)) && constant->isSignedIntN(16)) {
+        address.offset += constant->getSExtValue() * scale;
+    } else if (depth > 0 && match(sum, m_AddLike(m_Value(left), m_Value(right)))) {
+        addSummands(address, left, scale, depth - 1);
+        addSummands(address, right, scale, depth - 1);
+    } else {
+        address.terms.emplace_back(sum, scale);
+    }
+}
+
 /// `a[i]` and `a[i + 1]` are neighbours even if the sum may wrap, as long as neither index is negative.
 void addTerm(Address& address, Value* index, int64_t scale) {
+    constexpr unsigned maxDepth = 5;
     Value* narrow = nullptr;
     if (match(index, m_NNegZExt(m_Value(narrow))) && narrow->getType()->isIntegerTy(32))
-        index = narrow;
-    else if (!index->getType()->isIntegerTy(64))
-        return address.terms.push_back({index, -scale});
-    const APInt* constant = nullptr;
-    Value* rest = nullptr;
-    if (match(index, m_AddLike(m_Value(rest), m_APInt(constant))) && constant->isSignedIntN(16)) {
-        address.offset += constant->getSExtValue() * scale;
-        index = rest;
-    }
-    address.terms.emplace_back(index, scale);
+        addSummands(address, narrow, scale, maxDepth);
+    else if (index->getType()->isIntegerTy(64))
+        addSummands(address, index, scale, maxDepth);
+    else
+        address.terms.emplace_back(index, -scale);
 }
 
 Address decompose(Value* pointer) {
@@ -59,13 +68,17 @@ int64_t windowOf(Instruction& access, LikelyStrides& strides) {
     const auto likely = strides.of(getLoadStorePointerOperand(&access));
     if (likely && !likely->doubtful && (likely->stride == 0 || isDense(likely->stride, size, maxSlots)))
         return std::abs(likely->stride) > size ? std::abs(likely->stride) : 0;
-    return isa<LoadInst>(access) && size >= 4 ? rowBytes : 0;
+    return size >= wordBytes ? rowBytes : wordBytes;
 }
 
 /// A group that later accesses may still join.
 class OpenGroup {
 public:
-    OpenGroup(Instruction& access, Address address, int64_t window) : base_(std::move(address)), window_(window) {
+    OpenGroup(Instruction& access, Address address, int64_t window, ArrayRef<OpenGroup> others)
+        : base_(std::move(address)), window_(window) {
+        for (const OpenGroup& other : others)
+            if (isa<LoadInst>(access) && isa<StoreInst>(other.order_[0]) && other.base_.terms == base_.terms)
+                append_range(overwritten_, make_first_range(other.members_));
         members_.emplace(base_.offset, &access);
         order_.push_back(&access);
     }
@@ -76,14 +89,29 @@ public:
         const int64_t highest = std::max(members_.rbegin()->first, address.offset);
         if (access.getOpcode() != order_[0]->getOpcode() || size != accessSize(*order_[0]) ||
             address.terms != base_.terms || (address.offset - base_.offset) % size != 0 ||
-            highest - lowest >= window_ || !members_.emplace(address.offset, &access).second)
+            highest - lowest >= window_ || is_contained(overwritten_, address.offset) ||
+            !members_.emplace(address.offset, &access).second)
             return false;
         order_.push_back(&access);
         return true;
     }
 
-    bool isBlockedBy(const Instruction& instruction) const {
-        return isa<CheckCall>(instruction) || mayConflict(*order_[0], instruction);
+    /// Whether the group can stay open beyond `instruction`, which its loads or stores then move past.
+    bool tryPass(Instruction& instruction) {
+        if (isa<CheckCall>(instruction))
+            return false;
+        if (!mayConflict(*order_[0], instruction))
+            return true;
+        const int64_t size = accessSize(*order_[0]);
+        if (!isa<LoadInst, StoreInst>(instruction) || !isVectorAccess(instruction) || accessSize(instruction) != size)
+            return false;
+        const Address address = decompose(getLoadStorePointerOperand(&instruction));
+        if (address.terms != base_.terms || (address.offset - base_.offset) % size != 0)
+            return false;
+        if (isa<StoreInst>(order_[0]))
+            return isa<LoadInst>(instruction) && !members_.contains(address.offset);
+        overwritten_.push_back(address.offset);
+        return true;
     }
 
     void close(SmallVectorImpl<AccessGroup>& groups) const {
@@ -102,6 +130,8 @@ private:
     int64_t window_;
     std::map<int64_t, Instruction*> members_;
     SmallVector<Instruction*, 4> order_;
+    /// The offsets whose stores happen after the first load, since they come later or wait for their own group.
+    SmallVector<int64_t, 4> overwritten_;
 };
 
 } // namespace
@@ -132,13 +162,13 @@ SmallVector<AccessGroup> findAccessGroups(BasicBlock& block, LikelyStrides& stri
                 joined = true;
                 return false;
             }
-            if (!group.isBlockedBy(instruction))
+            if (group.tryPass(instruction))
                 return false;
             group.close(groups);
             return true;
         });
         if (canJoin && !joined)
-            open.emplace_back(instruction, address, window);
+            open.push_back(OpenGroup(instruction, address, window, open));
     }
     for (const OpenGroup& group : open)
         group.close(groups);

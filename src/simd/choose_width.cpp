@@ -1,6 +1,8 @@
 #include "simd/cache_gathers.h"
 #include "simd/costs.h"
 #include "simd/item_copy.h"
+#include "simd/row_loops.h"
+#include "simd/tables.h"
 #include "simd/vectorize.h"
 #include "simd/widen.h"
 
@@ -18,6 +20,10 @@ constexpr double divergentLoopOccupancy = 0.4;
 constexpr double costPerScatteredLane = 3;
 /// Moving one field of a row that was loaded whole.
 constexpr double costPerTransposedLane = 1.5;
+/// With its share of the selections between permutations.
+constexpr double costPerPermutation = 3;
+/// What scalar code could do in the time of a load, if it had anything else to do.
+constexpr double costOfWaitingForLoad = 8;
 /// A whole operation in a loop over the active lanes.
 constexpr double costPerReplicatedLane = 8;
 /// More code than this has enough independent work of its own, and takes long to compile at four registers.
@@ -26,11 +32,6 @@ constexpr double maxCostOfSmallKernel = 150;
 constexpr double maxCostOfIteration = 160;
 /// Private memory of all lanes beyond this no longer fits the second-level cache.
 constexpr uint64_t maxScratchBytes = 256 * 1024;
-
-/// Whether `loop` is, or is in, the copy that keeps its checks and runs only where an item is about to fail.
-bool isCold(const Loop* loop) {
-    return loop && (findOptionMDForLoop(loop, "kiln.loop.checked") || isCold(loop->getParentLoop()));
-}
 
 class CostModel {
 public:
@@ -60,6 +61,7 @@ public:
             for (Instruction& instruction : *block) {
                 // Scalar code handles neighbouring fields in one small vector.
                 scalar += trips * operationCost(instruction) / sharers_.lookup_or(&instruction, 1);
+                scalar += trips * (chasesPointers(instruction) ? costOfWaitingForLoad : 0);
                 vector += trips * vectorCost(instruction) / (lanes_ * occupancy);
             }
         }
@@ -69,25 +71,51 @@ public:
     /// How many registers each 32-bit value should take. Several hide the latency of a loop's dependent operations
     /// and share its scalar work, as long as what the loop carries stays in registers.
     unsigned registersPerValue(unsigned rank) {
-        if (costOf(order_.blocks()) > maxCostOfSmallKernel)
+        // Such a loop is unrolled already, and has an address for each lane.
+        if (any_of(instructions(order_.function()), walksAlongRow))
+            return std::max(1U, 16 / lanes_);
+        const bool isRoomy = target_.hasMaskRegisters;
+        if (costOf(order_.blocks()) > maxCostOfSmallKernel * (isRoomy ? 2 : 1))
             return 2;
         if (order_.loops().empty())
-            return any_of(instructions(order_.function()), accessesBytes) ? 4 : 2;
+            return isRoomy || any_of(instructions(order_.function()), accessesBytes) ? 4 : 2;
         // A row is short, and what is left of it runs in narrow vectors.
         unsigned registers = rank == 1 ? 8 : 4;
         for (const Loop* loop : order_.loops().getLoopsInPreorder()) {
             if (!loop->isInnermost() || isCold(loop))
                 continue;
             while (registers > 2 && (registers * registersCarriedBy(*loop) >= target_.registerCount ||
-                                     registers * costOf(loop->blocks()) > maxCostOfIteration))
+                                     registers * costOf(loop->blocks()) > maxCostOfIteration * (isRoomy ? 2 : 1)))
                 registers /= 2;
         }
         return registers;
     }
 
+    /// Whether more than 64 items pay: only in one loop that is a chain of dependent arithmetic.
+    bool isOneChain() const {
+        const auto loops = order_.loops().getLoopsInPreorder();
+        return loops.size() == 1 && !shapes_.isDivergent(loops[0]) && loops[0]->getNumBlocks() == 1 &&
+               none_of(*loops[0]->getHeader(),
+                       [](const Instruction& step) { return step.mayReadOrWriteMemory() || operationCost(step) > 1; });
+    }
+
 private:
     static bool accessesBytes(const Instruction& instruction) {
         return isa<LoadInst, StoreInst>(instruction) && accessSize(instruction) == 1;
+    }
+
+    /// Whether `instruction` is a load whose address comes from what it loaded in the iteration before.
+    bool chasesPointers(Instruction& instruction) const {
+        const Loop* loop = order_.loops()[instruction.getParent()];
+        if (!isa<LoadInst>(instruction) || !loop || !shapes_.isVarying(&instruction))
+            return false;
+        constexpr size_t maxSources = 32;
+        SmallSetVector<Value*, maxSources> sources;
+        sources.insert(getLoadStorePointerOperand(&instruction));
+        for (size_t next = 0; next < std::min(sources.size(), maxSources); next++)
+            if (auto* source = dyn_cast<Instruction>(sources[next]); source && loop->contains(source))
+                sources.insert_range(source->operand_values());
+        return sources.contains(&instruction);
     }
 
     double costOf(auto&& blocks) {
@@ -117,6 +145,8 @@ private:
         if (Value* pointer = getLoadStorePointerOperand(&instruction)) {
             const auto likely = isVectorAccess(instruction) ? strides_.of(pointer) : std::nullopt;
             const size_t sharers = sharers_.lookup_or(&instruction, 1);
+            if (const unsigned permutations = likely ? 0 : permutationsFor(instruction, sharers, target_))
+                return costPerPermutation * permutations;
             if (!likely || likely->doubtful)
                 return lanes_ * (costPerScatteredLane / sharers + (sharers > 1 ? costPerTransposedLane : 0));
             return std::clamp<double>(AbsoluteValue(likely->stride) / 4.0, 1, lanes_ * costPerScatteredLane / 2);
@@ -126,7 +156,8 @@ private:
         if (const auto* atomic = dyn_cast<AtomicRMWInst>(&instruction); atomic && isCombinable(*atomic, shapes_))
             return cost + lanes_;
         const unsigned bits = instruction.getType()->getScalarSizeInBits();
-        if (instruction.isAtomic() || bits > 64 || (instruction.isIntDivRem() && bits > 32))
+        if (instruction.isAtomic() || bits > 64 ||
+            (instruction.isIntDivRem() && bits > 32 && !target_.hasInt64Conversions))
             return lanes_ * (cost + costPerReplicatedLane);
         return cost * registersOf(instruction);
     }
@@ -170,7 +201,7 @@ unsigned chooseWidth(Function& item, unsigned rank, const TargetMachine& machine
     unsigned registers = model.registersPerValue(rank);
     while (registers > 1 && registers * scratchBytes > maxScratchBytes)
         registers /= 2;
-    return std::min(maxVectorWidth, registers * lanes);
+    return std::min(model.isOneChain() ? maxVectorWidth : maxVectorWidth / 2, registers * lanes);
 }
 
 } // namespace kiln

@@ -21,4 +21,15 @@ double operationCost(const Instruction& instruction) {
     return 1;
 }
 
+size_t instructionCountOf(const Loop& loop) {
+    size_t count = 0;
+    for (const BasicBlock* block : loop.blocks())
+        count += block->size();
+    return count;
+}
+
+bool isCold(const Loop* loop) {
+    return loop && (findOptionMDForLoop(loop, "kiln.loop.checked") || isCold(loop->getParentLoop()));
+}
+
 } // namespace kiln

@@ -9,4 +9,7 @@ namespace kiln {
 /// Neighbouring fields are loaded together for each lane, and then transposed.
 Values accessScattered(LaneBuilder& builder, const AccessGroup& group);
 
+/// Asks for the cache line at `address`, which need not be valid.
+void emitPrefetch(llvm::IRBuilderBase& builder, llvm::Value* address);
+
 } // namespace kiln

@@ -5,6 +5,7 @@
 #include "simd/lane_calls.h"
 #include "simd/prepare.h"
 #include "simd/private_memory.h"
+#include "simd/row_loops.h"
 
 using namespace llvm;
 
@@ -70,6 +71,7 @@ uint64_t ItemCopy::prepareFor(unsigned width) {
     if (width > 1) {
         prepare(*function_);
         cacheGathers(*function_);
+        unrollRowLoops(*function_);
     }
     return layOutPrivateMemory(*function_, width, scratch(), workerBytes);
 }

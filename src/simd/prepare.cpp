@@ -2,6 +2,7 @@
 
 #include "passes/simplify_checks.h"
 #include "passes/split_aggregates.h"
+#include "simd/analyses.h"
 #include "simd/lane_calls.h"
 
 #include <llvm/Analysis/CFG.h>
@@ -16,12 +17,6 @@ using namespace llvm;
 
 namespace kiln {
 namespace {
-
-struct Analyses : FunctionAnalysisManager {
-    Analyses() { builder.registerFunctionAnalyses(*this); }
-
-    PassBuilder builder;
-};
 
 /// A case that throws becomes a check, so that a loop which can throw does not become divergent for that.
 void lowerSwitches(Function& function) {

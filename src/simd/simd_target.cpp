@@ -26,6 +26,7 @@ SimdTarget::SimdTarget(const TargetMachine& machine, const Function& function)
     hasMaskRegisters = processor.checkFeatures("+avx512bw");
     registerBits = hasMaskRegisters ? 512 : processor.checkFeatures("+avx") ? 256 : 128;
     registerCount = hasMaskRegisters ? 32 : 16;
+    permutedWords = hasMaskRegisters ? 32 : processor.checkFeatures("+avx2") ? 8 : 0;
     hasSaturatingConversions = false;
     hasInt64Conversions = processor.checkFeatures("+avx512dq");
 }

@@ -23,6 +23,8 @@ struct SimdTarget {
     unsigned registerCount = 32;
     /// Without them, a mask is a vector of 0 and -1, and a masked store is slow.
     bool hasMaskRegisters = false;
+    /// The 32-bit values among which one instruction chooses by a vector of indices; 0 if there is none.
+    unsigned permutedWords = 0;
     bool hasSaturatingConversions = true;
     bool hasInt64Conversions = true;
 };

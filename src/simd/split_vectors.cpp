@@ -11,12 +11,11 @@ using namespace llvm;
 namespace kiln {
 namespace {
 
-/// Short enough that the processor's scheduler sees the stretches of several registers at once.
-constexpr size_t stretchLength = 20;
-
 class Splitter {
 public:
-    Splitter(Function& function, unsigned lanes) : lanes_(lanes), builder_(function.getContext()) {}
+    Splitter(Function& function, const SimdTarget& target)
+        : lanes_(target.registerBits / 32), stretchLength_(target.registerCount < 32 ? 20 : 1),
+          builder_(function.getContext()) {}
 
     bool run(Function& function) {
         for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function))
@@ -45,7 +44,8 @@ private:
     /// Bytes and shorts fill their registers only with more lanes.
     static bool isNarrow(const Value* value) {
         const Type* type = value->getType();
-        return type->isVectorTy() && type->getScalarSizeInBits() != 1 && type->getScalarSizeInBits() < 32;
+        return type->isVectorTy() && !type->isPtrOrPtrVectorTy() && type->getScalarSizeInBits() != 1 &&
+               type->getScalarSizeInBits() < 32;
     }
 
     /// The operand and its part that a shuffle copies to its part `index`, if it does nothing else there.
@@ -67,12 +67,15 @@ private:
         if (count == 1)
             return false;
         if (const auto* load = dyn_cast<LoadInst>(&instruction))
-            return load->isSimple() && load->getType()->getScalarSizeInBits() % 32 == 0;
+            return load->isSimple() && !load->getType()->isPtrOrPtrVectorTy() &&
+                   load->getType()->getScalarSizeInBits() % 32 == 0;
         if (const auto* call = dyn_cast<IntrinsicInst>(&instruction))
-            return isTriviallyVectorizable(call->getIntrinsicID());
+            return isTriviallyVectorizable(call->getIntrinsicID()) ||
+                   call->getIntrinsicID() == Intrinsic::masked_gather;
         if (isa<CastInst>(instruction))
             return partCount(instruction.getOperand(0)) == count;
-        return isa<BinaryOperator, UnaryOperator, CmpInst, SelectInst, FreezeInst, PHINode>(instruction);
+        return isa<BinaryOperator, UnaryOperator, CmpInst, SelectInst, FreezeInst, PHINode, GetElementPtrInst>(
+            instruction);
     }
 
     void visit(Instruction& instruction) {
@@ -92,7 +95,7 @@ private:
         }
         // A shuffle may want any part of its operands.
         const bool crossesParts = isa<ShuffleVectorInst>(instruction) && !getSplatValue(&instruction);
-        if (stretch_.size() >= stretchLength || (crossesParts && usesStretch))
+        if (stretch_.size() >= stretchLength_ || (crossesParts && usesStretch))
             emitStretch(instruction);
         stretch_.push_back(&instruction);
     }
@@ -129,6 +132,8 @@ private:
         if (auto* call = dyn_cast<IntrinsicInst>(&instruction)) {
             CallInst* result = builder_.CreateIntrinsic(type, call->getIntrinsicID(), ArrayRef(operands).drop_back());
             result->copyIRFlags(call);
+            if (call->getIntrinsicID() == Intrinsic::masked_gather)
+                result->setAttributes(call->getAttributes());
             return result;
         }
         Instruction* result = copyWithOperands(builder_, instruction, operands);
@@ -168,6 +173,8 @@ private:
 
     /// The lanes of a part: those of one register of 32-bit values.
     unsigned lanes_;
+    /// Long stretches need fewer registers, but the processor must see those of several parts at once.
+    size_t stretchLength_;
     IRBuilder<> builder_;
     /// What is to be split and has not been emitted yet.
     SmallVector<Instruction*> stretch_;
@@ -179,7 +186,7 @@ private:
 
 bool splitVectors(Function& function, const TargetMachine& target) {
     const bool pruned = EliminateUnreachableBlocks(function);
-    return Splitter(function, SimdTarget(target, function).registerBits / 32).run(function) || pruned;
+    return Splitter(function, SimdTarget(target, function)).run(function) || pruned;
 }
 
 } // namespace kiln

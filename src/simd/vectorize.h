@@ -7,7 +7,7 @@
 
 namespace kiln {
 
-inline constexpr unsigned maxVectorWidth = 64;
+inline constexpr unsigned maxVectorWidth = 128;
 inline constexpr unsigned scratchAlignment = 64;
 
 enum class Lanes {

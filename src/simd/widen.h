@@ -16,6 +16,10 @@ void widen(llvm::Function& function, Shapes& shapes, const BlockMasks& masks, Fa
 // Its parts, each in a file of its own. They emit at the builder's position and return the vector of the result.
 
 llvm::Value* widenArithmetic(LaneBuilder& builder, llvm::Instruction& instruction);
+bool dividesInFloats(const llvm::Instruction& division, const SimdTarget& target);
+llvm::Value* divideInFloats(LaneBuilder& builder, llvm::Instruction& division);
+/// Declares the function that computes `call` for `lanes` sets of arguments.
+llvm::Function* declareVectorMath(MathCall& call, unsigned lanes);
 llvm::Value* widenCall(LaneBuilder& builder, llvm::CallInst& call);
 llvm::Value* widenAtomic(LaneBuilder& builder, llvm::AtomicRMWInst& atomic);
 /// Whether one atomic operation can serve all lanes.

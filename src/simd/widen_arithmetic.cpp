@@ -5,33 +5,6 @@ using namespace llvm;
 namespace kiln {
 namespace {
 
-/// No vector unit divides integers. A floating-point quotient with enough bits truncates to the exact one.
-Value* divideInFloats(LaneBuilder& builder, Instruction& division) {
-    const unsigned opcode = division.getOpcode();
-    const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
-    Type* real = division.getType()->getIntegerBitWidth() <= 16 ? builder.getFloatTy() : builder.getDoubleTy();
-    const auto toReal = [&](Value* integer) {
-        return builder.CreateCast(isSigned ? Instruction::SIToFP : Instruction::UIToFP, integer,
-                                  integer->getType()->getWithNewType(real));
-    };
-    Value* dividend = builder.wide(division.getOperand(0));
-    Value* divisor = builder.wide(division.getOperand(1));
-    Value* ratio = toReal(dividend);
-    if (builder.shapes().isUniform(division.getOperand(1))) {
-        // The reciprocal, which loops hoist, is raised by more than the rounding errors and by less than it would take
-        // to reach the next integer.
-        Value* one = ConstantFP::get(real, real->isFloatTy() ? 1 + 0x1p-20 : 1 + 0x1p-40);
-        ratio = builder.CreateFMul(ratio, builder.splat(builder.CreateFDiv(one, toReal(division.getOperand(1)))));
-    } else {
-        ratio = builder.CreateFDiv(ratio, toReal(divisor));
-    }
-    Value* quotient =
-        builder.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI, ratio, dividend->getType());
-    if (opcode == Instruction::SDiv || opcode == Instruction::UDiv)
-        return quotient;
-    return builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
-}
-
 /// x86 before AVX-512 would convert lane by lane. Here each half is planted in the mantissa of a double; the
 /// subtraction is exact, so the sum rounds once.
 Value* convertInt64ToDouble(LaneBuilder& builder, Value* integers) {
@@ -57,9 +30,11 @@ Value* widenArithmetic(LaneBuilder& builder, Instruction& instruction) {
     Type* type = instruction.getType();
     if (all_of(instruction.operands(), [&](Value* operand) { return builder.shapes().isUniform(operand); }))
         return builder.splat(copyWithOperands(builder, instruction, {}));
+    if (instruction.isIntDivRem() && dividesInFloats(instruction, builder.target()))
+        return divideInFloats(builder, instruction);
     if (instruction.isIntDivRem() &&
         !isSafeToSpeculativelyExecute(&instruction, nullptr, nullptr, nullptr, nullptr, false))
-        return type->getIntegerBitWidth() <= 32 ? divideInFloats(builder, instruction) : builder.replicate(instruction);
+        return builder.replicate(instruction);
     if (isa<SIToFPInst>(instruction) && type->isDoubleTy() && instruction.getOperand(0)->getType()->isIntegerTy(64) &&
         !builder.target().hasInt64Conversions)
         return convertInt64ToDouble(builder, builder.wide(instruction.getOperand(0)));

@@ -16,10 +16,7 @@ Value* widenMath(LaneBuilder& builder, MathCall& call) {
     Values arguments;
     for (Value* argument : call.args())
         arguments.push_back(builder.whereActive(builder.wide(argument), harmless));
-    const auto [stem, suffix] = calleeName(&call).rsplit('.');
-    Function* callee = declarePure(*call.getModule(), stem + ".v" + Twine(builder.width()) + suffix, type,
-                                   SmallVector<Type*>(arguments.size(), type));
-    CallInst* vector = builder.CreateCall(callee, arguments);
+    CallInst* vector = builder.CreateCall(declareVectorMath(call, builder.width()), arguments);
     vector->copyFastMathFlags(&call);
     return vector;
 }
@@ -45,6 +42,13 @@ Value* convertSaturating(LaneBuilder& builder, IntrinsicInst& call) {
 }
 
 } // namespace
+
+Function* declareVectorMath(MathCall& call, unsigned lanes) {
+    Type* type = FixedVectorType::get(call.getType(), lanes);
+    const auto [stem, suffix] = calleeName(&call).rsplit('.');
+    return declarePure(*call.getModule(), stem + ".v" + Twine(lanes) + suffix, type,
+                       SmallVector<Type*>(call.arg_size(), type));
+}
 
 Value* widenCall(LaneBuilder& builder, CallInst& call) {
     if (auto* math = dyn_cast<MathCall>(&call))

@@ -95,12 +95,14 @@ Values widenAccesses(LaneBuilder& builder, LikelyStrides& strides, const AccessG
     if (!likely || !isSpan(builder, group, likely->stride))
         return accessScattered(builder, group);
 
+    const bool isOneGather =
+        isa<LoadInst>(access) && group.members.size() == 1 && builder.target().canGather(access.getType());
     StrideTest test(builder, strides);
     const Span span{test.first(pointer), likely->stride, group};
     return builder.choose(
         test.holds(), likely->doubtful ? LaneBuilder::Odds::Even : LaneBuilder::Odds::Likely,
         [&] { return isa<LoadInst>(access) ? loadLanes(builder, span) : storeLanes(builder, span); },
-        [&] { return likely->doubtful ? accessScattered(builder, group) : replicate(builder, group); });
+        [&] { return likely->doubtful || isOneGather ? accessScattered(builder, group) : replicate(builder, group); });
 }
 
 } // namespace kiln

@@ -37,7 +37,7 @@ protected:
     SpecializingProgram program{
         std::make_shared<NumberedProgram>(general),
         {{.slot = 0, .bits = 32}},
-        [](const uint64_t* arguments) { return std::make_shared<NumberedProgram>(arguments[0]); },
+        [](const Launch& launch) { return std::make_shared<NumberedProgram>(launch.arguments[0]); },
         std::chrono::nanoseconds(0)};
 };
 
@@ -75,7 +75,9 @@ done:
 })",
                                      1, {});
     const std::array<uint64_t, 4> arguments = {0, 3, 70, 1};
-    const CpuCode special = recompileFor(arguments.data(), CpuCode::parse(code.serialize()), {}, Processor::host());
+    Launch launch = {};
+    launch.arguments = arguments.data();
+    const CpuCode special = recompileFor(launch, CpuCode::parse(code.serialize()), {}, Processor::host());
     std::vector<int> results(300);
     ASSERT_FALSE(runCode(special, {300, 1, 1}, {slot(results.data()), 9, 9, 5}));
     for (int i = 0; i < 300; i++)

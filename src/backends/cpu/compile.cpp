@@ -12,6 +12,8 @@
 #include "passes/optimize.h"
 #include "simd/defer_atomics.h"
 #include "simd/legalize_masks.h"
+#include "simd/row_loops.h"
+#include "simd/simd_target.h"
 #include "simd/split_vectors.h"
 #include "support/llvm_errors.h"
 
@@ -75,8 +77,13 @@ std::string bitcodeOf(const Module& module) {
 
 /// Replaces the scalar functions by the row functions of cpu_code.h.
 CodeTraits addRows(Function& general, Function& interior, const Signature& signature, unsigned requestedWidth,
-                   unsigned lanes, const TargetMachine& target) {
+                   unsigned lanes, TargetMachine& target) {
     constexpr unsigned stackedRows = 4;
+    const bool alongRows = requestedWidth == 0 && vectorizeRowLoops(interior, signature.rank, target);
+    if (alongRows) {
+        vectorizeRowLoops(general, signature.rank, target);
+        requestedWidth = 1;
+    }
     CodeTraits traits = {.gangSize = chooseWidth(interior, signature.rank, target, requestedWidth)};
     // Edges and tails need only one register's worth of items.
     traits.generalSize = chooseWidth(general, signature.rank, target, std::min(traits.gangSize, lanes));
@@ -93,9 +100,9 @@ CodeTraits addRows(Function& general, Function& interior, const Signature& signa
         return row;
     };
 
-    if (Function* stacked = signature.rank > 1 ? stackRows(interior, stackedRows) : nullptr) {
+    if (Function* stacked = signature.rank > 1 && !alongRows ? stackRows(interior, stackedRows) : nullptr) {
         // The rows hide latency now, and need the registers.
-        if (requestedWidth == 0)
+        if (requestedWidth == 0 && SimdTarget(target, interior).registerCount < 32)
             traits.gangSize = std::max(traits.generalSize, traits.gangSize / 2);
         traits.stackedRows = stackedRows;
         addRow(stackedRowName, *stacked, traits.gangSize, Lanes::All);
@@ -123,7 +130,7 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
 
     optimizeItem(passes);
     CpuCode code;
-    code.usefulSlots = findUsefulSlots(item, rank);
+    code.usefulSlots = findUsefulSlots(item, signature);
     code.source = code.usefulSlots.empty() ? "" : bitcodeOf(module);
     code.options = options;
 
@@ -162,11 +169,11 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     return code;
 }
 
-CpuCode recompileFor(const uint64_t* arguments, const CpuCode& code, const Signature& signature,
+CpuCode recompileFor(const kiln_launch& launch, const CpuCode& code, const Signature& signature,
                      const Processor& processor) {
     const auto context = makeContext();
     const auto module = valueOrThrow(parseBitcodeFile({code.source, "kernel"}, *context));
-    specialize(itemFunction(*module), signature.rank, code.usefulSlots, arguments);
+    specialize(itemFunction(*module), signature.rank, code.usefulSlots, launch);
     Dump dump("specialized-" + utohexstr(xxh3_64bits(bitcodeOf(*module))));
     return compileForCpu(*module, signature, code.options, processor, dump);
 }

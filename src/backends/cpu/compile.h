@@ -12,8 +12,8 @@ namespace kiln {
 CpuCode compileForCpu(llvm::Module& module, const Signature& signature, const Options& options,
                       const Processor& processor, Dump& dump);
 
-/// Compiles `code` again, for launches whose useful slots have the constants that they have in `arguments`.
-CpuCode recompileFor(const uint64_t* arguments, const CpuCode& code, const Signature& signature,
+/// Compiles `code` again, for launches whose useful slots have the constants that they have in `launch`.
+CpuCode recompileFor(const kiln_launch& launch, const CpuCode& code, const Signature& signature,
                      const Processor& processor);
 
 } // namespace kiln

@@ -32,8 +32,6 @@ inline constexpr const char* stackedRowName = "kiln_stacked_rows";
 inline constexpr const char* guardName = "kiln_guard";
 
 inline constexpr uint64_t cacheLineBytes = 64;
-/// An output of this size would not stay in the caches anyway.
-inline constexpr uint64_t minStreamedBytes = 32 << 20;
 
 /// What a launch must know about a kernel's code.
 struct CodeTraits {

@@ -4,22 +4,43 @@
 #include "backends/cpu/cpu_memory.h"
 #include "backends/cpu/cpu_program.h"
 #include "backends/cpu/host.h"
+#include "backends/cpu/machine_code.h"
 #include "backends/cpu/specializing_program.h"
+#include "backends/cpu/thresholds.h"
 #include "support/compiler_stack.h"
+#include "support/error.h"
 
 namespace kiln {
 namespace {
 
 /// A few times what compiling the kernel again would take.
 std::chrono::microseconds timeBeforeSpecializing(const CpuCode& code) {
+    if (thresholds().isEager)
+        return {};
     return std::chrono::milliseconds(50) + std::chrono::microseconds(10) * code.source.size();
+}
+
+/// The host's processor, or the lesser one that KILN_CPU names.
+Processor chosenProcessor() {
+    const Processor host = Processor::host();
+    const char* name = std::getenv("KILN_CPU");
+    if (!name || !*name)
+        return host;
+    const Processor named = processorNamed(name);
+    for (llvm::StringRef feature : llvm::split(named.features, ','))
+        if (feature.consume_front("+") && host.lacks(feature))
+            throw ArgumentError(
+                llvm::formatv("KILN_CPU is '{0}', which needs {1}; this processor has none.", name, feature));
+    return named;
 }
 
 class CpuDevice final : public Device {
 public:
     const kiln_device_info& info() const override { return info_; }
 
-    std::string target() const override { return processor_.name + ' ' + processor_.features; }
+    std::string target() const override {
+        return processor_.name + ' ' + processor_.features + (thresholds().isEager ? " eager" : "");
+    }
 
     std::string compile(llvm::Module& module, const Signature& signature, const Options& options, Dump& dump) override {
         return compileForCpu(module, signature, options, processor_, dump).serialize();
@@ -30,9 +51,8 @@ public:
         std::shared_ptr<Program> general = loadCpuProgram(code, signature, pool_);
         if (code.usefulSlots.empty())
             return general;
-        auto specializer = [this, code, signature](const uint64_t* arguments) {
-            const CpuCode special =
-                onCompilerStack([&] { return recompileFor(arguments, code, signature, processor_); });
+        auto specializer = [this, code, signature](const Launch& launch) {
+            const CpuCode special = onCompilerStack([&] { return recompileFor(launch, code, signature, processor_); });
             return loadCpuProgram(special, signature, pool_);
         };
         return std::make_shared<SpecializingProgram>(general, code.usefulSlots, specializer,
@@ -42,7 +62,7 @@ public:
     MemorySystem& memory() override { return cpuMemory(); }
 
 private:
-    Processor processor_ = Processor::host();
+    Processor processor_ = chosenProcessor();
     ThreadPool pool_{usableCores()};
     std::string name_ = "CPU (" + processor_.name + ')';
     kiln_device_info info_ = {.id = "cpu",

@@ -1,6 +1,7 @@
 #include "backends/cpu/entry_points.h"
 
 #include "backends/cpu/cpu_code.h"
+#include "simd/tables.h"
 #include "support/error.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -116,6 +117,7 @@ Row addRowFunction(StringRef name, Function& gang, const Function& item, const S
     builder.SetInsertPoint(done);
     builder.CreateRet(passed);
     inlineAndDeleteCallee(*passed);
+    hoistTables(*row);
     return result;
 }
 

@@ -56,6 +56,10 @@ bool Processor::has(StringRef feature) const {
     return is_contained(split(features, ','), "+" + feature.str());
 }
 
+bool Processor::lacks(StringRef feature) const {
+    return is_contained(split(features, ','), "-" + feature.str());
+}
+
 unsigned Processor::vectorBits() const {
     return has("avx512f") ? 512 : has("avx") ? 256 : 128;
 }

@@ -17,6 +17,8 @@ struct Processor {
     static Processor host();
 
     bool has(llvm::StringRef feature) const;
+    /// False too for a feature that is a matter of tuning, and so cannot be asked of the hardware.
+    bool lacks(llvm::StringRef feature) const;
     unsigned vectorBits() const;
 };
 

@@ -5,6 +5,9 @@
 
 #include "backends/cpu/real.h"
 
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicsX86.h>
+
 #include <numbers>
 
 using namespace llvm;
@@ -68,8 +71,27 @@ Real ln2Rest(Real like) {
     return like.constant(-0x1.05c61p-29, 0x1.abc9e3b39803fp-56);
 }
 
+/// x 2^n by AVX-512's instruction, for whole registers.
+Real scale(Real x, Real n) {
+    IRBuilderBase& builder = x.builder();
+    const unsigned lanes = x.isFloat() ? 16 : 8, count = cast<FixedVectorType>(x.value()->getType())->getNumElements();
+    constexpr uint32_t currentRounding = 4;
+    SmallVector<Value*> parts;
+    for (unsigned start = 0; start < count; start += lanes) {
+        auto part = [&](Real whole) {
+            return builder.CreateShuffleVector(whole.value(), createSequentialMask(start, lanes, 0));
+        };
+        Value* factor = part(x);
+        parts.push_back(builder.CreateIntrinsic(
+            x.isFloat() ? Intrinsic::x86_avx512_mask_scalef_ps_512 : Intrinsic::x86_avx512_mask_scalef_pd_512,
+            {factor, part(n), factor, Constant::getAllOnesValue(builder.getIntNTy(lanes)),
+             builder.getInt32(currentRounding)}));
+    }
+    return x.with(parts.size() == 1 ? parts[0] : concatenateVectors(builder, parts));
+}
+
 /// e^x = 2^n e^r
-Real exp(Real x) {
+Real exp(Real x, bool hasAvx512) {
     IRBuilderBase& builder = x.builder();
     const Real least = x.constant(-120, -800), most = x.constant(90, 711);
     x = choose(least > x, least, x);
@@ -77,6 +99,8 @@ Real exp(Real x) {
     const Real shifted = fma(x, x.constant(std::numbers::log2e), rounder(x)), n = shifted - rounder(x);
     const Real high = fma(n, -x.constant(std::numbers::ln2), x), low = n * -ln2Rest(x), r = high + low;
     const Real power = high + fma(r * r, expTail(r), low) + x.constant(1);
+    if (hasAvx512 && x.value()->getType()->getPrimitiveSizeInBits() % 512 == 0)
+        return scale(power, n);
 
     // 2^n may be out of range where the result is not, so it is applied in halves.
     Value* half = fma(n, x.constant(0.5), rounder(x) + exponentBias(x)).bits();
@@ -142,30 +166,31 @@ InlineResult sine(Real x, unsigned quarterTurns) {
 
 // These two have bits to spare, as they compute a float with doubles.
 
-InlineResult floatPower(Real x, Real y) {
+InlineResult floatPower(Real x, Real y, bool hasAvx512) {
     IRBuilderBase& builder = x.builder();
     const Real base = x.to(builder.getDoubleTy()), infinity = x.constant(INFINITY);
-    const Real power = exp(y.to(builder.getDoubleTy()) * logOfNormal(base, base.constant(0))).to(builder.getFloatTy());
+    const Real power =
+        exp(y.to(builder.getDoubleTy()) * logOfNormal(base, base.constant(0)), hasAvx512).to(builder.getFloatTy());
     Value* isUsual = builder.CreateAnd({x > x.constant(0), x < infinity, abs(y) < infinity});
     return {power.value(), builder.CreateNot(isUsual)};
 }
 
-Real floatTanh(Real x) {
+Real floatTanh(Real x, bool hasAvx512) {
     const Real wide = x.to(x.builder().getDoubleTy()), one = wide.constant(1);
-    return (one - wide.constant(2) / (exp(wide + wide) + one)).to(x.builder().getFloatTy());
+    return (one - wide.constant(2) / (exp(wide + wide, hasAvx512) + one)).to(x.builder().getFloatTy());
 }
 
 } // namespace
 
-InlineResult emitInlineMath(IRBuilderBase& builder, MathFunction function, ArrayRef<Value*> arguments) {
+InlineResult emitInlineMath(IRBuilderBase& builder, MathFunction function, ArrayRef<Value*> arguments, bool hasAvx512) {
     const Real x(builder, arguments[0]);
     switch (function) {
-    case MathFunction::Exp: return {exp(x).value()};
+    case MathFunction::Exp: return {exp(x, hasAvx512).value()};
     case MathFunction::Log: return {log(x).value()};
     case MathFunction::Sin: return sine(x, 0);
     case MathFunction::Cos: return sine(x, 1);
-    case MathFunction::Pow: return x.isFloat() ? floatPower(x, x.with(arguments[1])) : InlineResult{};
-    case MathFunction::Tanh: return {x.isFloat() ? floatTanh(x).value() : nullptr};
+    case MathFunction::Pow: return x.isFloat() ? floatPower(x, x.with(arguments[1]), hasAvx512) : InlineResult{};
+    case MathFunction::Tanh: return {x.isFloat() ? floatTanh(x, hasAvx512).value() : nullptr};
     default: return {};
     }
 }

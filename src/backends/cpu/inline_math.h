@@ -12,7 +12,7 @@ struct InlineResult {
 
 /// Emits the commonest functions as branch-free code within 1 ULP, for scalars or vectors, using fused multiply-add.
 /// The value is null for any other function.
-InlineResult emitInlineMath(llvm::IRBuilderBase& builder, MathFunction function,
-                            llvm::ArrayRef<llvm::Value*> arguments);
+InlineResult emitInlineMath(llvm::IRBuilderBase& builder, MathFunction function, llvm::ArrayRef<llvm::Value*> arguments,
+                            bool hasAvx512);
 
 } // namespace kiln

@@ -125,7 +125,8 @@ private:
     Value* compute(IRBuilder<>& builder, MathFunction function, ArrayRef<Value*> arguments) {
         const Real x(builder, arguments[0]);
         auto slow = [&] { return bySleef(builder, function, arguments); };
-        const InlineResult quick = fused_ ? emitInlineMath(builder, function, arguments) : InlineResult{};
+        const InlineResult quick =
+            fused_ ? emitInlineMath(builder, function, arguments, registerBits_ == 512) : InlineResult{};
         Value* result = quick.value ? repaired(builder, quick.value, quick.doubtful, slow) : slow();
         return keepTinyArgument(function, x, x.with(result)).value();
     }

@@ -1,5 +1,8 @@
 #include "backends/cpu/prefetch.h"
 
+#include "backends/cpu/thresholds.h"
+#include "simd/gathers.h"
+
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
@@ -14,8 +17,6 @@ namespace kiln {
 namespace {
 
 constexpr uint64_t elementsAhead = 64;
-/// A smaller array stays in the second-level cache.
-constexpr uint64_t minTargetBytes = 1 << 20;
 
 /// A value, and the instructions that compute another from it and from what a loop does not change, last first.
 struct Derivation {
@@ -51,7 +52,7 @@ struct IndirectLoad {
 
 void prefetch(const IndirectLoad& load) {
     IRBuilder<> builder(load.index);
-    Value* isLarge = builder.CreateICmpUGE(load.target->bytes, builder.getInt64(minTargetBytes));
+    Value* isLarge = builder.CreateICmpUGE(load.target->bytes, builder.getInt64(thresholds().prefetchedBytes));
     const uint64_t indexBytes = load.index->getDataLayout().getTypeStoreSize(load.index->getType());
     Value* ahead = builder.CreatePtrAdd(load.index->getPointerOperand(), builder.getInt64(elementsAhead * indexBytes));
     // The offset is unsigned, because a pointer that is derived from a region may also lie in front of it.
@@ -68,10 +69,7 @@ void prefetch(const IndirectLoad& load) {
         copy->dropPoisonGeneratingFlags();
         copy->replaceUsesOfWith(std::exchange(original, step), std::exchange(future, copy));
     }
-    constexpr uint32_t forReading = 0, intoAllCaches = 3, data = 1;
-    builder.CreateIntrinsic(
-        Intrinsic::prefetch, {future->getType()},
-        {future, builder.getInt32(forReading), builder.getInt32(intoAllCaches), builder.getInt32(data)});
+    emitPrefetch(builder, future);
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "backends/cpu/specialize.h"
 
+#include "simd/tables.h"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -35,37 +37,50 @@ SmallVector<Argument*> slotsBehind(Value* value, unsigned rank) {
 
 } // namespace
 
-std::optional<int64_t> UsefulSlot::constantIn(const uint64_t* arguments) const {
+std::optional<int64_t> UsefulSlot::constantIn(const kiln_launch& launch) const {
+    if (kind == Table) {
+        const auto bytes = static_cast<int64_t>(launch.regions[region].bytes);
+        return bytes > 0 && bytes <= int64_t{maxTableBytes} ? std::optional(bytes) : std::nullopt;
+    }
     constexpr int64_t small = 32;
-    const int64_t value = SignExtend64(arguments[slot], bits);
-    return atAnySize || (value >= -small && value <= small) ? std::optional(value) : std::nullopt;
+    const int64_t value = SignExtend64(launch.arguments[slot], bits);
+    return kind == Divisor || (value >= -small && value <= small) ? std::optional(value) : std::nullopt;
 }
 
-std::vector<UsefulSlot> findUsefulSlots(Function& item, unsigned rank) {
+std::vector<UsefulSlot> findUsefulSlots(Function& item, const Signature& signature) {
+    const unsigned rank = signature.rank;
     const LoopInfo loops{DominatorTree(item)};
     std::map<unsigned, UsefulSlot> useful;
-    auto add = [&](Value* value, bool atAnySize) {
+    auto add = [&](Value* value, UsefulSlot::Kind kind) {
         for (const Argument* parameter : slotsBehind(value, rank)) {
             UsefulSlot& entry = useful[parameter->getArgNo()];
-            entry = {parameter->getArgNo() - rank, static_cast<uint16_t>(parameter->getType()->getIntegerBitWidth()),
-                     entry.atAnySize || atAnySize};
+            entry = {.slot = parameter->getArgNo() - rank,
+                     .bits = static_cast<uint8_t>(parameter->getType()->getIntegerBitWidth()),
+                     .kind = std::max(entry.kind, kind)};
         }
     };
+    const SmallVector<unsigned> tables = findPossibleTables(item, rank);
+    for (const auto [number, region] : enumerate(signature.regions))
+        if (is_contained(tables, rank + region.slot) && !(region.flags & RegionUse::Heap) && isUInt<16>(number))
+            useful[rank + region.slot] = {region.slot, static_cast<uint16_t>(number), 0, UsefulSlot::Table};
     for (Instruction& instruction : instructions(item)) {
         if (instruction.isIntDivRem() && slotsBehind(&instruction, rank).empty())
-            add(instruction.getOperand(1), true);
+            add(instruction.getOperand(1), UsefulSlot::Divisor);
         else if (isa<BranchInst, SwitchInst>(instruction) && instruction.getNumSuccessors() > 1 &&
                  loops.getLoopFor(instruction.getParent()))
-            add(instruction.getOperand(0), false);
+            add(instruction.getOperand(0), UsefulSlot::BoundOrFlag);
     }
     const auto slots = make_second_range(useful);
     return {slots.begin(), slots.end()};
 }
 
-void specialize(Function& item, unsigned rank, ArrayRef<UsefulSlot> slots, const uint64_t* arguments) {
+void specialize(Function& item, unsigned rank, ArrayRef<UsefulSlot> slots, const kiln_launch& launch) {
     for (const UsefulSlot& slot : slots) {
         Argument* parameter = item.getArg(rank + slot.slot);
-        if (const std::optional<int64_t> value = slot.constantIn(arguments))
+        const std::optional<int64_t> value = slot.constantIn(launch);
+        if (value && slot.kind == UsefulSlot::Table)
+            item.addDereferenceableParamAttr(parameter->getArgNo(), *value);
+        else if (value)
             parameter->replaceAllUsesWith(ConstantInt::getSigned(parameter->getType(), *value));
     }
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "ir/item.h"
+#include "kiln/kiln.h"
+
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/IR/Function.h>
 
@@ -8,21 +11,26 @@
 
 namespace kiln {
 
-/// An integer slot whose value, if it were a constant, would give better code.
+/// A slot whose value, if it were a constant, would give better code.
 struct UsefulSlot {
-    uint32_t slot = 0;
-    uint16_t bits = 0;
-    /// Set for a divisor. Bounds and flags are of use only if they are small, so that loops unroll and branches go.
-    uint16_t atAnySize = 0;
+    /// Bounds and flags are of use only if they are small, so that loops unroll and branches go.
+    enum Kind : uint8_t { BoundOrFlag, Divisor, Table };
 
-    /// The constant to compile for, given a launch's arguments.
-    std::optional<int64_t> constantIn(const uint64_t* arguments) const;
+    uint32_t slot = 0;
+    /// For a table, whose size is the constant, the number of its region.
+    uint16_t region = 0;
+    uint8_t bits = 0;
+    Kind kind = BoundOrFlag;
+
+    /// The constant to compile for.
+    std::optional<int64_t> constantIn(const kiln_launch& launch) const;
 };
 
-/// The slots that alone decide a branch in a loop, or that make up the divisor of a value that differs between items.
-std::vector<UsefulSlot> findUsefulSlots(llvm::Function& item, unsigned rank);
+/// The slots that alone decide a branch in a loop, that make up the divisor of a value that differs between items, or
+/// that point to an array from which items gather.
+std::vector<UsefulSlot> findUsefulSlots(llvm::Function& item, const Signature& signature);
 
-/// Replaces the slots by their constants in those arguments.
-void specialize(llvm::Function& item, unsigned rank, llvm::ArrayRef<UsefulSlot> slots, const uint64_t* arguments);
+/// Replaces the slots by their constants in that launch.
+void specialize(llvm::Function& item, unsigned rank, llvm::ArrayRef<UsefulSlot> slots, const kiln_launch& launch);
 
 } // namespace kiln

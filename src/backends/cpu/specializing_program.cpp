@@ -5,7 +5,7 @@ namespace kiln {
 bool SpecializingProgram::run(const Launch& launch, Fault& fault) {
     Constants constants;
     for (const UsefulSlot& slot : slots_)
-        constants.push_back(slot.constantIn(launch.arguments));
+        constants.push_back(slot.constantIn(launch));
     if (Program* special = find(constants))
         return special->run(launch, fault);
     if (variantCount_ == variants_.size() ||
@@ -42,7 +42,7 @@ void SpecializingProgram::noteTime(const Constants& constants, const Launch& lau
     if (entry->second < patience_)
         return;
     spent_.erase(entry);
-    variants_[variantCount_] = {constants, specializer_(launch.arguments)};
+    variants_[variantCount_] = {constants, specializer_(launch)};
     variantCount_++;
 }
 

@@ -15,7 +15,7 @@ namespace kiln {
 /// that is compiled for their values. Both give the same results.
 class SpecializingProgram final : public Program {
 public:
-    using Specializer = std::function<std::shared_ptr<Program>(const uint64_t* arguments)>;
+    using Specializer = std::function<std::shared_ptr<Program>(const Launch& launch)>;
 
     SpecializingProgram(std::shared_ptr<Program> general, std::vector<UsefulSlot> slots, Specializer specializer,
                         std::chrono::nanoseconds patience)

@@ -1,6 +1,7 @@
 #include "backends/cpu/stream_stores.h"
 
 #include "backends/cpu/cpu_code.h"
+#include "backends/cpu/thresholds.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -48,7 +49,8 @@ const RegionUse* streamStores(const Row& row, unsigned gangSize) {
 
     IRBuilder<> builder(row.function->getEntryBlock().getTerminator());
     const RegionUse* first = stores.front().second;
-    Value* isLarge = builder.CreateICmpUGE(row.itemCount, builder.getInt64(minStreamedBytes / first->elementBytes));
+    Value* isLarge =
+        builder.CreateICmpUGE(row.itemCount, builder.getInt64(thresholds().streamedBytes / first->elementBytes));
     for (StoreInst* store : make_first_range(stores))
         streamIf(isLarge, *store);
     // Such stores are not ordered with the one that tells other threads that the work is done.

@@ -1,0 +1,196 @@
+#include "simd/tables.h"
+
+#include "simd/item_copy.h"
+#include "simd/prepare.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicsX86.h>
+
+#include <numeric>
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+constexpr StringLiteral columnTag = "kiln.table";
+
+bool isUnchanging(const Value* base) {
+    const auto* parameter = dyn_cast<Argument>(base);
+    return parameter && parameter->hasNoAliasAttr() && parameter->onlyReadsMemory();
+}
+
+int64_t bytesOfTable(const Value* base, const DataLayout& layout) {
+    if (const auto* global = dyn_cast<GlobalVariable>(base); global && global->isConstant())
+        return static_cast<int64_t>(layout.getTypeAllocSize(global->getValueType()));
+    return isUnchanging(base) ? static_cast<int64_t>(cast<Argument>(base)->getDereferenceableBytes()) : 0;
+}
+
+/// The elements that a load can reach: one every `stride` bytes. Which one is a sum of scaled values and a constant.
+struct Column {
+    Value* base = nullptr;
+    SmallMapVector<Value*, APInt, 4> scaled;
+    int64_t constant = 0;
+    int64_t stride = 0;
+    int64_t size = 0;
+    int64_t entries = 0;
+
+    static std::optional<Column> of(LoadInst& load) {
+        Column column = {.base = load.getPointerOperand(), .scaled = {}, .size = accessSize(load)};
+        APInt constant(64, 0);
+        while (auto* step = dyn_cast<GEPOperator>(column.base)) {
+            if (!step->collectOffset(load.getDataLayout(), 64, column.scaled, constant))
+                return std::nullopt;
+            column.base = step->getPointerOperand();
+        }
+        column.constant = constant.getSExtValue();
+        for (const APInt& scale : make_second_range(column.scaled)) {
+            if (!scale.isSignedIntN(16))
+                return std::nullopt;
+            column.stride = std::gcd(column.stride, scale.getSExtValue());
+        }
+        const int64_t bytes = bytesOfTable(column.base, load.getDataLayout());
+        if (column.stride == 0 || bytes < column.offset() + column.size || bytes > int64_t{maxTableBytes})
+            return std::nullopt;
+        column.entries = (bytes - column.offset() - column.size) / column.stride + 1;
+        return column;
+    }
+
+    int64_t offset() const { return mod(constant, stride); }
+    /// Bytes and shorts share words. Longs are split into two columns.
+    int64_t wordsPerHalf() const { return divideCeilSigned(entries * std::min(size, wordBytes), wordBytes); }
+    int64_t halves() const { return size > wordBytes ? 2 : 1; }
+};
+
+/// The column, padded to `count` elements, loaded at the start of the function.
+Value* loadColumn(LaneBuilder& lanes, const Column& column, unsigned count) {
+    IRBuilder<> builder(&*lanes.GetInsertBlock()->getParent()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    auto* type = FixedVectorType::get(builder.getIntNTy(8 * column.size), count);
+    SmallVector<Constant*> present, offsets;
+    for (const int64_t entry : seq<int64_t>(count)) {
+        present.push_back(builder.getInt1(entry < column.entries));
+        offsets.push_back(builder.getInt32(std::min(entry, column.entries - 1) * column.stride));
+    }
+    Value* first = builder.CreatePtrAdd(column.base, builder.getInt64(column.offset()));
+    Value* zeros = Constant::getNullValue(type);
+    CallInst* load = column.stride == column.size
+                         ? builder.CreateMaskedLoad(type, first, Align(1), ConstantVector::get(present), zeros)
+                         : builder.CreateMaskedGather(type, builder.CreatePtrAdd(first, ConstantVector::get(offsets)),
+                                                      Align(1), ConstantVector::get(present), zeros);
+    load->setMetadata(columnTag, MDNode::get(builder.getContext(), {}));
+    return load;
+}
+
+Value* entryNumbers(LaneBuilder& builder, const Column& column) {
+    Value* sum = builder.splat(builder.getInt32(divideFloorSigned(column.constant, column.stride)));
+    for (const auto& [index, scale] : column.scaled) {
+        Value* term = builder.CreateSExtOrTrunc(builder.wide(index), sum->getType());
+        Value* factor = builder.splat(builder.getInt32(scale.getSExtValue() / column.stride));
+        sum = builder.CreateAdd(builder.CreateMul(term, factor), sum);
+    }
+    return builder.CreateFreeze(sum);
+}
+
+/// `words[indices]` for one register of indices, which lie among the `count` words from `first` on.
+Value* permute(LaneBuilder& builder, Value* words, Value* indices, unsigned first, unsigned count) {
+    const unsigned lanes = builder.target().lanesOf(builder.getInt32Ty());
+    const auto part = [&](unsigned at) {
+        return builder.CreateShuffleVector(words, createSequentialMask(at, lanes, 0));
+    };
+    if (count <= builder.target().permutedWords) {
+        if (!builder.target().hasMaskRegisters)
+            return builder.CreateIntrinsic(Intrinsic::x86_avx2_permd, {part(first), indices});
+        if (count <= lanes)
+            return builder.CreateIntrinsic(Intrinsic::x86_avx512_permvar_si_512, {part(first), indices});
+        return builder.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_d_512,
+                                       {part(first), indices, part(first + lanes)});
+    }
+    const unsigned half = PowerOf2Ceil(count) / 2;
+    Value* low = permute(builder, words, indices, first, half);
+    Value* high = permute(builder, words, indices, first + half, count - half);
+    return builder.CreateSelect(builder.CreateIsNull(builder.CreateAnd(indices, half)), low, high);
+}
+
+Value* permuteAll(LaneBuilder& builder, Value* words, Value* indices, unsigned count) {
+    const unsigned lanes = builder.target().lanesOf(builder.getInt32Ty());
+    Values parts;
+    for (unsigned start = 0; start < builder.width(); start += lanes) {
+        SmallVector<int> chosen;
+        for (const unsigned lane : seq(lanes))
+            chosen.push_back((start + lane) % builder.width());
+        parts.push_back(permute(builder, words, builder.CreateShuffleVector(indices, chosen), 0, count));
+    }
+    return builder.CreateShuffleVector(builder.concatenate(parts), createSequentialMask(0, builder.width(), 0));
+}
+
+void moveWithOperands(Instruction& instruction, BasicBlock& entry) {
+    if (instruction.getParent() == &entry)
+        return;
+    for (Value* operand : instruction.operands())
+        if (auto* earlier = dyn_cast<Instruction>(operand))
+            moveWithOperands(*earlier, entry);
+    instruction.moveBefore(entry.getTerminator()->getIterator());
+}
+
+} // namespace
+
+unsigned permutationsFor(Instruction& load, size_t sharers, const SimdTarget& target) {
+    const auto column = isa<LoadInst>(load) && isVectorAccess(load) && target.permutedWords != 0
+                            ? Column::of(cast<LoadInst>(load))
+                            : std::nullopt;
+    if (!column)
+        return 0;
+    const unsigned permutations = column->halves() * divideCeil(column->wordsPerHalf(), target.permutedWords);
+    // A gather costs as much as a permutation for every two lanes, and brings all fields of a group.
+    return 2 * permutations * sharers <= target.registerBits / 32 ? permutations : 0;
+}
+
+Value* lookUp(LaneBuilder& builder, LoadInst& load) {
+    const Column column = Column::of(load).value();
+    Type* word = builder.getInt32Ty();
+    const unsigned used = column.wordsPerHalf(), padded = alignTo(used, builder.target().lanesOf(word));
+    const unsigned perWord = std::max<int64_t>(1, wordBytes / column.size);
+    Value* words = builder.CreateBitCast(loadColumn(builder, column, padded * perWord),
+                                         FixedVectorType::get(word, padded * column.halves()));
+    Value* entries = entryNumbers(builder, column);
+    Value* bits = nullptr;
+    if (column.halves() == 2) {
+        const auto half = [&](unsigned number) {
+            Value* halves = builder.CreateShuffleVector(words, createStrideMask(number, 2, padded));
+            return permuteAll(builder, halves, entries, used);
+        };
+        Value *low = half(0), *high = half(1);
+        bits = builder.CreateBitCast(builder.CreateShuffleVector(low, high, createInterleaveMask(builder.width(), 2)),
+                                     builder.wideType(builder.getInt64Ty()));
+    } else {
+        bits = permuteAll(builder, words, builder.CreateLShr(entries, Log2_32(perWord)), used);
+        Value* shift = builder.CreateShl(builder.CreateAnd(entries, perWord - 1), Log2_32(8 * column.size));
+        bits =
+            builder.CreateTrunc(builder.CreateLShr(bits, shift), builder.wideType(builder.getIntNTy(8 * column.size)));
+    }
+    return builder.CreateBitOrPointerCast(bits, builder.wideType(load.getType()));
+}
+
+SmallVector<unsigned> findPossibleTables(Function& item, unsigned rank) {
+    ItemCopy copy(item, rank, Lanes::All);
+    prepare(copy.function());
+    const BlockOrder order(copy.function());
+    const Shapes shapes(order);
+    LikelyStrides strides(shapes);
+    SmallSetVector<unsigned, 4> parameters;
+    for (Instruction& instruction : instructions(copy.function())) {
+        auto* load = dyn_cast<LoadInst>(&instruction);
+        const Value* base = load ? getUnderlyingObject(load->getPointerOperand()) : nullptr;
+        if (base && isUnchanging(base) && !strides.of(load->getPointerOperand()))
+            parameters.insert(cast<Argument>(base)->getArgNo());
+    }
+    return to_vector(parameters);
+}
+
+void hoistTables(Function& function) {
+    for (Instruction* instruction : to_vector(make_pointer_range(instructions(function))))
+        if (instruction->getMetadata(columnTag))
+            moveWithOperands(*instruction, function.getEntryBlock());
+}
+
+} // namespace kiln
