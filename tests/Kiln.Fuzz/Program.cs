@@ -14,7 +14,7 @@ catch (Exception mistake) when (mistake is ArgumentException or DeviceException)
 }
 
 IEnumerable<Batch> batches = settings.LoadFolder is null
-    ? Enumerable.Range(settings.Seed, settings.Count).Chunk(25).Select(Batch.Compile)
+    ? Enumerable.Range(0, settings.Count).Select(k => settings.Seed + k * settings.Step).Chunk(25).Select(Batch.Compile)
     : Batch.LoadAll(settings.LoadFolder);
 
 if (settings.SaveFolder is not null)
@@ -40,9 +40,12 @@ foreach (Batch batch in batches)
         {
             passed++;
         }
+        settings.Coverage?.CountKernel();
     }
     Console.WriteLine();
 }
+if (settings.Coverage is { } coverage)
+    Console.WriteLine(coverage);
 Console.WriteLine($"{passed} passed, {failed} failed");
 return failed == 0 && passed > 0 ? 0 : 1;
 

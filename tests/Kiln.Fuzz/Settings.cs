@@ -10,17 +10,26 @@ internal sealed record Settings
           --count N     the number of kernels (default 20)
           --device D    the device to test (default cpu)
           --width W     only this vector width; 0 lets Kiln choose (default: every width on the CPU)
+          --step K      the distance between seeds; multiples of 3 give the idioms that the CPU is tuned for
+          --traces keep|count   whether to keep the files of KILN_DUMP, or to count by them, in a folder that must
+                        be empty, the kernels that reach each transformation (default keep)
           --save DIR    compile the kernels into DIR and run nothing
           --load DIR    run the kernels saved in DIR, which needs no C# compiler
+
+        KILN_TUNE=eager also tests what only large or repeated launches get.
         """;
 
     public int Seed { get; init; } = 1;
 
     public int Count { get; init; } = 20;
 
+    public int Step { get; init; } = 1;
+
     public Device Device { get; init; } = Device.Cpu;
 
     public int? Width { get; init; }
+
+    public Coverage? Coverage { get; init; }
 
     public string? SaveFolder { get; init; }
 
@@ -31,8 +40,11 @@ internal sealed record Settings
         {
             ["--seed", var seed] => settings with { Seed = Natural(seed) },
             ["--count", var count] => settings with { Count = Natural(count) },
+            ["--step", var step] => settings with { Step = Natural(step) },
             ["--device", var name] => settings with { Device = Device.Get(name) },
             ["--width", var width] => settings with { Width = Natural(width) },
+            ["--traces", "keep"] => settings,
+            ["--traces", "count"] => settings with { Coverage = Coverage.OfDumps() },
             ["--save", var folder] => settings with { SaveFolder = folder },
             ["--load", var folder] => settings with { LoadFolder = folder },
             _ => throw new ArgumentException($"'{string.Join(' ', pair)}' is not an option with a value."),

@@ -12,6 +12,12 @@ internal sealed record Trial(Device Device, Configuration Configuration, int Vec
     // With slack the accesses near the bounds succeed, and without it they fail.
     private static readonly Shape[] Shapes = [new(67, 2, Slack: 600), new(9, 5, Slack: 0), new(16, 4, Slack: 2)];
 
+    // Enough for the widest vectors, and for stacked rows.
+    private static readonly Shape[] CpuShapes = [new(83, 5, Slack: 600), .. Shapes[1..]];
+
+    // With eager tuning, the third launch runs code that is compiled for its constants.
+    private static readonly int Launches = Environment.GetEnvironmentVariable("KILN_TUNE") == "eager" ? 3 : 1;
+
     /// <summary>Debug IL differs only to the importer, so one vector width is enough for it.</summary>
     public static IEnumerable<Trial> All(Settings settings)
     {
@@ -26,7 +32,8 @@ internal sealed record Trial(Device Device, Configuration Configuration, int Vec
     public Failure? Run(Batch batch, int seed)
     {
         KernelProgram program = batch.ProgramOf(seed, Configuration);
-        return Shapes.Select(shape => Compare(program, seed, shape)).FirstOrDefault(failure => failure != null);
+        return (Device == Device.Cpu ? CpuShapes : Shapes).SelectMany(shape => Enumerable.Repeat(shape, Launches))
+            .Select(shape => Compare(program, seed, shape)).FirstOrDefault(failure => failure != null);
     }
 
     public override string ToString() => $"{Device.Id}, {Configuration}, width {VectorWidth}";

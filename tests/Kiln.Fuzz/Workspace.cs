@@ -21,6 +21,9 @@ public readonly record struct Shape(int Width, int Height, int Slack);
 /// <summary>The captured values of one run of a generated kernel. Equal seeds and shapes give equal values.</summary>
 public sealed class Workspace(int seed, Shape shape)
 {
+    /// <summary>The elements for each item in the arrays that row loops walk along.</summary>
+    public const int RowLength = 40;
+
     private readonly Dictionary<string, Array> _outputs = [];
 
     public Shape Shape => shape;
@@ -44,11 +47,11 @@ public sealed class Workspace(int seed, Shape shape)
     public int Small(string name, int limit) => RandomFor(name).Next(limit);
 
     /// <summary>Mostly small numbers, so that comparisons go both ways, and some at the limits of the type.</summary>
-    public T[] Input<T>(string name) where T : INumber<T>
+    public T[] Input<T>(string name, int? length = null) where T : INumber<T>
     {
         Random random = RandomFor(name);
         (long[] integers, double[] reals) = (Inputs.EdgeLongs, Inputs.EdgeDoubles);
-        return Inputs.Make(Length, _ => random.Next(16) switch
+        return Inputs.Make(length ?? Length, _ => random.Next(16) switch
         {
             0 => T.CreateTruncating(integers[random.Next(integers.Length)]),
             1 => T.CreateSaturating(reals[random.Next(reals.Length)]),
@@ -58,7 +61,7 @@ public sealed class Workspace(int seed, Shape shape)
         });
     }
 
-    public T[] Output<T>(string name) where T : INumber<T> => Record(name, Input<T>(name));
+    public T[] Output<T>(string name, int? length = null) where T : INumber<T> => Record(name, Input<T>(name, length));
 
     public Cell[] Cells(string name) => Record(name, Array.ConvertAll(Input<long>(name), value =>
         new Cell((byte)value, value * 0.25f, (short)(value >> 1), value)));
@@ -80,6 +83,17 @@ public sealed class Workspace(int seed, Shape shape)
 
     /// <summary>Valid indices of the other arrays.</summary>
     public int[] Indices(string name) => Inputs.Ints(Length, RandomFor(name).Next(), 0, Length);
+
+    /// <summary>The items' numbers, shuffled.</summary>
+    public int[] Permutation(string name)
+    {
+        int[] items = [.. Enumerable.Range(0, shape.Width * shape.Height)];
+        RandomFor(name).Shuffle(items);
+        return items;
+    }
+
+    /// <summary>Where each item's part of the other arrays begins, and where the last one's ends.</summary>
+    public int[] Starts(string name) => [.. Indices(name).Take(shape.Width * shape.Height + 1).Order()];
 
     /// <summary>A row of four for each item.</summary>
     public int[,] Grid(string name)

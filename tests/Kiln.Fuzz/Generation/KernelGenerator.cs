@@ -37,14 +37,21 @@ internal sealed class KernelGenerator
         ("hashes", "data.Output<long>(\"hashes\")"),
         .. Numeric.All.Select(type => (type.Input, $"data.Input<{type}>(\"{type.Input}\")")),
         .. Numeric.All.Select(type => (type.Output, $"data.Output<{type}>(\"{type.Output}\")")),
+        .. IdiomGenerator.Captures,
     ];
 
     public static KernelSource Generate(int seed)
     {
-        Statement[] code = new KernelGenerator(seed).HelpersAndLaunch();
-        IEnumerable<Statement> captures = Captures.Where(capture => Mentions(code, capture.Name))
-            .Select(capture => (Statement)$"var {capture.Name} = {capture.Value};");
-        return new KernelSource(seed, [.. captures, .. code]);
+        Statement[] code = seed % 3 == 0
+            ? [new IdiomGenerator(new Choices(seed)).Launch()]
+            : new KernelGenerator(seed).HelpersAndLaunch();
+        // A declaration may use those before it.
+        foreach ((string name, string value) in Captures.Reverse())
+        {
+            if (Mentions(code, name))
+                code = [$"var {name} = {value};", .. code];
+        }
+        return new KernelSource(seed, code);
     }
 
     private static bool Mentions(Statement[] code, string name) =>
