@@ -41,6 +41,10 @@ kiln_status kiln_memory_allocate(kiln_device* device, uint64_t bytes, kiln_memor
     return guard([&] { *memory = new kiln_memory{allocateOrDrain(unwrap(device).memory(), bytes)}; });
 }
 
+kiln_status kiln_memory_allocate_mapped(kiln_device* device, uint64_t bytes, kiln_memory** memory) {
+    return guard([&] { *memory = new kiln_memory{unwrap(device).memory().allocateMapped(bytes)}; });
+}
+
 kiln_status kiln_memory_lock(kiln_device* device, void* address, uint64_t bytes, void (*done)(void*), void* context,
                              kiln_memory** memory) {
     return guard([&] {

@@ -20,6 +20,11 @@ std::shared_ptr<Buffer> GpuMemory::allocate(uint64_t bytes) {
     return std::make_shared<DeviceBuffer>(std::move(block), bytes);
 }
 
+std::shared_ptr<Buffer> GpuMemory::allocateMapped(uint64_t bytes) {
+    Gpu::Scope scope(gpu_);
+    return std::make_shared<LockedBuffer>(gpu_.allocateHost(bytes), bytes);
+}
+
 std::shared_ptr<Buffer> GpuMemory::lockHost(void* address, uint64_t bytes) {
     Gpu::Scope scope(gpu_);
     return std::make_shared<LockedBuffer>(gpu_.lockHost(static_cast<std::byte*>(address), bytes), bytes);

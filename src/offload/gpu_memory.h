@@ -9,6 +9,7 @@ public:
     explicit GpuMemory(Gpu& gpu) : gpu_(gpu) {}
 
     std::shared_ptr<Buffer> allocate(uint64_t bytes) override;
+    std::shared_ptr<Buffer> allocateMapped(uint64_t bytes) override;
     std::shared_ptr<Buffer> lockHost(void* address, uint64_t bytes) override;
     void copy(const kiln_region& destination, const kiln_region& source) override;
     std::unique_ptr<Stream> createStream() override;

@@ -81,6 +81,9 @@ public:
     virtual ~MemorySystem() = default;
     /// Zeroed device memory, aligned to at least 64 bytes. Throws a DeviceError if there is not enough.
     virtual std::shared_ptr<Buffer> allocate(uint64_t bytes) = 0;
+    /// Host memory that kernels use at the same address, for results. It may hold anything. Only the CPU and CUDA
+    /// have it.
+    virtual std::shared_ptr<Buffer> allocateMapped(uint64_t bytes) { return allocate(bytes); }
     /// Lets the device copy from and to these whole pages while the host goes on, for as long as the buffer lives.
     virtual std::shared_ptr<Buffer> lockHost(void* address, uint64_t bytes) = 0;
     /// Copies between equally long regions, which may overlap, and returns when that is done. Waits for no stream.

@@ -8,6 +8,9 @@ internal static unsafe partial class Native
     [LibraryImport(Library, EntryPoint = "kiln_memory_allocate")]
     public static partial Status AllocateMemory(nint device, ulong bytes, out Allocation memory);
 
+    [LibraryImport(Library, EntryPoint = "kiln_memory_allocate_mapped")]
+    public static partial Status AllocateMapped(nint device, ulong bytes, out Allocation memory);
+
     [LibraryImport(Library, EntryPoint = "kiln_memory_lock")]
     public static partial Status LockMemory(nint device, nint address, ulong bytes,
         delegate* unmanaged<nint, void> done, nint context, out Allocation memory);

@@ -48,6 +48,13 @@ internal sealed unsafe class Allocation : SafeHandle
         return allocation;
     }
 
+    /// <summary>Host memory that a CPU or CUDA device writes directly.</summary>
+    public static Allocation Mapped(Device device, long bytes)
+    {
+        Native.Check(Native.AllocateMapped(device.MemoryHandle, (ulong)bytes, out Allocation allocation));
+        return allocation;
+    }
+
     /// <summary>
     /// Page-locked memory inside a pinned managed array. A span over it keeps the array alive, so that no use of the
     /// span is unsafe, even after Dispose.
