@@ -190,4 +190,8 @@ std::string Clr::displayName(Handle member) {
     return oracle_.ask(Question::DisplayName, member, 0);
 }
 
+std::string Clr::text(Handle literal) {
+    return oracle_.ask(Question::Text, literal, 0);
+}
+
 } // namespace kiln::clr

@@ -48,6 +48,7 @@ public:
     std::string sourceLine(Handle method, uint32_t offset);
     std::pair<std::string, uint32_t> sourcePosition(Handle method, uint32_t offset);
     std::string displayName(Handle member);
+    std::string text(Handle literal);
 
 private:
     int32_t askNumber(Question question, int32_t first = 0, int32_t second = 0);

@@ -66,6 +66,8 @@ enum class Question : int32_t {
     Columns,
     /// method, IL offset -> the source file's path and the line, or nothing and 0 without a PDB
     SourcePosition,
+    /// string -> its characters, as UTF-8
+    Text,
 };
 
 /// The runtime could not answer, and has kept the reason.

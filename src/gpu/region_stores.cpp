@@ -1,6 +1,7 @@
 #include "gpu/region_stores.h"
 
 #include "gpu/accesses.h"
+#include "ir/ptx.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 
@@ -18,16 +19,22 @@ SmallVector<Instruction*> writesTo(Function& item, const Argument& region) {
         return object == &region || !isa<Argument, AllocaInst, GlobalVariable>(object);
     };
     SmallVector<Instruction*> writes;
-    for (Instruction& instruction : instructions(item))
-        if (Value* pointer = accessedPointer(instruction);
-            pointer && !isa<LoadInst>(instruction) && any_of(objectsOf(pointer), mayBeRegion))
+    for (Instruction& instruction : instructions(item)) {
+        SmallVector<Value*, 2> pointers;
+        if (auto* ptx = dyn_cast<PtxCall>(&instruction))
+            append_range(pointers,
+                         make_filter_range(ptx->args(), [&](Use& input) { return ptx->writesThrough(input); }));
+        else if (Value* pointer = accessedPointer(instruction); pointer && !isa<LoadInst>(instruction))
+            pointers.push_back(pointer);
+        if (any_of(pointers, [&](Value* pointer) { return any_of(objectsOf(pointer), mayBeRegion); }))
             writes.push_back(&instruction);
+    }
     return writes;
 }
 
 bool writesWholeWords(Instruction* write) {
     // Atomic updates are always aligned.
-    return MemoryLocation::get(write).Size.getValue() % 4 == 0 &&
+    return !isa<PtxCall>(write) && MemoryLocation::get(write).Size.getValue() % 4 == 0 &&
            (!isa<StoreInst>(write) || getLoadStoreAlignment(write) >= 4);
 }
 

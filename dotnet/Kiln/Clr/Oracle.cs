@@ -105,6 +105,7 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
             case Question.FusesEstimates: WriteFlags(Fma.IsSupported || AdvSimd.IsSupported); break;
             case Question.SourceLine: WriteBytes(Encoding.UTF8.GetBytes(SourceLines.Describe(Handles.Method(first), second))); break;
             case Question.DisplayName: WriteBytes(Encoding.UTF8.GetBytes(DisplayNames.Of((MemberInfo)Handles[first]))); break;
+            case Question.Text: WriteBytes(Encoding.UTF8.GetBytes((string)Handles[first])); break;
             case Question.Classes: WriteHandles(classes); break;
             case Question.Class: DescribeClass(Handles[first]); break;
             case Question.DelegateClass:

@@ -8,6 +8,7 @@ internal enum Question
     Evaluate, FusesEstimates, SourceLine, DisplayName, Classes, Class, DelegateClass, HiddenField, Relative, Override,
     Columns,
     SourcePosition,
+    Text,
 }
 
 internal enum TypeKind { Void, I8, U8, I16, U16, I32, U32, I64, U64, F32, F64, Pointer, ByRef, Struct, Class, Array }

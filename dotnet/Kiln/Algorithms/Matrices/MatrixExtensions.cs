@@ -8,7 +8,7 @@ namespace Kiln;
 /// Elements are of any type that can add and multiply. Products of <see cref="float"/> and <see cref="double"/> use
 /// <see cref="float.MultiplyAddEstimate"/>, and sum in an order that does not depend on the device.
 /// </remarks>
-public static class MatrixExtensions
+public static partial class MatrixExtensions
 {
     /// <summary>Gives a new array with the product.</summary>
     /// <exception cref="ArgumentException">The shapes do not fit, or the arrays' devices differ.</exception>
@@ -78,13 +78,20 @@ public static class MatrixExtensions
     private static void Multiply<T>(DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<T> result, bool adds)
         where T : unmanaged, IAdditionOperators<T, T, T>, IMultiplyOperators<T, T, T>, IAdditiveIdentity<T, T>
     {
+        CheckProduct(left, right, result);
+        if (result.LongLength > 0 && (left.Device.HasFewThreads() || !TileProduct.TryRun(left, right, result, adds)))
+            PanelProduct<T>.Run(left, right, result, adds);
+    }
+
+    private static void CheckProduct<T, TResult>(DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<TResult> result)
+        where T : unmanaged
+        where TResult : unmanaged
+    {
         CheckFactors(left, right);
         Operands.CheckOn(left.Device, result);
         CheckShape(result, right.Width, left.Height);
         Operands.CheckApart(left, result);
         Operands.CheckApart(right, result);
-        if (result.LongLength > 0 && (left.Device.HasFewThreads() || !TileProduct.TryRun(left, right, result, adds)))
-            PanelProduct<T>.Run(left, right, result, adds);
     }
 
     private static void CheckFactors<T>(DeviceArray2D<T> left, DeviceArray2D<T> right) where T : unmanaged
