@@ -14,6 +14,9 @@
 #include "passes/optimize.h"
 #include "passes/simplify_checks.h"
 #include "passes/size_stack_allocs.h"
+#include "shader/expand_integers.h"
+#include "shader/legalize_integers.h"
+#include "shader/shader.h"
 #include "simd/defer_atomics.h"
 #include "simd/legalize_masks.h"
 #include "simd/linearize.h"
@@ -46,10 +49,14 @@ cl::list<int32_t> captured("captured", cl::CommaSeparated, cl::desc("The classes
                            cl::cat(category));
 cl::opt<uint32_t> stackLimit("stack-limit", cl::desc("The bytes for recursion"), cl::init(Options().stackLimit),
                              cl::cat(category));
+cl::list<uint32_t> groupSize("group", cl::CommaSeparated, cl::desc("A shader's group size"), cl::cat(category));
+cl::opt<uint32_t> subgroupSize("subgroup", cl::desc("The hardware's subgroups, for a shader with ones of 8"),
+                               cl::cat(category));
 
 struct Context {
     PassRunner& runner;
     TargetMachine& target;
+    bool printsModule = true;
 
     Function& item() const { return itemFunction(runner.module()); }
 };
@@ -80,6 +87,22 @@ void vectorizeItem(Context& context) {
     item.eraseFromParent();
 }
 
+/// Prints the general version's source, for a device that promises the least.
+void printShader(Context& context, shader::Dialect dialect) {
+    Signature signature;
+    signature.rank = rank;
+    signature.slotCount = context.item().arg_size() - rank;
+    for (size_t axis = 0; axis < signature.group.size.size() && !groupSize.empty(); axis++)
+        signature.group.size.at(axis) = axis < groupSize.size() ? groupSize[axis] : 1;
+    signature.group.subgroupSize = 8;
+    shader::Target target;
+    target.dialect = dialect;
+    target.subgroupSize = subgroupSize;
+    Dump dump;
+    outs() << shader::compileKernel(*CloneModule(context.runner.module()), signature, {}, target, dump).general.source;
+    context.printsModule = false;
+}
+
 /// Each field has 8 bytes, classes from 100 are arrays of i32, and site 1 is that of an array's index.
 ObjectModel simpleModel() {
     constexpr int32_t firstArray = 100;
@@ -106,6 +129,10 @@ const std::map<std::string, void (*)(Context&)> passes = {
     {"optimize-item", [](Context& context) { optimizeItem(context.runner); }},
     {"interior", [](Context& context) { splitInterior(context.item(), rank, Edges::Excluded); }},
     {"hoist-checks", [](Context& context) { hoistChecks(context.runner); }},
+    {"expand-integers", [](Context& context) { shader::expandIntegers(context.item()); }},
+    {"legalize-integers", [](Context& context) { shader::legalizeIntegers(context.item()); }},
+    {"glsl", [](Context& context) { printShader(context, shader::Dialect::Glsl); }},
+    {"opencl", [](Context& context) { printShader(context, shader::Dialect::OpenCl); }},
     {"prepare", [](Context& context) { prepare(context.item()); }},
     {"print-shapes", printShapes},
     {"linearize", linearizeItem},
@@ -150,7 +177,8 @@ int run() {
             runner.run(name, name);
         }
     }
-    outs() << *module;
+    if (context.printsModule)
+        outs() << *module;
     return 0;
 }
 

@@ -1,0 +1,108 @@
+#include "gpu/atomic_order.h"
+#include "gpu/clamps.h"
+#include "gpu/launch_guard.h"
+#include "ir/group.h"
+#include "passes/optimize.h"
+#include "shader/barriers.h"
+#include "shader/dialect.h"
+#include "shader/entry.h"
+#include "shader/expand_integers.h"
+#include "shader/floats.h"
+#include "shader/legalize_integers.h"
+#include "shader/lower_memory.h"
+#include "shader/printer.h"
+#include "shader/structure.h"
+#include "shader/subgroups.h"
+
+using namespace llvm;
+
+namespace kiln::shader {
+namespace {
+
+const std::string combine = "instcombine<no-verify-fixpoint>";
+
+Visibility visibilityFor(Function& item) {
+    if (orderIsObservable(item))
+        return Visibility::Ordered;
+    const bool waits = any_of(findGroupCalls(item), [](GroupCall* call) { return call->getType()->isVoidTy(); });
+    return waits ? Visibility::Barriers : Visibility::Atomics;
+}
+
+/// Leaves only what the printer knows. No pass from here on may form intrinsics or odd integers again.
+void legalize(PassRunner& passes) {
+    passes.run("switches", "function(lower-switch)");
+    passes.runOnAll("expand-floats", [](Function& function, auto&) { return expandFloats(function); });
+    passes.runOnAll("expand-integers", [](Function& function, auto&) { return expandIntegers(function); });
+    passes.runOnAll("legalize-integers", [](Function& function, auto&) { return legalizeIntegers(function); });
+    passes.run("tidy", "function(early-cse,adce,fix-irreducible)");
+    passes.runOnAll("one-trip", [](Function& function, auto&) { return runInOneTrip(function); });
+    passes.run("loops", "function(loop-simplify)");
+}
+
+/// Makes one version of the kernel from a module that holds the optimised item.
+Shader makeShader(PassRunner& passes, Dump& dump, const Signature& signature, const Options& options,
+                  const Target& target, std::string& constants) {
+    Shader shader;
+    hoistChecks(passes);
+    Function& item = itemFunction(passes.module());
+    dump.optimized(item);
+    shader.plan = planThreads(item, signature);
+    shader.plan.itemsPerThread = 1;
+    const Visibility visibility = visibilityFor(item);
+
+    Function& entry = buildEntry(passes.module(), signature);
+    passes.changed("entry");
+    passes.run("inline", "function(simplifycfg),always-inline,globaldce,function(sroa,early-cse<memssa>,"
+                         "correlated-propagation," +
+                             combine + ",simplifycfg,loop-mssa(licm))");
+    placeConstants(entry, constants);
+    if (linkMath(entry, target, options.fastMath)) {
+        passes.changed("link-math");
+        passes.run("inline-math", "always-inline,globaldce,function(" + combine + ",simplifycfg)");
+    }
+    if (signature.group) {
+        passes.run("subgroups", entry, [&](Function&, auto&) { return lowerSubgroups(entry, signature, target); });
+        passes.run("loops", "function(loop-simplify)");
+    }
+    passes.run("fault-exits", entry, [&](Function&, auto&) { return lowerChecksAndBarriers(entry, signature); });
+
+    Printed printed{.arrays = lowerMemory(entry, signature.group, target, visibility), .group = signature.group};
+    passes.changed("lower-memory");
+    passes.run("tidy", "function(adce,early-cse," + combine + ")");
+    printed.words = packArguments(entry, target, shader);
+    passes.changed("pack-arguments");
+    legalize(passes);
+
+    printed.callees = printCallees(entry, target);
+    printed.body = printBody(entry, target);
+    shader.source = target.dialect == Dialect::Glsl ? writeGlsl(printed, target) : writeOpenCl(printed, target);
+    return shader;
+}
+
+} // namespace
+
+CompiledKernel compileKernel(Module& module, const Signature& signature, const Options& options, const Target& target,
+                             Dump& dump) {
+    const std::string extension = target.dialect == Dialect::Glsl ? ".comp" : ".cl";
+    PassRunner passes(module, dump);
+    optimizeItem(passes);
+    passes.run("clamps", itemFunction(module), formClamps);
+
+    CompiledKernel kernel;
+    kernel.stores = describeStores(itemFunction(module), signature);
+
+    const std::unique_ptr<Module> copy = CloneModule(module);
+    kernel.tunedIf.steps = removeLaunchChecks(itemFunction(*copy), signature);
+    if (!kernel.tunedIf.steps.empty()) {
+        PassRunner tuning(*copy, dump);
+        tuning.changed("launch-guard");
+        optimizeItem(tuning);
+        kernel.tuned = makeShader(tuning, dump, signature, options, target, kernel.constants);
+        dump.file("tuned" + extension, kernel.tuned.source);
+    }
+    kernel.general = makeShader(passes, dump, signature, options, target, kernel.constants);
+    dump.file("general" + extension, kernel.general.source);
+    return kernel;
+}
+
+} // namespace kiln::shader
