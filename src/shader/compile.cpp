@@ -1,7 +1,9 @@
 #include "gpu/atomic_order.h"
 #include "gpu/clamps.h"
 #include "gpu/launch_guard.h"
+#include "gpu/unroll_array_loops.h"
 #include "ir/group.h"
+#include "passes/expand_block_operations.h"
 #include "passes/optimize.h"
 #include "shader/barriers.h"
 #include "shader/dialect.h"
@@ -60,6 +62,8 @@ Shader makeShader(PassRunner& passes, Dump& dump, const Signature& signature, co
         passes.changed("link-math");
         passes.run("inline-math", "always-inline,globaldce,function(" + combine + ",simplifycfg)");
     }
+    // Inlining and the library bring hints, such as lifetimes.
+    passes.runOnAll("expand-block-operations", expandBlockOperations);
     if (signature.group) {
         passes.run("subgroups", entry, [&](Function&, auto&) { return lowerSubgroups(entry, signature, target); });
         passes.run("loops", "function(loop-simplify)");
@@ -86,6 +90,8 @@ CompiledKernel compileKernel(Module& module, const Signature& signature, const O
     const std::string extension = target.dialect == Dialect::Glsl ? ".comp" : ".cl";
     PassRunner passes(module, dump);
     optimizeItem(passes);
+    if (unrollArrayLoops(passes))
+        optimizeItem(passes);
     passes.run("clamps", itemFunction(module), formClamps);
 
     CompiledKernel kernel;

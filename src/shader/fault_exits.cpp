@@ -72,6 +72,12 @@ void FaultExits::emitReport() {
 
 void FaultExits::finish() {
     emitReport();
+    for (BasicBlock* block : healthy_) {
+        IRBuilder<> builder(block, block->begin());
+        builder.CreateStore(builder.getInt32(noSite), site_);
+        for (AllocaInst* word : make_second_range(words_))
+            builder.CreateStore(PoisonValue::get(word->getAllocatedType()), word);
+    }
     DominatorTree dominators(entry_);
     PromoteMemToReg(variables_, dominators);
     for (BasicBlock* edge : edges_)

@@ -25,6 +25,9 @@ public:
     /// `leaving`.
     llvm::BasicBlock* lower(CheckCall& check, llvm::BasicBlock& target);
 
+    /// Notes that no item that has failed comes here, so that its words need no registers on the way.
+    void excludeFrom(llvm::BasicBlock& block) { healthy_.push_back(&block); }
+
     /// An alloca that `finish` turns into phis.
     llvm::AllocaInst* variable(llvm::Constant* initial);
 
@@ -41,6 +44,7 @@ private:
     /// By offset in the FaultReport.
     std::map<size_t, llvm::AllocaInst*> words_;
     llvm::SmallVector<llvm::BasicBlock*> edges_;
+    llvm::SmallVector<llvm::BasicBlock*> healthy_;
 };
 
 } // namespace kiln::shader

@@ -118,11 +118,11 @@ std::string declarations(const Printed& kernel) {
         text += ", w" + std::to_string(word);
     text += "; };\n";
     if (!kernel.group.launchSharedBytes.empty())
-        text += "layout(constant_id = 3) const uint sharedWords = 4;\n";
+        text += "layout(constant_id = 3) const uint sharedBytes = 16;\n";
     for (const Array& array : kernel.arrays)
         text += formatv("{0}u{1} {2}[{3}];\n", array.isShared ? "shared " : "", 8 * array.unit, array.name,
                         array.bytes ? utostr(divideCeil(array.bytes, array.unit))
-                                    : formatv("sharedWords / {0}", array.unit / 4).str());
+                                    : formatv("(sharedBytes + {0} - 1) / {0}", array.unit).str());
     return text;
 }
 

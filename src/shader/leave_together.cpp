@@ -105,6 +105,7 @@ bool leaveTogether(Function& entry, const GroupShape& group, FaultExits& exits) 
     for (auto& [position, meeting] : meetings) {
         meeting = position->getParent()->splitBasicBlock(position, "meeting");
         BasicBlock* onwards = meeting->splitBasicBlock(position, "onwards");
+        exits.excludeFrom(*onwards);
         meeting->getTerminator()->eraseFromParent();
         ir.SetInsertPoint(meeting);
         emitBarrier(ir);

@@ -81,9 +81,18 @@ private:
             case Statement::Kind::Break: line("break;"); break;
             case Statement::Kind::Clear: line(flag(statement.block) + " = false;"); break;
             case Statement::Kind::Set: line(flag(statement.block) + " = true;"); break;
-            case Statement::Kind::IfSet: block("if (" + flag(statement.block) + ")", statement.body); break;
+            case Statement::Kind::IfSet: printGuarded(statement); break;
             }
         }
+    }
+
+    void printGuarded(const Statement& guarded) {
+        const Statement& first = guarded.body.front();
+        const bool onlyReturns = guarded.body.size() == 1 && first.kind == Statement::Kind::Code &&
+                                 first.block->size() == 1 && succ_empty(first.block) &&
+                                 function_.getReturnType()->isVoidTy();
+        if (!onlyReturns)
+            block("if (" + flag(guarded.block) + ")", guarded.body);
     }
 
     void printBranch(const Statement& branch) {

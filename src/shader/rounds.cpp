@@ -106,6 +106,7 @@ private:
         BasicBlock* over = block("over");
         ir_.CreateCondBr(goesOn, again, over);
 
+        exits_.excludeFrom(*again);
         ir_.SetInsertPoint(again);
         ir_.SetInsertPoint(ir_.CreateBr(&head));
         if (exchanges)

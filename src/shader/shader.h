@@ -19,8 +19,8 @@
 ///
 /// A kernel with groups is dispatched in whole groups of GroupShape::size, from an origin that is a multiple of it. If
 /// it allocates, each thread is a worker, so a dispatch has no more threads than there are workers. If the shape has
-/// launchSharedBytes, GroupShape::sharedBytes is rounded up to a positive multiple of 16. That many 32-bit words are
-/// GLSL's specialisation constant 3, and as many bytes the size of an OpenCL kernel's last parameter, which is `local`.
+/// launchSharedBytes, GroupShape::sharedBytes goes into GLSL's specialisation constant 3, or is the size of an OpenCL
+/// kernel's last parameter, which is `local`.
 namespace kiln::shader {
 
 /// The shared memory that a shader may take besides GroupShape::sharedBytes.

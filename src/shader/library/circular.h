@@ -79,12 +79,13 @@ struct Circle {
         sine = r + multiplyAdd(r * z, odd, low * leading.high);
         cosine = leading.high + multiplyAdd(z * z, even, multiplyAdd(-r, low, leading.low));
     }
-
-    T sineIn(unsigned quadrant) const {
-        const T value = quadrant & 1 ? cosine : sine;
-        return quadrant & 2 ? -value : value;
-    }
 };
+
+template <typename T>
+T sineIn(unsigned quadrant, T sine, T cosine) {
+    const T value = quadrant & 1 ? cosine : sine;
+    return quadrant & 2 ? -value : value;
+}
 
 template <typename T>
 T negatedIfNegative(T value, T sign) {
@@ -94,20 +95,22 @@ T negatedIfNegative(T value, T sign) {
 template <typename T>
 T sin(T x) {
     const auto [quadrant, rest] = reduce(abs(x));
-    return negatedIfNegative(Circle<T>(rest).sineIn(quadrant), x);
+    const auto [sine, cosine] = Circle<T>(rest);
+    return negatedIfNegative(sineIn(quadrant, sine, cosine), x);
 }
 
 template <typename T>
 T cos(T x) {
     const auto [quadrant, rest] = reduce(abs(x));
-    return Circle<T>(rest).sineIn(quadrant + 1);
+    const auto [sine, cosine] = Circle<T>(rest);
+    return sineIn(quadrant + 1, sine, cosine);
 }
 
 template <typename T>
 T tan(T x) {
     const auto [quadrant, rest] = reduce(abs(x));
-    const Circle<T> point(rest);
-    return negatedIfNegative(divide(point.sineIn(quadrant), point.sineIn(quadrant + 1)), x);
+    const auto [sine, cosine] = Circle<T>(rest);
+    return negatedIfNegative(divide(sineIn(quadrant, sine, cosine), sineIn(quadrant + 1, sine, cosine)), x);
 }
 
 /// The angle of a point in the upper half plane, whose larger coordinate is neither zero nor near overflow. Its x is
