@@ -65,7 +65,7 @@ bool lowerChecksAndBarriers(Function& entry, const Signature& signature) {
 
     FaultExits exits(entry, signature.rank);
     if (findGroupCalls(entry).empty()) {
-        for (CheckCall* check : reverse(checksOf(entry)))
+        for (const auto checks = checksOf(entry); CheckCall* check : reverse(checks))
             exits.lower(*check, exits.leaving());
     } else {
         if (!leaveTogether(entry, signature.group, exits))

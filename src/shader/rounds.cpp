@@ -38,7 +38,7 @@ public:
                 stopAt(*end, Finished, idle);
         for (GroupCall* call : calls)
             dispatch->addCase(ir_.getInt32(dispatch->getNumCases()), yield(*call, dispatch->getNumCases()));
-        for (CheckCall* check : reverse(checksOf(entry_)))
+        for (const auto checks = checksOf(entry_); CheckCall* check : reverse(checks))
             stopAt(*exits_.lower(*check, *meeting_)->getTerminator(), Failed, idle);
         meet(*head, any_of(calls, std::mem_fn(&GroupCall::isOfSubgroup)));
     }
