@@ -159,6 +159,7 @@ Places Provenance::ofMarker(const CallInst& call) {
     case Marker::New: return {{Place::Object, made_.try_emplace(&call, Place::firstMade - made_.size()).first->second}};
     case Marker::Static: return {{Place::Field, Place::statics, marker.number}};
     case Marker::StackAlloc: return {{.kind = Place::Private, .storage = &call}};
+    case Marker::SharedData: return {{.kind = Place::Private}};
     case Marker::Field:
     case Marker::Data: {
         Places found;

@@ -9,6 +9,12 @@ using namespace llvm;
 namespace kiln::import {
 namespace {
 
+/// The host knows a failed item's indices, but its group is gone.
+bool needsGroup(const clr::Method& method) {
+    const bool isOfGroup = method.owner->name.starts_with("Kiln.Group") || method.owner->is("Kiln.Subgroup");
+    return method.owner->is("Kiln.SharedArray`1") || (isOfGroup && !method.name.starts_with("get_"));
+}
+
 using enum il::Op;
 
 bool isTextBuilder(const clr::Type* type) {
@@ -175,7 +181,7 @@ private:
         }
         if (instruction.isCall()) {
             const clr::Method& target = emit_.unit.methodAt(emit_.method, instruction);
-            if (target.owner->has(clr::Type::DeviceMemory) && target.name == "get_Item")
+            if ((target.owner->has(clr::Type::DeviceMemory) && target.name == "get_Item") || needsGroup(target))
                 fail(Reason::ThrowReadsKernelMemory, target.owner->handle);
         }
         add(instruction.op == Tail ? Nop : instruction.op, instruction.operand);

@@ -2,6 +2,7 @@
 
 #include "clr/clr.h"
 #include "import/refusals.h"
+#include "ir/group_shape.h"
 #include "ir/options.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -30,10 +31,11 @@ enum class SiteKind : int32_t {
     CallDepth,
     /// Word 0 is the exception.
     ThrowObject,
+    DivergentBarrier,
 };
 
 /// The sites that every kernel has, for checks that later stages add or remove.
-inline constexpr uint32_t unknownClassSite = 0, heapLimitSite = 1, callDepthSite = 2;
+inline constexpr uint32_t unknownClassSite = 0, heapLimitSite = 1, callDepthSite = 2, divergenceSite = 3;
 
 struct Site {
     SiteKind kind;
@@ -70,11 +72,14 @@ struct Imported {
     std::vector<clr::Handle> capturedClasses, openTypes;
     /// For the fields that hold a reference, if there are open types.
     std::map<clr::Handle, CapturedClasses> capturedInFields;
+    /// The sizes of groups and subgroups that the code is for.
+    GroupShape group;
     /// Whether the module would be different for another kind of device.
     bool dependsOnDeviceKind = false;
 };
 
 /// Translates the launch's body from CIL. The result depends on nothing but the arguments and the CLR's answers.
-Imported importKernel(llvm::LLVMContext& context, clr::Clr& clr, const Options& options, uint32_t rank, bool longIndex);
+Imported importKernel(llvm::LLVMContext& context, clr::Clr& clr, const Options& options, uint32_t rank, bool longIndex,
+                      const GroupShape& group);
 
 } // namespace kiln

@@ -90,6 +90,7 @@ constexpr std::pair<std::string_view, Family> families[] = {
     {"Kiln.Target", expandTarget},
     {"Kiln.Atomic", expandKilnAtomic},
     {"Kiln.Columns.ColumnAccess`1", expandColumnAccess},
+    {"Kiln.Groups.GroupPrimitives", expandGroup},
     {"System.Type", expandType},
     {"System.Runtime.CompilerServices.RuntimeHelpers", expandRuntimeHelpers},
     {"Kiln.Overrides.RuntimeOverrides", expandRuntimeHelpers},

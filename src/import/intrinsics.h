@@ -48,6 +48,9 @@ Expansion expandKilnAtomic(const IntrinsicCall& call);
 // intrinsics_columns.cpp
 Expansion expandColumnAccess(const IntrinsicCall& call);
 
+// intrinsics_groups.cpp
+Expansion expandGroup(const IntrinsicCall& call);
+
 // intrinsics_types.cpp
 Expansion expandType(const IntrinsicCall& call);
 Expansion expandRuntimeHelpers(const IntrinsicCall& call);

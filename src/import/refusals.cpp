@@ -89,6 +89,14 @@ Words wordsFor(Reason reason) {
         return {
             "This takes the default hash code of an {0} that the kernel makes and keeps, which the host would change.",
             "Override GetHashCode and Equals, or make the object before the launch."};
+    case NoGroup:
+        return {"{0} needs a group, which the items of a For do not have.", "Run the body with Device.Launch."};
+    case RecursiveCollective:
+        return {"{0} is for all items of a group together, and cannot be used in a recursive or very large method.",
+                "Write the recursion as a loop, or make this call outside it."};
+    case SharedLength:
+        return {"{0} gets a length that is not known when the launch starts.",
+                "Compute the length before the launch and capture it."};
     case Race:
         return {"Every item reads and writes {0}, so the items race and updates are lost.",
                 "Use Interlocked, or let each item write an element of its own and combine them after the launch."};
@@ -112,16 +120,18 @@ std::string chainOf(clr::Clr& clr, llvm::ArrayRef<Frame> frames) {
     return chain;
 }
 
-/// The user's position and the paragraph for it.
-std::pair<std::string, std::string> explain(clr::Clr& clr, const PlacedRefusal& placed) {
-    llvm::ArrayRef<Frame> frames = placed.frames;
+size_t userFrame(clr::Clr& clr, llvm::ArrayRef<Frame> frames) {
     size_t user = 0;
     while (user + 1 < frames.size() && clr.method(frames[user].method).owner->has(clr::Type::Library))
         user++;
-    auto position = [&](const Frame& frame) {
-        std::string line = clr.sourceLine(frame.method, frame.offset);
-        return line.empty() ? clr.displayName(frame.method) : line;
-    };
+    return user;
+}
+
+/// The user's position and the paragraph for it.
+std::pair<std::string, std::string> explain(clr::Clr& clr, const PlacedRefusal& placed) {
+    llvm::ArrayRef<Frame> frames = placed.frames;
+    const size_t user = userFrame(clr, frames);
+    auto position = [&](const Frame& frame) { return userPosition(clr, frame); };
 
     Words words = wordsFor(placed.refusal.reason);
     std::string cause = words.cause;
@@ -137,6 +147,12 @@ std::pair<std::string, std::string> explain(clr::Clr& clr, const PlacedRefusal& 
 }
 
 } // namespace
+
+std::string userPosition(clr::Clr& clr, llvm::ArrayRef<Frame> frames) {
+    const Frame& frame = frames[userFrame(clr, frames)];
+    std::string line = clr.sourceLine(frame.method, frame.offset);
+    return line.empty() ? clr.displayName(frame.method) : line;
+}
 
 std::optional<Reason> forbiddenBecause(const clr::Method& method) {
     static constexpr std::pair<std::string_view, Reason> families[] = {

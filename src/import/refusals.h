@@ -39,6 +39,9 @@ enum class Reason {
     TooLarge,
     Race,
     HashOfNewObject,
+    NoGroup,
+    RecursiveCollective,
+    SharedLength,
 };
 
 struct Refusal {
@@ -54,6 +57,9 @@ struct PlacedRefusal {
 
 /// Why a library method is refused without a look at its IL, if it is.
 std::optional<Reason> forbiddenBecause(const clr::Method& method);
+
+/// The innermost of the frames that is the user's, as `File.cs:LINE` or else as its method.
+std::string userPosition(clr::Clr& clr, llvm::ArrayRef<Frame> frames);
 
 /// Throws a CompileError with one cause for each line of the user's code, unless there are none.
 void refuseIfAny(clr::Clr& clr, std::string_view device, const std::vector<PlacedRefusal>& refusals);

@@ -38,8 +38,8 @@ bool neverReturns(Unit& unit, const clr::Method& scope, const il::Instruction& c
 
     // The base library's placeholders for intrinsics throw, and an interface's method may be overridden.
     const il::Code& code = unit.code(method);
-    bool returns =
-        code.empty() || method.has(clr::Method::Overridable) || method.owner->name.starts_with("System.Runtime.");
+    bool returns = code.empty() || method.has(clr::Method::Overridable) ||
+                   method.owner->name.starts_with("System.Runtime.") || method.owner->is("Kiln.Groups.GroupPrimitives");
     unit.returns[method.handle] = true;
     if (!returns) {
         walk(code, 0, [&](uint32_t index) {

@@ -38,11 +38,16 @@ void findConstantResult(Callee& callee) {
 
 } // namespace
 
-Unit::Unit(LLVMContext& context, clr::Clr& clr, const Options& options) : clr(clr), options(options) {
+Unit::Unit(LLVMContext& context, clr::Clr& clr, const Options& options, const GroupShape& group)
+    : clr(clr), options(options) {
+    result_.group = group;
     result_.module = std::make_unique<Module>("kernel", context);
     module().setDataLayout("e-p:64:64-i64:64-i128:128-n32:64");
     frames_.emplace(module());
-    result_.sites = {{SiteKind::InvalidCast, {}}, {SiteKind::HeapLimit, {}}, {SiteKind::CallDepth, {}}};
+    result_.sites = {{SiteKind::InvalidCast, {}},
+                     {SiteKind::HeapLimit, {}},
+                     {SiteKind::CallDepth, {}},
+                     {SiteKind::DivergentBarrier, {}}};
     for (clr::Handle known : clr.capturedClasses())
         addCaptured(known);
 }

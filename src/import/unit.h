@@ -34,7 +34,7 @@ struct Callee {
 /// What the methods of one kernel share while they are imported.
 class Unit {
 public:
-    Unit(llvm::LLVMContext& context, clr::Clr& clr, const Options& options);
+    Unit(llvm::LLVMContext& context, clr::Clr& clr, const Options& options, const GroupShape& group);
 
     /// Imports a method, unless that has been begun.
     const Callee& callee(const clr::Method& method, Guard guard);
@@ -67,6 +67,8 @@ public:
         result_.dependsOnDeviceKind = true;
         return options.deviceKind;
     }
+
+    const GroupShape& group() const { return result_.group; }
 
     Imported finish();
 

@@ -13,8 +13,9 @@ namespace kiln {
 namespace {
 
 constexpr StringLiteral prefix = "kiln.";
-constexpr std::array names = {"target",       "literal", "static",     "field", "data", "measure", "class",
-                              "refusedvalue", "slot",    "stackalloc", "new",   "site", "refusal"};
+constexpr std::array names = {"target",     "literal",      "static",    "field",       "data",       "measure",
+                              "class",      "refusedvalue", "slot",      "globalindex", "shareddata", "sharedlength",
+                              "stackalloc", "new",          "newshared", "site",        "refusal"};
 
 } // namespace
 
@@ -33,6 +34,11 @@ CallInst* Marker::create(IRBuilderBase& builder, Type* result, ArrayRef<Value*> 
     if (kind == New)
         callee->addRetAttr(
             Attribute::get(module.getContext(), Attribute::Range, ConstantRange(APInt(64, 1), APInt(64, 0))));
+    // Each copy of the call would be another array.
+    if (kind == NewShared) {
+        callee->setConvergent();
+        callee->setCannotDuplicate();
+    }
     if (kind == StackAlloc)
         callee->setReturnDoesNotAlias();
     return builder.CreateCall(callee, arguments);

@@ -31,11 +31,18 @@ struct Marker {
         RefusedValue,
         /// any(): the launch argument with that number.
         Slot,
+        /// i32(): the item's index along that axis, in a launch with groups.
+        GlobalIndex,
+        /// ptr(i32 handle) and i32(i32 handle): of a shared array whose elements have that many bytes.
+        SharedData,
+        SharedLength,
         /// ptr(i64 bytes): private memory, whose size is not yet known.
         StackAlloc,
         /// i64(i32 length...): a zeroed object of the class whose handle is the number. An array or a string takes the
         /// length of each axis, which is not negative.
         New,
+        /// i32(i32 length): the handle of a shared array whose elements have that many bytes.
+        NewShared,
         /// i32(): the site of an exception that may be caught, once the call's source frames are known.
         Site,
         /// any(): the refusal with that number, which counts only if it survives optimisation.

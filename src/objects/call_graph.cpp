@@ -1,5 +1,6 @@
 #include "objects/call_graph.h"
 
+#include "ir/item.h"
 #include "support/error.h"
 
 #include <llvm/ADT/SCCIterator.h>
@@ -12,6 +13,8 @@ namespace {
 /// In instructions: a function that is inlined however often it is called, and what the copies of a larger may add.
 constexpr uint64_t smallSize = 200;
 constexpr uint64_t mostGrowth = 4000;
+/// Items that work together cannot share code by way of a loop around it, in which they would fall out of step.
+constexpr uint64_t mostGrowthInGroups = 100'000;
 
 struct Node {
     Function* function = nullptr;
@@ -94,7 +97,9 @@ std::vector<Component> componentsOf(ArrayRef<Function*> functions) {
 
 bool isWorthInlining(const Function& function) {
     const uint64_t size = function.getInstructionCount();
-    return size <= smallSize || size * function.getNumUses() <= size + mostGrowth;
+    const Function* item = function.getParent()->getFunction(itemName);
+    const uint64_t growth = item && item->isConvergent() ? mostGrowthInGroups : mostGrowth;
+    return size <= smallSize || size * function.getNumUses() <= size + growth;
 }
 
 void inlineCall(CallInst& call) {

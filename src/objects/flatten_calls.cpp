@@ -3,6 +3,7 @@
 #include "objects/call_graph.h"
 #include "objects/call_stack.h"
 #include "objects/state_machine.h"
+#include "support/error.h"
 
 using namespace llvm;
 
@@ -45,6 +46,9 @@ bool flattenCalls(Function& item, uint32_t stackLimit, uint32_t overflowSite) {
         if (component.isRecursive)
             removeRecursion(item, component.members, stack);
     inlineWhereWorthIt(item);
+    if (!callsIn(item).empty() && item.isConvergent())
+        throw CompileError("This kernel is too large: where items wait for each other, every call is inlined. "
+                           "Call the largest methods from fewer places, or split the work into several launches.");
     if (!callsIn(item).empty())
         mergeShared(item);
     eraseUnreached(item);

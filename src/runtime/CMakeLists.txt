@@ -1,4 +1,4 @@
-kiln_component(runtime captures inspect objects passes cpu cuda)
+kiln_component(runtime captures groups inspect objects passes cpu cuda)
 if(KILN_SHADER_DEVICES)
     target_link_libraries(kiln_runtime PUBLIC kiln_vulkan kiln_opencl)
     set_source_files_properties(devices.cpp PROPERTIES COMPILE_DEFINITIONS KILN_SHADER_DEVICES)

@@ -1,6 +1,8 @@
 #include "runtime/fault_report.h"
 
+#include "ir/group.h"
 #include "ir/intrinsics.h"
+#include "ir/item.h"
 #include "ir/markers.h"
 #include "support/bytes.h"
 
@@ -25,6 +27,10 @@ void dropUnwrittenWords(CheckCall& check) {
 
 std::vector<FaultSite> numberFaultSites(Module& module) {
     std::vector<FaultSite> sites = {{callDepthSite, {}}};
+    if (itemFunction(module).isConvergent()) {
+        sites.resize(divergentBarrierSite + 1);
+        sites[divergentBarrierSite] = {divergenceSite, {}};
+    }
     std::map<FaultSite, uint32_t> numbers;
     auto numberOf = [&](uint64_t imported, const Instruction& at) {
         auto [entry, isNew] = numbers.try_emplace({static_cast<uint32_t>(imported), framesOf(at)}, sites.size());

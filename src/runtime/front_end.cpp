@@ -1,6 +1,8 @@
 #include "runtime/front_end.h"
 
 #include "captures/bind.h"
+#include "groups/group_code.h"
+#include "groups/shared_memory.h"
 #include "ir/intrinsics.h"
 #include "ir/markers.h"
 #include "ir/pass_runner.h"
@@ -67,12 +69,16 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
     result.signature.longIndex = item->getArg(0)->getType()->isIntegerTy(64);
 
     PassRunner passes(module, dump);
+    result.signature.group = imported.group;
+    markConvergent(module);
     passes.changed("import");
     simplifyProgram(passes, modelOf(imported, clr));
     if (!survivingRefusals(imported).empty())
         passes.run("fold", "function(sccp,gvn,jump-threading,correlated-propagation,adce," + tidy + "),globaldce");
     refuseIfAny(clr, device, survivingRefusals(imported));
 
+    refuseIfAny(clr, device, findUninlinedCollectives(module));
+    bindGlobalIndices(*item);
     Bindings bindings = bindCaptures(module, clr);
     refuseIfAny(clr, device, bindings.refusals);
     bindings.plan.openTypes = imported.openTypes;
@@ -80,6 +86,14 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
     passes.runOnAll("drop-unknown-class-checks", dropUnknownClassChecks);
     passes.runOnAll("drop-passed-checks", dropPassedChecks);
     passes.run("tidy", "function(" + tidy + "),globaldce");
+    if (imported.group) {
+        const SharedLayout shared = layOutSharedMemory(module, result.signature.group);
+        refuseIfAny(clr, device, shared.refusals);
+        result.sharedArray = shared.largest;
+        passes.changed("lay-out-shared-memory");
+        passes.runOnAll("drop-passed-checks", dropPassedChecks);
+        passes.run("tidy", "function(" + tidy + ")");
+    }
     passes.runOnAll("size-stack-allocs", [&](Function& function, FunctionAnalysisManager& analyses) {
         return sizeStackAllocs(function, analyses, options.stackLimit);
     });
@@ -95,6 +109,7 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
         StripDebugInfo(module);
     passes.changed("number-fault-sites");
     if (flattenCalls(*item, options.stackLimit, overflowSite)) {
+        bindGlobalIndices(*item);
         passes.changed("flatten-calls");
         passes.run("tidy", "function(" + tidy + ")");
         passes.run("close-dead-ends", *item, closeDeadEnds);
@@ -103,6 +118,8 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
 
     result.plan = makeParameters(module, bindings, result.signature).encode();
     item = &itemFunction(module);
+    numberSharedSlots(*item, result.signature);
+    shareWrittenRegions(*item);
     passes.changed("make-parameters");
     passes.run("expand-block-operations", *item, expandBlockOperations);
     for (const RegionUse& region : result.signature.regions)
@@ -124,6 +141,11 @@ std::string Prepared::save() const {
          {signature.rank, uint32_t{signature.longIndex}, uint32_t{signature.usesHostPointers}, signature.slotCount})
         writer.write(number);
     writer.writeList(signature.regions);
+    writer.write(signature.group.size);
+    writer.write(signature.group.subgroupSize);
+    writer.write(signature.group.fixedSharedBytes);
+    writer.writeList(signature.group.launchSharedBytes);
+    writer.writeList(sharedArray);
     writer.writeText(plan);
     writer.writeText(bitcode);
     for (const FaultSite& site : sites) {
@@ -138,6 +160,9 @@ Prepared Prepared::load(std::string_view saved) {
     Prepared result;
     result.signature = {in.read<uint32_t>(), in.read<uint32_t>() != 0, in.read<uint32_t>() != 0, in.read<uint32_t>(),
                         in.readList<RegionUse>()};
+    result.signature.group = {in.read<std::array<uint32_t, 3>>(), in.read<uint32_t>(), in.read<uint32_t>(),
+                              in.readList<LaunchStep>()};
+    result.sharedArray = in.readList<Frame>();
     result.plan = in.readText();
     result.bitcode = in.readText();
     while (!in.atEnd())

@@ -14,6 +14,8 @@ struct Prepared {
     std::vector<FaultSite> sites;
     /// The module of ir/item.h, which assumes that no region that it writes overlaps another.
     std::string bitcode;
+    /// Where the largest shared array is made, if there is any.
+    std::vector<Frame> sharedArray = {};
 
     std::string save() const;
     static Prepared load(std::string_view saved);

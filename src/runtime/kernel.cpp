@@ -45,6 +45,17 @@ Options optionsOf(const kiln_request& request, const Device& device) {
             static_cast<uint32_t>(request.vector_width), kindOf(device)};
 }
 
+GroupShape groupOf(const kiln_request& request, const Device& device) {
+    GroupShape group;
+    std::ranges::copy(request.group_size, group.size.begin());
+    group.subgroupSize = group ? device.info().subgroup_size : 0;
+    return group;
+}
+
+std::string describe(const GroupShape& group) {
+    return llvm::formatv("{0} {1}", llvm::make_range(group.size.begin(), group.size.end()), group.subgroupSize);
+}
+
 bool overlap(const kiln_region& first, const kiln_region& second) {
     auto begin = reinterpret_cast<uintptr_t>(first.address), other = reinterpret_cast<uintptr_t>(second.address);
     return std::max(begin, other) < std::min(begin + first.bytes, other + second.bytes);
@@ -72,12 +83,14 @@ Kernel::Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle,
     clr::Recording recording(oracle);
     clr::Clr clr(recording);
     std::unique_ptr<llvm::LLVMContext> context = makeContext();
-    Imported imported = importKernel(*context, clr, options_, request.rank, request.long_index);
+    Imported imported =
+        importKernel(*context, clr, options_, request.rank, request.long_index, groupOf(request, device));
 
     // The answers determine the IR, and hold no addresses, so they are its cheapest digest.
     std::string answers = recording.save();
     std::string kind = imported.dependsOnDeviceKind ? std::to_string(static_cast<int>(options_.deviceKind)) : "any";
-    std::string key = cacheKey({"prepared", answers, kind, describe(options_), std::to_string(request.rank)});
+    std::string key = cacheKey(
+        {"prepared", answers, kind, describe(options_), describe(imported.group), std::to_string(request.rank)});
     auto siteKinds = [this](uint32_t site) { return importedSites_.at(prepared_.sites.at(site).imported).kind; };
     Inspector inspector(signature(), options_, siteKinds);
     if (findings)
@@ -88,6 +101,12 @@ Kernel::Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle,
     prepared_ = Prepared::load(
         cached(key, dump_, [&] { return prepare(imported, clr, options_, device.info().id, dump_).save(); }));
     importedSites_ = std::move(imported.sites);
+
+    const GroupShape& group = signature().group;
+    if (!group.launchSharedBytes.empty() || std::cmp_greater(group.fixedSharedBytes, device.info().max_shared_bytes))
+        sharedArray_ = userPosition(clr, prepared_.sharedArray) + ": ";
+    requireSharedBytes(group.fixedSharedBytes);
+
     if (findings) {
         compile(/*mayOverlap=*/false);
         *findings = inspector.encode();
@@ -95,6 +114,15 @@ Kernel::Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle,
     } else if (dump_.enabled()) {
         dump_.file("recording.bin", recording.save());
     }
+}
+
+void Kernel::requireSharedBytes(uint64_t bytes) const {
+    const kiln_device_info& info = device_.info();
+    if (std::cmp_greater(bytes, info.max_shared_bytes))
+        throw CompileError(
+            llvm::formatv("This kernel cannot run on {0}.\n\n{1}Each group needs {2} bytes of shared "
+                          "memory, and the device has at most {3}.\n  Use smaller or fewer shared arrays.",
+                          info.id, sharedArray_, bytes, info.max_shared_bytes));
 }
 
 Kernel::Kernel(Device& device, const kiln_request& request, Prepared prepared, std::vector<Site> sites,
@@ -113,6 +141,8 @@ bool Kernel::throwsUseObjects() const {
 }
 
 const std::shared_ptr<Program>& Kernel::programFor(const Launch& launch) {
+    if (signature().group)
+        requireSharedBytes(signature().group.sharedBytes(launch));
     bool mayOverlap = writesOverlap(signature(), launch);
     Variant& variant = variants_[mayOverlap];
     if (!variant.isReady.load(std::memory_order_acquire)) {

@@ -47,12 +47,15 @@ private:
 
     std::unique_ptr<llvm::Module> parse(llvm::LLVMContext& context) const;
     std::string compile(bool mayOverlap);
+    void requireSharedBytes(uint64_t bytes) const;
 
     Device& device_;
     Options options_;
     Prepared prepared_;
     std::vector<Site> importedSites_;
     std::string givenCode_;
+    /// The source line to blame for too much shared memory, with a colon.
+    std::string sharedArray_;
     std::mutex compiling_;
     Dump dump_;
     std::array<Variant, 2> variants_;

@@ -164,6 +164,27 @@ private:
 
 } // namespace
 
+uint64_t bytesPerLane(const AllocaInst& alloca) {
+    return alignTo(alloca.getAllocationSize(alloca.getDataLayout()).value().getFixedValue(),
+                   std::max(alloca.getAlign(), Align(8)));
+}
+
+void giveEachLaneACopy(AllocaInst& alloca, Value* storage, Value* lane, unsigned width) {
+    Value* own = storage;
+    if (const auto uses = findUses(alloca)) {
+        Interleaver interleaver(storage, lane, width, chooseUnit(*uses));
+        for (Instruction* access : uses->accesses)
+            interleaver.rewrite(*access, std::max(uses->offsets, getLoadStoreAlignment(access)));
+    } else {
+        IRBuilder<> builder(&alloca);
+        own = builder.CreatePtrAdd(storage, builder.CreateMul(lane, builder.getInt64(bytesPerLane(alloca))));
+    }
+    if (isa<Instruction>(own))
+        own->takeName(&alloca);
+    alloca.replaceAllUsesWith(own);
+    alloca.eraseFromParent();
+}
+
 uint64_t layOutPrivateMemory(Function& function, unsigned width, Value* scratch, uint64_t scratchBytes) {
     std::multimap<uint64_t, AllocaInst*> bySize;
     for (Instruction& instruction : function.getEntryBlock())
@@ -173,8 +194,7 @@ uint64_t layOutPrivateMemory(Function& function, unsigned width, Value* scratch,
     uint64_t stackBytes = 0;
     for (const auto& [size, alloca] : bySize) {
         IRBuilder<> builder(alloca);
-        const uint64_t laneBytes = alignTo(size, std::max(alloca->getAlign(), Align(8)));
-        const uint64_t bytes = alignTo(laneBytes * width, scratchAlignment);
+        const uint64_t bytes = alignTo(bytesPerLane(*alloca) * width, scratchAlignment);
         Value* storage = nullptr;
         if (stackBytes + bytes <= maxStackBytes) {
             stackBytes += bytes;
@@ -187,20 +207,13 @@ uint64_t layOutPrivateMemory(Function& function, unsigned width, Value* scratch,
             scratchBytes += bytes;
         }
 
-        Value* own = storage;
         if (width > 1) {
-            Value* lane = createQuery(builder, LaneQuery::Lane);
-            if (const auto uses = findUses(*alloca)) {
-                Interleaver interleaver(storage, lane, width, chooseUnit(*uses));
-                for (Instruction* access : uses->accesses)
-                    interleaver.rewrite(*access, std::max(uses->offsets, getLoadStoreAlignment(access)));
-            } else {
-                own = builder.CreatePtrAdd(storage, builder.CreateMul(lane, builder.getInt64(laneBytes)));
-            }
+            giveEachLaneACopy(*alloca, storage, createQuery(builder, LaneQuery::Lane), width);
+        } else {
+            storage->takeName(alloca);
+            alloca->replaceAllUsesWith(storage);
+            alloca->eraseFromParent();
         }
-        own->takeName(alloca);
-        alloca->replaceAllUsesWith(own);
-        alloca->eraseFromParent();
     }
     return scratchBytes;
 }

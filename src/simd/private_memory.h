@@ -1,6 +1,6 @@
 #pragma once
 
-#include <llvm/IR/Function.h>
+#include <llvm/IR/Instructions.h>
 
 #include <cstdint>
 
@@ -16,6 +16,11 @@ namespace kiln {
 ///
 /// The others lie end to end. A few kilobytes stay on the stack.
 uint64_t layOutPrivateMemory(llvm::Function& function, unsigned width, llvm::Value* scratch, uint64_t scratchBytes = 0);
+
+uint64_t bytesPerLane(const llvm::AllocaInst& alloca);
+
+/// Replaces one alloca by the copy of `lane`, an i64, among `width` of them in `storage`.
+void giveEachLaneACopy(llvm::AllocaInst& alloca, llvm::Value* storage, llvm::Value* lane, unsigned width);
 
 /// Whether `access` is to interleaved memory, where the inactive lanes' elements may be read and written back.
 bool isInterleaved(const llvm::Instruction& access);

@@ -1,6 +1,7 @@
 #include "simd/shapes.h"
 
 #include "simd/lane_calls.h"
+#include "simd/widen_subgroups.h"
 
 using namespace llvm;
 
@@ -40,6 +41,8 @@ Shape Shapes::compute(const Instruction& instruction) const {
     if (isQuery(&instruction, LaneQuery::Lane))
         return {1};
     if (isQuery(&instruction, LaneQuery::All))
+        return Shape::uniform();
+    if (const auto* exchange = dyn_cast<GroupCall>(&instruction); exchange && givesAllTheSame(*exchange, *this))
         return Shape::uniform();
     if (instruction.mayHaveSideEffects() || isQuery(&instruction, LaneQuery::Below))
         return Shape::varying();

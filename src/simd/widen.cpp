@@ -1,6 +1,7 @@
 #include "simd/widen.h"
 
 #include "simd/lane_calls.h"
+#include "simd/widen_subgroups.h"
 
 using namespace llvm;
 
@@ -48,13 +49,16 @@ private:
     void visitEffect(Instruction& instruction) {
         if (isa<FenceInst>(instruction))
             return;
+        replaced_.push_back(&instruction);
+        // Lanes are always in step.
+        if (isGroupCall(&instruction, GroupOperation::SubgroupBarrier))
+            return;
         if (auto* check = dyn_cast<CheckCall>(&instruction))
             widenCheck(builder_, strides_, *check, faults_);
         else if (!isa<StoreInst>(instruction))
             builder_.replicate(instruction);
         else if (const AccessGroup group = groupOf(instruction); group.leader().access == &instruction)
             widenAccesses(builder_, strides_, group);
-        replaced_.push_back(&instruction);
     }
 
     void visitVarying(Instruction& instruction) {
@@ -88,6 +92,8 @@ private:
         if (isQuery(&instruction, LaneQuery::Below))
             return builder_.CreateICmpSLT(builder_.steps(builder_.getInt32Ty(), 1),
                                           builder_.splat(instruction.getOperand(0)));
+        if (auto* shuffle = dyn_cast<GroupCall>(&instruction))
+            return widenSubgroupCall(builder_, *shuffle);
         if (auto* call = dyn_cast<CallInst>(&instruction))
             return widenCall(builder_, *call);
         if (auto* atomic = dyn_cast<AtomicRMWInst>(&instruction))
@@ -106,6 +112,8 @@ private:
             return builder_.any(builder_.wide(instruction.getOperand(0)));
         if (isQuery(&instruction, LaneQuery::All))
             return holdsInAllLanes(builder_, strides_, instruction.getOperand(0));
+        if (auto* exchange = dyn_cast<GroupCall>(&instruction))
+            return widenSubgroupCall(builder_, *exchange);
         if (isa<PHINode>(instruction) ||
             all_of(instruction.operands(), [&](Value* operand) { return shapes_.isUniform(operand); }))
             return nullptr;

@@ -8,21 +8,21 @@ internal static class GroupPrimitives
 {
     public static int GlobalIndex(int axis) => GroupIndex(axis) * GroupSize(axis) + LocalIndex(axis);
 
-    public static int LocalIndex(int axis) => DebugGroup.LocalIndex(axis);
+    public static int LocalIndex(int axis) => FailedItem.Current?.LocalIndex(axis) ?? DebugGroup.LocalIndex(axis);
 
     /// <summary>The item's number in its group, with x the fast axis.</summary>
     public static int FlatLocalIndex() =>
         LocalIndex(0) + GroupSize(0) * (LocalIndex(1) + GroupSize(1) * LocalIndex(2));
 
-    public static int GroupIndex(int axis) => DebugGroup.GroupIndex(axis);
+    public static int GroupIndex(int axis) => FailedItem.Current?.GroupIndex(axis) ?? DebugGroup.GroupIndex(axis);
 
-    public static int GroupCount(int axis) => DebugGroup.GroupCount(axis);
+    public static int GroupCount(int axis) => FailedItem.Current?.GroupCount(axis) ?? DebugGroup.GroupCount(axis);
 
     /// <summary>A constant of the kernel; 1 for an axis that the launch lacks.</summary>
-    public static int GroupSize(int axis) => DebugGroup.GroupSize(axis);
+    public static int GroupSize(int axis) => FailedItem.Current?.GroupSize(axis) ?? DebugGroup.GroupSize(axis);
 
     /// <summary>A constant of the device: a power of two up to 32.</summary>
-    public static int SubgroupSize() => DebugGroup.SubgroupSize;
+    public static int SubgroupSize() => FailedItem.Current?.SubgroupSize ?? DebugGroup.SubgroupSize;
 
     public static void Barrier() => DebugGroup.Barrier();
 

@@ -10,7 +10,7 @@ namespace Kiln.Launching;
 internal enum SiteKind
 {
     Null, Index, ArrayIndex, DivideByZero, Overflow, StackLimit, HostThrow,
-    InvalidCast, ArrayTypeMismatch, HeapLimit, CallDepth, ThrowObject,
+    InvalidCast, ArrayTypeMismatch, HeapLimit, CallDepth, ThrowObject, DivergentBarrier,
 }
 
 /// <summary>A place where a kernel may throw. src/runtime/fault_report.h gives the format of its report.</summary>

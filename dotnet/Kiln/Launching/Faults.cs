@@ -1,5 +1,6 @@
 using System.Runtime.CompilerServices;
 using Kiln.Clr;
+using Kiln.Groups;
 using Kiln.Heap;
 using Kiln.Interop;
 
@@ -14,6 +15,8 @@ internal static unsafe class Faults
     {
         object?[] byToken = [null, .. objects];
         Func<int, object?> resolve = workspace != null ? workspace.Referents.Resolve : token => byToken[token];
+        using FailedItem? item =
+            extent.HasGroups ? new FailedItem(extent, kernel.SubgroupSize, fault->X, fault->Y, fault->Z) : null;
         Exception exception = Build(kernel, fault->Site, fault->Words, resolve, workspace);
         RemoteStackTrace(exception) = FaultSite.Of(kernel, fault->Site).Trace;
         exception.Data[Extent.IndexKey] = extent.Index(fault->X, fault->Y, fault->Z);
@@ -40,6 +43,9 @@ internal static unsafe class Faults
             SiteKind.CallDepth => new InsufficientExecutionStackException(
                 "The kernel's calls nest too deeply for KernelOptions.StackLimit, " +
                 $"which is {kernel.Options.StackLimit} bytes. Raise it, unless the recursion has no end."),
+            SiteKind.DivergentBarrier => new InvalidOperationException(
+                "Only some items of a group reached a barrier; the others returned or reached another one. " +
+                "Run the body on Device.Debug to see where."),
             SiteKind.ThrowObject => resolve((int)words[0]) as Exception ?? new NullReferenceException(),
             _ => FinishThrow(site.Rest!, words, resolve),
         };

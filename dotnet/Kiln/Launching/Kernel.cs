@@ -24,7 +24,7 @@ internal sealed class Kernel
     public Kernel(Device target, in Extent extent, nint handle, Handles handles, object[] classes)
     {
         (device, Options, Classes, groupSize) = (target.Handle, target.Options, classes, extent.GroupSize);
-        (Handle, Handles) = (handle, handles);
+        (Handle, Handles, SubgroupSize) = (handle, handles, target.Info.SubgroupSize);
         Plan = new Plan(Handle, Handles, classes, target.Handle == Device.Cpu.Handle);
     }
 
@@ -41,6 +41,8 @@ internal sealed class Kernel
 
     /// <summary>The types and DelegateClasses of captured objects that the code can tell apart.</summary>
     public object[] Classes { get; }
+
+    public int SubgroupSize { get; }
 
     public Handles Handles { get; }
 

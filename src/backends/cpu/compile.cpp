@@ -1,6 +1,7 @@
 #include "backends/cpu/compile.h"
 
 #include "backends/cpu/entry_points.h"
+#include "backends/cpu/group_rows.h"
 #include "backends/cpu/lower_math.h"
 #include "backends/cpu/machine_code.h"
 #include "backends/cpu/prefetch.h"
@@ -75,6 +76,18 @@ std::string bitcodeOf(const Module& module) {
     return bitcode;
 }
 
+/// Adds the guard, and returns the copy of the item that it stands for.
+Function& addInterior(PassRunner& passes, Function& item, unsigned rank) {
+    const Interior interior = splitInterior(item, rank, Edges::Excluded);
+    addGuardFunction(*interior.guard, rank);
+    passes.changed("interior");
+    passes.run("tidy", "function(instsimplify,simplifycfg)");
+    hoistChecks(passes, GuardScope::Gang);
+    // Without their checks, more loops are small enough.
+    passes.run("unroll", "function(loop(loop-unroll-full),simplifycfg,loop-mssa(licm))");
+    return *interior.item;
+}
+
 /// Replaces the scalar functions by the row functions of cpu_code.h.
 CodeTraits addRows(Function& general, Function& interior, const Signature& signature, unsigned requestedWidth,
                    unsigned lanes, TargetMachine& target) {
@@ -134,20 +147,19 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     code.source = code.usefulSlots.empty() ? "" : bitcodeOf(module);
     code.options = options;
 
-    const Interior interior = splitInterior(item, rank, Edges::Excluded);
-    addGuardFunction(*interior.guard, rank);
-    passes.changed("interior");
-    passes.run("tidy", "function(instsimplify,simplifycfg)");
-    hoistChecks(passes, GuardScope::Gang);
-    // Without their checks, more loops are small enough.
-    passes.run("unroll", "function(loop(loop-unroll-full),simplifycfg,loop-mssa(licm))");
-
     // The SLP vectoriser can take minutes over the phis of a large item, such as one with recursion.
     constexpr unsigned mostPackedBlocks = 24, mostPackedInstructions = 2000;
-    const bool isSmall = item.size() <= mostPackedBlocks && item.getInstructionCount() <= mostPackedInstructions;
-    dump.optimized(*interior.item);
-    code.traits = addRows(item, *interior.item, signature, options.vectorWidth, processor.vectorBits() / 32, *target);
-    dump.widened(code.traits.gangSize);
+    bool isSmall = false;
+    if (signature.group) {
+        dump.optimized(item);
+        code.traits = addGroupRows(passes, signature, *target, options.vectorWidth);
+    } else {
+        Function& interior = addInterior(passes, item, rank);
+        isSmall = item.size() <= mostPackedBlocks && item.getInstructionCount() <= mostPackedInstructions;
+        dump.optimized(interior);
+        code.traits = addRows(item, interior, signature, options.vectorWidth, processor.vectorBits() / 32, *target);
+    }
+    dump.widened(signature.group ? code.traits.generalSize : code.traits.gangSize);
     retarget(module, *target);
     passes.changed("vectorize");
 
@@ -157,6 +169,8 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     // An item that runs alone can still put the components of its Vector3s and matrices in lanes.
     if (code.traits.gangSize == 1 && isSmall)
         passes.run("components", "function(slp-vectorizer,instcombine<no-verify-fixpoint>)");
+    if (signature.group)
+        finishGroupRows(passes, *target, code.traits);
     lowerMath(module, processor, options.fastMath);
     retarget(module, *target);
     for (Function& function : module)

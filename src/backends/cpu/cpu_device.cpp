@@ -3,6 +3,7 @@
 #include "backends/cpu/compile.h"
 #include "backends/cpu/cpu_memory.h"
 #include "backends/cpu/cpu_program.h"
+#include "backends/cpu/group_memory.h"
 #include "backends/cpu/host.h"
 #include "backends/cpu/machine_code.h"
 #include "backends/cpu/specializing_program.h"
@@ -72,7 +73,7 @@ private:
                               .lanes = static_cast<int32_t>(processor_.vectorBits() / 32),
                               .is_hardware_gpu = 0,
                               .max_group_size = 1024,
-                              .max_shared_bytes = 256 * 1024,
+                              .max_shared_bytes = cpuMaxSharedBytes,
                               .subgroup_size = 32};
 };
 

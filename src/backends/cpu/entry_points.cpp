@@ -46,6 +46,8 @@ void appendSlots(IRBuilder<>& builder, Value* words, ArrayRef<Type*> types, Smal
         arguments.push_back(loadAt(builder, type, words, slot * sizeof(uint64_t)));
 }
 
+} // namespace
+
 void inlineAndDeleteCallee(CallInst& call) {
     Function* callee = call.getCalledFunction();
     InlineFunctionInfo info;
@@ -55,8 +57,6 @@ void inlineAndDeleteCallee(CallInst& call) {
         throw InternalError(std::string("cannot inline a kernel: ") + result.getFailureReason());
     callee->eraseFromParent();
 }
-
-} // namespace
 
 const Region* Row::regionOf(const Value* pointer) const {
     const Value* base = getUnderlyingObject(pointer);

@@ -27,6 +27,8 @@ struct Row {
 Row addRowFunction(llvm::StringRef name, llvm::Function& gang, const llvm::Function& item, const Signature& signature,
                    unsigned width, Lanes lanes);
 
+void inlineAndDeleteCallee(llvm::CallInst& call);
+
 /// Adds the GuardFunction for the guard of an Interior.
 void addGuardFunction(llvm::Function& guard, unsigned rank);
 

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "ir/item.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace kiln {
+
+/// The item function of a launch with groups, with all that ir/group.h's pure calls give as parameters:
+///
+///   void (group x, y, z, local x, y, z, flat local index, slots..., group count x, y, z)
+///
+/// Each triple has only `rank` members. The CPU's launches pass the counts as further slots.
+struct GroupItem {
+    llvm::Function* function;
+    unsigned rank;
+
+    unsigned indexCount() const { return 2 * rank + 1; }
+    llvm::Argument* local(unsigned axis) const { return function->getArg(rank + axis); }
+    llvm::Argument* flat() const { return function->getArg(2 * rank); }
+
+    /// Whether the parameter with that number differs between the items of a group.
+    bool isOfItem(unsigned parameter) const { return parameter >= rank && parameter < indexCount(); }
+};
+
+/// Replaces `item`.
+GroupItem makeGroupItem(llvm::Function& item, const Signature& signature);
+
+/// Replaces the guard of a GroupItem's Interior by one that takes a box of whole groups.
+llvm::Function& guardWholeGroups(llvm::Function& guard, const Signature& signature);
+
+/// The local indices of the item with that number.
+std::array<llvm::Value*, 3> localIndices(llvm::IRBuilderBase& builder, llvm::Value* flat, const GroupShape& group);
+
+/// Tells LLVM that a parameter is defined and lies from `first` up to `end`.
+void boundParameter(llvm::Argument& parameter, uint64_t first, uint64_t end);
+
+} // namespace kiln

@@ -1,0 +1,249 @@
+#include "backends/cpu/group_loops.h"
+
+#include "backends/cpu/entry_points.h"
+#include "backends/cpu/group_memory.h"
+#include "ir/group.h"
+
+#include <llvm/IR/MDBuilder.h>
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+constexpr unsigned regionRank = 3;
+
+/// Whether all items would do just the same, such as count a loop's iterations, so that one can stand for them.
+bool isForWholeGroup(const BarrierRegion& region) {
+    Function& function = *region.function;
+    const size_t firstAddress = function.arg_size() - region.exits.size() - region.variables.size();
+    const auto isOwnEffect = [&](const Instruction& instruction) {
+        const auto* store = dyn_cast<StoreInst>(&instruction);
+        const auto* address = store ? dyn_cast<Argument>(store->getPointerOperand()) : nullptr;
+        return instruction.mayHaveSideEffects() && (!address || address->getArgNo() < firstAddress);
+    };
+    return all_of(seq(regionRank), [&](unsigned axis) { return function.getArg(axis)->use_empty(); }) &&
+           none_of(instructions(function), isOwnEffect);
+}
+
+class GroupBuilder {
+public:
+    GroupBuilder(const GroupItem& item, const SplitItem& split, const GroupShape& group, const TargetMachine& target,
+                 unsigned requestedWidth)
+        : item_(item), split_(split), group_(group), target_(target), requestedWidth_(requestedWidth),
+          builder_(item.function->getContext()) {}
+
+    GroupFunction build() {
+        declare();
+        for (Type* type : split_.variables)
+            variables_.push_back(builder_.CreateAlloca(type));
+        for (size_t number = 0; number < split_.regions.size(); number++)
+            starts_.push_back(newBlock("region" + Twine(number)));
+        builder_.CreateBr(starts_[0]);
+        addEnds();
+        for (const auto [region, start] : zip_equal(split_.regions, starts_)) {
+            builder_.SetInsertPoint(start);
+            runRegion(region);
+            region.function->eraseFromParent();
+        }
+        for (CallInst* step : steps_)
+            inlineAndDeleteCallee(*step);
+        EliminateUnreachableBlocks(*result_.function);
+        lowerGroupAtomics(*result_.function);
+        return result_;
+    }
+
+private:
+    void declare() {
+        SmallVector<Type*> types;
+        for (const Argument& parameter : item_.function->args())
+            if (!item_.isOfItem(parameter.getArgNo()))
+                types.push_back(parameter.getType());
+        types.append(2, builder_.getPtrTy());
+        result_.function = Function::Create(FunctionType::get(builder_.getInt1Ty(), types, false),
+                                            GlobalValue::InternalLinkage, "kiln.group", item_.function->getParent());
+        result_.scratchBytes = scratchAlignment;
+        Argument* own = result_.function->arg_begin();
+        for (const Argument& parameter : item_.function->args()) {
+            AttrBuilder facts(builder_.getContext(), parameter.getAttributes());
+            if (item_.isOfItem(parameter.getArgNo())) {
+                itemArguments_.push_back(PoisonValue::get(parameter.getType()));
+            } else {
+                own->addAttrs(facts);
+                itemArguments_.push_back(own++);
+            }
+        }
+        fault_ = own++;
+        builder_.SetInsertPoint(newBlock("entry"));
+        scratch_ = builder_.CreateInBoundsPtrAdd(own, builder_.getInt64(scratchAlignment));
+    }
+
+    BasicBlock* newBlock(const Twine& name) {
+        return BasicBlock::Create(builder_.getContext(), name, result_.function);
+    }
+
+    Value* faultWord(size_t offset, unsigned index = 0) {
+        return builder_.CreatePtrAdd(fault_, builder_.getInt64(offset + index * sizeof(uint64_t)));
+    }
+
+    void addEnds() {
+        builder_.SetInsertPoint(done_ = newBlock("done"));
+        builder_.CreateRet(builder_.getTrue());
+
+        BasicBlock* failed = newBlock("failed");
+        builder_.SetInsertPoint(failed);
+        failingItem_ = builder_.CreatePHI(builder_.getInt64Ty(), 2);
+        for (const auto [axis, local] : enumerate(localIndices(builder_, failingItem_, group_))) {
+            if (axis >= item_.rank)
+                break;
+            Value* first = builder_.CreateMul(builder_.CreateZExt(result_.function->getArg(axis), local->getType()),
+                                              builder_.getInt64(group_.size.at(axis)));
+            builder_.CreateStore(builder_.CreateAdd(first, local), faultWord(offsetof(kiln_fault, index), axis));
+        }
+        builder_.CreateRet(builder_.getFalse());
+
+        builder_.SetInsertPoint(diverged_ = newBlock("diverged"));
+        builder_.CreateStore(builder_.getInt64(divergentBarrierSite), faultWord(offsetof(kiln_fault, site)));
+        builder_.CreateBr(failed);
+        failingItem_->addIncoming(builder_.getInt64(0), diverged_);
+    }
+
+    /// A region reports a fault with its own indices.
+    BasicBlock* addFailure(const BarrierRegion& region) {
+        const IRBuilderBase::InsertPointGuard position(builder_);
+        builder_.SetInsertPoint(newBlock("failed"));
+        Value* flat = builder_.getInt64(0);
+        for (const unsigned axis : reverse(seq(regionRank)))
+            flat = builder_.CreateAdd(
+                builder_.CreateMul(flat, builder_.getInt64(region.extent.at(axis))),
+                builder_.CreateLoad(builder_.getInt64Ty(), faultWord(offsetof(kiln_fault, index), axis)));
+        failingItem_->addIncoming(flat, builder_.GetInsertBlock());
+        return builder_.CreateBr(failingItem_->getParent())->getParent();
+    }
+
+    void runRegion(const BarrierRegion& region) {
+        arguments_ = itemArguments_;
+        for (const unsigned variable : region.variables)
+            arguments_.push_back(builder_.CreateLoad(split_.variables[variable], variables_[variable]));
+        for (const unsigned variable : region.variables)
+            arguments_.push_back(variables_[variable]);
+        SmallVector<Value*> flags;
+        while (flags.size() < region.exits.size()) {
+            flags.push_back(
+                IRBuilder<>(&result_.function->getEntryBlock().front()).CreateAlloca(builder_.getInt32Ty()));
+            builder_.CreateStore(builder_.getInt32(0), flags.back());
+        }
+        arguments_.append(flags);
+        arguments_.append({fault_, scratch_});
+        failure_ = addFailure(region);
+        runItems(region);
+        goOn(region, flags);
+    }
+
+    void runItems(const BarrierRegion& region) {
+        Value* zero = builder_.getInt32(0);
+        const auto [length, rows, planes] = region.extent;
+        markGroupAtomics(*region.function);
+        if (isForWholeGroup(region))
+            return step(region, 1, 1, {zero, zero, zero});
+        if (region.hasSubgroups) {
+            // A lone item still needs the vectoriser to answer its shuffles.
+            const unsigned width = std::max(2U, std::bit_ceil(length));
+            const uint32_t whole = group_.itemCount() / length, rest = group_.itemCount() % length;
+            repeat(whole, 1, [&](Value* y) { step(region, width, length, {zero, y, zero}); });
+            if (rest > 0)
+                step(region, width, rest, {zero, builder_.getInt32(whole), zero});
+            return;
+        }
+        const unsigned width =
+            std::min(chooseWidth(*region.function, regionRank, target_, requestedWidth_), std::bit_ceil(length));
+        const uint32_t rest = length % width;
+        repeat(planes, 1, [&](Value* z) {
+            repeat(rows, 1, [&](Value* y) {
+                repeat(length - rest, width, [&](Value* x) { step(region, width, width, {x, y, z}); });
+                if (rest > 0)
+                    step(region, std::bit_ceil(rest), rest, {builder_.getInt32(length - rest), y, z});
+            });
+        });
+    }
+
+    void repeat(uint32_t end, uint32_t stride, function_ref<void(Value*)> body) {
+        if (end <= stride)
+            return end > 0 ? body(builder_.getInt32(0)) : void();
+        BasicBlock *before = builder_.GetInsertBlock(), *loop = newBlock("items"), *after = newBlock("after");
+        builder_.CreateBr(loop);
+        builder_.SetInsertPoint(loop);
+        PHINode* index = builder_.CreatePHI(builder_.getInt32Ty(), 2);
+        body(index);
+        Value* next = builder_.CreateAdd(index, builder_.getInt32(stride), "", true, true);
+        builder_.CreateCondBr(builder_.CreateICmpULT(next, builder_.getInt32(end)), loop, after);
+        index->addIncoming(builder_.getInt32(0), before);
+        index->addIncoming(next, builder_.GetInsertBlock());
+        builder_.SetInsertPoint(after);
+    }
+
+    /// Runs `count` items in `width` lanes.
+    void step(const BarrierRegion& region, unsigned width, unsigned count, std::array<Value*, regionRank> indices) {
+        const Lanes lanes = count == width ? Lanes::All : Lanes::Counted;
+        const VectorFunction gang = vectorize(*region.function, regionRank, target_, width, lanes);
+        result_.scratchBytes = std::max(result_.scratchBytes, scratchAlignment + gang.scratchBytes);
+        result_.width = std::max(result_.width, width);
+        SmallVector<Value*> arguments(indices.begin(), indices.end());
+        arguments.append(arguments_);
+        if (lanes == Lanes::Counted)
+            arguments.push_back(builder_.getInt32(count));
+        steps_.push_back(builder_.CreateCall(gang.function, arguments));
+        continueIf(steps_.back(), failure_);
+    }
+
+    void continueIf(Value* isFine, BasicBlock* otherwise) {
+        BasicBlock* next = newBlock("next");
+        builder_.CreateCondBr(isFine, next, otherwise, MDBuilder(builder_.getContext()).createLikelyBranchWeights());
+        builder_.SetInsertPoint(next);
+    }
+
+    void goOn(const BarrierRegion& region, ArrayRef<Value*> flags) {
+        const auto target = [&](unsigned exit) { return exit == BarrierRegion::end ? done_ : starts_[exit]; };
+        if (region.exits.size() > 1) {
+            SmallVector<Value*> taken;
+            Value* count = builder_.getInt32(0);
+            for (Value* flag : flags)
+                count = builder_.CreateAdd(count, taken.emplace_back(builder_.CreateLoad(builder_.getInt32Ty(), flag)));
+            continueIf(builder_.CreateICmpULE(count, builder_.getInt32(1)), diverged_);
+            for (const auto [exit, flag] : zip(drop_end(region.exits), taken)) {
+                BasicBlock* other = newBlock("exit");
+                builder_.CreateCondBr(builder_.CreateIsNotNull(flag), target(exit), other);
+                builder_.SetInsertPoint(other);
+            }
+        }
+        // A region without exits loops for ever, or until it fails.
+        builder_.CreateBr(region.exits.empty() ? done_ : target(region.exits.back()));
+    }
+
+    const GroupItem& item_;
+    const SplitItem& split_;
+    const GroupShape& group_;
+    const TargetMachine& target_;
+    unsigned requestedWidth_;
+    IRBuilder<> builder_;
+    GroupFunction result_;
+    Value *fault_ = nullptr, *scratch_ = nullptr;
+    SmallVector<Value*> itemArguments_, variables_;
+    SmallVector<BasicBlock*> starts_;
+    BasicBlock *done_ = nullptr, *diverged_ = nullptr;
+    PHINode* failingItem_ = nullptr;
+    SmallVector<CallInst*> steps_;
+
+    /// For the region at hand: its arguments after the indices, and where it goes if an item fails.
+    SmallVector<Value*> arguments_;
+    BasicBlock* failure_ = nullptr;
+};
+
+} // namespace
+
+GroupFunction addGroupFunction(const GroupItem& item, const SplitItem& split, const GroupShape& group,
+                               const TargetMachine& target, unsigned requestedWidth) {
+    return GroupBuilder(item, split, group, target, requestedWidth).build();
+}
+
+} // namespace kiln
