@@ -21,7 +21,7 @@ build_ispc_ports() {
 }
 
 mode=cpu
-if [[ ${1:-} =~ ^(cpu|gpu|blocks|objects|instructions)$ ]]; then
+if [[ ${1:-} =~ ^(cpu|gpu|blocks|objects|instructions|software|radv)$ ]]; then
     mode=$1
     shift
 fi
@@ -47,6 +47,15 @@ case $mode in
         ;;
     gpu | objects)
         "${bench[@]}"
+        ;;
+    software)
+        find_software_drivers || die "install the drivers named above and run this command again."
+        KILN_VALIDATE=0 on_software "${bench[@]:0:2}" gpu --device=opencl --device=vulkan "$@"
+        ;;
+    radv)
+        find_mesa || die "the table needs Mesa's Vulkan drivers."
+        build_native kiln-pipeline
+        PATH=$PATH:$build/native/lib RADV_FORCE_FAMILY=navi21 on_mesa radeon "${bench[@]}"
         ;;
     instructions)
         have_cuda_tools || die "the instruction table needs the CUDA tools named above."

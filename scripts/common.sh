@@ -89,5 +89,14 @@ on_software() {
         VK_LAYER_PATH=$tools/vulkan/share/vulkan/explicit_layer.d VK_INSTANCE_LAYERS=$layers \
         VK_KHRONOS_VALIDATION_VALIDATE_SYNC=true VK_KHRONOS_VALIDATION_CHECK_SHADERS_CACHING=false \
         MESA_SHADER_CACHE_DIR=${MESA_SHADER_CACHE_DIR:-$build/driver-cache} \
-        POCL_CACHE_DIR=${POCL_CACHE_DIR:-$build/driver-cache/pocl} "$@"
+        POCL_CACHE_DIR=${POCL_CACHE_DIR:-$build/driver-cache/pocl} POCL_MEMORY_LIMIT=4 "$@"
+}
+
+# on_mesa DRIVER COMMAND...: with one of the drivers that find_mesa unpacks, such as radeon or lvp.
+on_mesa() {
+    local libraries=("$tools"/mesa/usr/lib/*-linux-gnu) manifest=$tools/mesa/$1.json
+    printf '{"file_format_version": "1.0.0", "ICD": {"api_version": "1.3.0", "library_path": "libvulkan_%s.so"}}\n' \
+        "$1" >"$manifest"
+    LD_LIBRARY_PATH=${libraries[0]} VK_ICD_FILENAMES=$manifest VK_DRIVER_FILES=$manifest MESA_SHADER_CACHE_DISABLE=true \
+        "${@:2}"
 }

@@ -19,6 +19,19 @@ lay_out_runtime() {
         tar -C "$bundle/dotnet" -x
 }
 
+# The system's builds, which look for drivers in the usual folders. A machine with a driver may still lack a loader.
+# NVIDIA's Vulkan driver does not start without EGL's.
+lay_out_loaders() {
+    local unpacked=$tools/system-loaders/usr
+    apt_unpack system-loaders libvulkan1 ocl-icd-libopencl1 libegl1 libglvnd0 ||
+        die "the GPU bundle needs the loaders named above."
+    mkdir "$bundle/loaders"
+    cp -L "$unpacked"/lib/*/{libvulkan.so.1,libOpenCL.so.1,libEGL.so.1,libGLdispatch.so.0} "$bundle/loaders"
+    cp "$unpacked/share/doc/libvulkan1/copyright" "$bundle/licenses/Vulkan-Loader.txt"
+    cp "$unpacked/share/doc/ocl-icd-libopencl1/copyright" "$bundle/licenses/ocl-icd.txt"
+    cp "$unpacked/share/doc/libglvnd0/copyright" "$bundle/licenses/libglvnd.txt"
+}
+
 lay_out_programs() {
     local program
     mkdir -p "$bundle"/{programs,native}
@@ -29,6 +42,7 @@ lay_out_programs() {
     copy_stripped_libraries "$bundle/native"
     (cd "$bundle/programs" && ln -s ../native/* .)
     copy_licenses "$bundle/licenses"
+    lay_out_loaders
     cp "$root/THIRD-PARTY-NOTICES.md" "$root/scripts/gpu-bundle/run.sh" "$bundle"
     git -C "$root" describe --always --dirty >"$bundle/revision"
     quietly dotnet "$(output_of Kiln.Fuzz)/Kiln.Fuzz.dll" --seed 1 --count 100 --save "$bundle/fuzz"
@@ -49,7 +63,7 @@ compress() {
 
 require_packages git xz-utils
 build_native kiln
-have_cuda_tools || die "the GPU bundle needs the CUDA tools named above."
+{ have_cuda_tools && have_shader_tools; } || die "the GPU bundle needs the tools named above."
 build_dotnet Kiln.slnx
 
 say "Packing"

@@ -4,10 +4,11 @@ using Kiln.Bench.Blocks;
 using Kiln.Bench.Contenders;
 using Kiln.Bench.Instructions;
 using Kiln.Bench.Reports;
+using Kiln.Bench.Shaders;
 using Kiln.Bench.Workloads;
 
 const string Usage = """
-    usage: Kiln.Bench cpu|gpu|blocks|objects|instructions|devices [OPTION...] [WORKLOAD...]
+    usage: Kiln.Bench cpu|gpu|blocks|objects|instructions|radv|devices [OPTION...] [WORKLOAD...]
 
       cpu            Kiln beside Parallel.For, ISPC, Vector<T> and ILGPU's CPU accelerator
       gpu            Kiln beside nvcc and ILGPU on every GPU, and the building blocks beside CUB, cuBLAS and
@@ -15,9 +16,11 @@ const string Usage = """
       blocks         queries, algorithms and group kernels on the CPU, beside other libraries
       objects        what capturing an object graph costs a launch, on the CPU and every GPU
       instructions   machine instructions, registers and spills for sm_90; runs in the simulator
+      radv           instructions from AMD's Vulkan compiler, beside hand-written GLSL's
       devices        lists the devices
 
       --check        small inputs, run once: checks the results, but the times mean nothing
+      --device=ID    for gpu: only this device, which may be a software driver; may be repeated
       --no-ilgpu     leaves ILGPU out
       --ispc=FOLDER  the shared libraries built from bench/ispc, one for each gang width
       --chart=FILE   draws the CPU results as SVG
@@ -37,7 +40,7 @@ string[] names = args.FirstOrDefault() switch
 string? ispc = null, chart = null;
 bool ilgpu = true;
 var timing = new Timing(Once: false);
-List<string> chosen = [];
+List<string> chosen = [], deviceIds = [];
 foreach (string argument in args.Skip(1))
 {
     if (argument == "--check")
@@ -48,6 +51,8 @@ foreach (string argument in args.Skip(1))
         ispc = folder;
     else if (argument.Split('=', 2) is ["--chart", var file])
         chart = file;
+    else if (argument.Split('=', 2) is ["--device", var id])
+        deviceIds.Add(id);
     else if (names.Contains(argument))
         chosen.Add(argument);
     else
@@ -61,9 +66,11 @@ switch (args.FirstOrDefault())
     case "cpu":
         return BenchmarkCpu() ? 0 : 1;
     case "gpu":
-        Device[] gpus = [.. Device.All.Where(device => device.Id.StartsWith("cuda:", StringComparison.Ordinal))];
+        Device[] gpus = deviceIds.Count > 0
+            ? [.. deviceIds.Select(Device.Get)]
+            : [.. Device.All.Where(device => IsCuda(device) || device.Capabilities.IsHardwareGpu)];
         if (gpus.Length == 0)
-            return Refuse("This machine has no CUDA device.");
+            return Refuse("This machine has no GPU.");
         return gpus.Count(BenchmarkGpu) == gpus.Length ? 0 : 1;
     case "blocks":
         DescribeCpu();
@@ -73,6 +80,9 @@ switch (args.FirstOrDefault())
         return compiling.Count(device => CaptureCost.Print(device, timing)) == compiling.Length ? 0 : 1;
     case "instructions":
         InstructionTable.Print(Family.Portable.Only(chosen));
+        return 0;
+    case "radv":
+        RadvTable.Print(Family.Portable.Only(chosen));
         return 0;
     case "devices":
         ListDevices();
@@ -84,16 +94,21 @@ switch (args.FirstOrDefault())
 static void ListDevices()
 {
     foreach (Device device in Device.All)
-        Console.WriteLine($"- {device.Id}: {device.Name}");
-    try
+        Console.WriteLine($"- {device.Id}: {device.Name}{(device.Capabilities.IsHardwareGpu ? " [hardware]" : "")}");
+    foreach (string kind in (string[])["cuda", "vulkan", "opencl"])
     {
-        Device.Get("cuda");
-    }
-    catch (DeviceException absence)
-    {
-        Console.WriteLine($"- {absence.Message}");
+        try
+        {
+            Device.Get(kind);
+        }
+        catch (DeviceException absence)
+        {
+            Console.WriteLine($"- No {kind}. {absence.Message}");
+        }
     }
 }
+
+static bool IsCuda(Device device) => device.Id.StartsWith("cuda:", StringComparison.Ordinal);
 
 static void DescribeCpu() =>
     Console.WriteLine($"{Device.Cpu.Name}, {Environment.ProcessorCount} threads, .NET {Environment.Version}");
@@ -117,6 +132,8 @@ bool BenchmarkCpu()
 
 bool BenchmarkGpu(Device device)
 {
+    if (!IsCuda(device))
+        return ShaderTimes.Print(device, Family.Portable.Only(chosen), ilgpu, withLatency: chosen.Count == 0, timing);
     var gpu = new CudaGpu(int.Parse(device.Id["cuda:".Length..]));
     Console.WriteLine($"{device.Id}: {device.Name}, sm_{gpu.Architecture}");
     GpuPeers? peers = rows.Length == 0 ? null : new(device, gpu, ilgpu);

@@ -10,6 +10,15 @@ bool mayShareMemory() {
     return llvm::StringRef(std::getenv("KILN_SHARED_MEMORY")) != "off";
 }
 
+void refuseOldLlvmpipe(const std::string& id, const char* driver, llvm::StringRef version) {
+    // The oldest that has been seen to run loops to their end.
+    constexpr unsigned oldest = 26;
+    if (unsigned major = 0; llvm::to_integer(version.split('.').first, major) && major < oldest)
+        throw DeviceError(llvm::formatv("{0} is {1} of Mesa {2}. Mesa 22.3 silently ends a loop after 65,535 trips, "
+                                        "so Kiln trusts no version before {3}.",
+                                        id, driver, version.split(' ').first, oldest));
+}
+
 ShaderDevice::ShaderDevice(std::string id, Description description)
     : id_(std::move(id)), description_(std::move(description)) {
     const shader::Target& target = description_.target;

@@ -21,6 +21,9 @@ struct Description {
 /// Whether the user lets Kiln use memory that a device shares with the host.
 bool mayShareMemory();
 
+/// Throws a DeviceError for a driver on Mesa's llvmpipe whose `version`, such as "22.3.6", may compute wrongly.
+void refuseOldLlvmpipe(const std::string& id, const char* driver, llvm::StringRef version);
+
 /// One dispatch of a shader.
 struct Grid {
     Extents block = {};

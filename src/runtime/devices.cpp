@@ -24,9 +24,26 @@ namespace {
 /// For one card, an earlier family is faster or more exact.
 constexpr std::array families = {&cudaDevices, &vulkanDevices, &openClDevices};
 
+/// What `attempt` returns, or nothing if a driver is absent or broken. Opening a device by name says why.
+template <typename Attempt>
+auto orNothing(Attempt attempt) -> decltype(attempt()) {
+    try {
+        return attempt();
+    } catch (const DeviceError&) {
+        return {};
+    }
+}
+
+size_t countOf(const DeviceFamily& family) {
+    // PoCL puts its LLVM's symbols where all later libraries find them, and a Mesa with another LLVM then crashes.
+    if (&family == &openClDevices)
+        orNothing(vulkanDevices.count);
+    return family.count();
+}
+
 Device& deviceOf(const DeviceFamily& family, size_t index) {
     const std::string id = llvm::formatv("{0}:{1}", family.name, index);
-    if (const size_t count = family.count(); index >= count)
+    if (const size_t count = countOf(family); index >= count)
         throw DeviceError(llvm::formatv("There is no {0}: {1} found {2} device{3}.", id, family.finder, count,
                                         count == 1 ? "" : "s"));
     // Never destroyed: a driver may have shut down before static destructors run.
@@ -39,19 +56,9 @@ Device& deviceOf(const DeviceFamily& family, size_t index) {
     return *device;
 }
 
-/// What `attempt` returns, or nothing if a driver is absent or broken. Opening a device by name says why.
-template <typename Attempt>
-auto orNothing(Attempt attempt) -> decltype(attempt()) {
-    try {
-        return attempt();
-    } catch (const DeviceError&) {
-        return {};
-    }
-}
-
 std::vector<Device*> usableDevices(const DeviceFamily& family) {
     std::vector<Device*> usable;
-    for (size_t index = 0, count = orNothing(family.count); index < count; index++)
+    for (size_t index = 0, count = orNothing([&] { return countOf(family); }); index < count; index++)
         if (Device* device = orNothing([&] { return &deviceOf(family, index); }))
             usable.push_back(device);
     return usable;

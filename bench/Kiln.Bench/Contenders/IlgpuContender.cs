@@ -5,6 +5,7 @@ using ILGPU.Backends.PTX;
 using ILGPU.Runtime;
 using ILGPU.Runtime.CPU;
 using ILGPU.Runtime.Cuda;
+using ILGPU.Runtime.OpenCL;
 using Kiln.Bench.Workloads;
 
 namespace Kiln.Bench.Contenders;
@@ -19,9 +20,13 @@ internal sealed class IlgpuContender : ManagedContender
     {
         IlgpuReplacements.Register();
 
-        // ILGPU asks for libcuda.so, which only development packages install.
-        NativeLibrary.SetDllImportResolver(typeof(Context).Assembly,
-            (name, _, _) => name == "cuda" ? NativeLibrary.Load(CudaGpu.Library) : 0);
+        // ILGPU asks for libcuda.so and libOpenCL.so, which only development packages install.
+        NativeLibrary.SetDllImportResolver(typeof(Context).Assembly, (name, _, _) => name switch
+        {
+            "cuda" => NativeLibrary.Load(CudaGpu.Library),
+            "OpenCL" or "libOpenCL.so" => NativeLibrary.Load("libOpenCL.so.1"),
+            _ => 0,
+        });
     }
 
     private IlgpuContender(Accelerator accelerator) : base("ILGPU")
@@ -37,6 +42,15 @@ internal sealed class IlgpuContender : ManagedContender
 
     public static Accelerator NewAccelerator(int ordinal) =>
         NewContext().Cuda().ToContext().CreateCudaAccelerator(ordinal);
+
+    /// <summary>Null if ILGPU lists no OpenCL device of that name.</summary>
+    public static IlgpuContender? OnOpenCl(string name)
+    {
+        Context context = NewContext().OpenCL().ToContext();
+        return context.Devices.FirstOrDefault(device => device.Name.Trim() == name) is { } found
+            ? new(found.CreateAccelerator(context))
+            : null;
+    }
 
     public static IlgpuContender OnCpu() =>
         new(NewContext().DefaultCPU().ToContext().CreateCPUAccelerator(0, CPUAcceleratorMode.Parallel));

@@ -25,7 +25,7 @@ internal sealed class KilnContender(Device device) : ManagedContender("Kiln")
 }
 
 /// <summary>Kiln with default options on a GPU: queued launches over resident arrays.</summary>
-internal sealed class ResidentKilnContender(Device device, DeviceStream stream, CudaGpu gpu) : ManagedContender("Kiln")
+internal sealed class ResidentKilnContender(Device device, DeviceStream stream, CudaGpu? gpu) : ManagedContender("Kiln")
 {
     internal readonly struct ResidentArray<T>(DeviceArray<T> items) : IArray<T> where T : unmanaged
     {
@@ -40,11 +40,12 @@ internal sealed class ResidentKilnContender(Device device, DeviceStream stream, 
         return new(new ResidentArray<T>(resident), resident.ToArray, resident);
     }
 
-    public override void Enter() => gpu.MakeCurrent();
+    public override void Enter() => gpu?.MakeCurrent();
 
     public override void Finish() => stream.Synchronize();
 
-    public override TimeSpan Time(Action work) => CudaGpu.TimeWithEvents(stream.Handle, work);
+    public override TimeSpan Time(Action work) =>
+        gpu is null ? Timing.OnHost(work + Finish) : CudaGpu.TimeWithEvents(stream.Handle, work);
 
     protected override Action Bind<TKernel>(TKernel kernel, int count)
     {

@@ -58,6 +58,11 @@ offload::Description describe(cl_device_id device, const std::string& id) {
     require(sharingOf(device) & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
             "lacks shared virtual memory (OpenCL 2.0), without which a kernel cannot follow pointers between buffers");
 
+    // Rusticl can present Mesa's software renderer as a GPU.
+    const bool isLlvmpipe = llvm::StringRef(description.name).contains("llvmpipe");
+    if (isLlvmpipe)
+        offload::refuseOldLlvmpipe(id, "llvmpipe", askDevice<std::string>(device, CL_DRIVER_VERSION));
+
     // The specification allows more than three axes.
     const auto itemSizes = askDevice<std::array<size_t, 16>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
     const bool isUnified = askDevice<cl_bool>(device, hostUnifiedMemory);
@@ -73,8 +78,7 @@ offload::Description describe(cl_device_id device, const std::string& id) {
     info.compute_units = static_cast<int32_t>(askDevice<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
     info.lanes = static_cast<int32_t>(
         std::max<size_t>(askDevice<size_t>(device, CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE), 1));
-    // Rusticl can present Mesa's software renderer as a GPU.
-    info.is_hardware_gpu = isGpu && !llvm::StringRef(description.name).contains("llvmpipe");
+    info.is_hardware_gpu = isGpu && !isLlvmpipe;
     info.is_integrated = info.is_hardware_gpu && isUnified;
     info.shares_host_memory = isUnified && (sharingOf(device) & CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
     info.max_group_size = static_cast<int32_t>(

@@ -8,17 +8,6 @@
 namespace kiln::vulkan {
 namespace {
 
-/// The oldest that has been seen to run loops to their end.
-constexpr unsigned oldestLavapipe = 26;
-
-/// Old versions of lavapipe give their own only in words, as "Mesa 22.3.6 (LLVM 15.0.6)".
-bool isFaultyLavapipe(const VkPhysicalDeviceVulkan12Properties& driver) {
-    llvm::StringRef info = driver.driverInfo;
-    unsigned major = 0;
-    return driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && info.consume_front("Mesa ") &&
-           !info.consumeInteger(10, major) && major < oldestLavapipe;
-}
-
 /// Clears every feature of the structure but the listed ones, since some, like robust access, slow shaders down.
 template <typename T, typename... Members>
 void keepOnly(T& features, Members... kept) {
@@ -45,9 +34,9 @@ PhysicalDevice::PhysicalDevice(VkPhysicalDevice handle, const std::string& id) :
         check(vk().EnumerateDeviceExtensionProperties(handle, nullptr, list...), id, "list its extensions");
     });
     askProperties(offered);
-    if (isFaultyLavapipe(version12))
-        refuse(llvm::formatv("is lavapipe of {0}, which silently ends a loop after 65,535 trips. Kiln needs Mesa {1}",
-                             &version12.driverInfo[0], oldestLavapipe));
+    // Old versions of lavapipe give their own only in words, as "Mesa 22.3.6 (LLVM 15.0.6)".
+    if (version12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE)
+        offload::refuseOldLlvmpipe(id, "lavapipe", llvm::StringRef(version12.driverInfo).split(' ').second);
     chooseFeatures(offered);
     if (!features.version12.bufferDeviceAddress)
         refuse("lacks bufferDeviceAddress, without which a shader cannot follow pointers");

@@ -147,6 +147,7 @@ public class DeviceArrayTests
         const long Length = (1L << 32) + 1000;
         Device holder = device.Id == Device.Debug.Id ? Device.Cpu : device;
         Assert.SkipWhen(holder.Capabilities.MemoryBytes < Length + (1L << 30), "The device is too small.");
+        Assert.SkipWhen(holder.Capabilities.MaxAllocationBytes < Length, "The driver allows no array this large.");
         using DeviceArray<byte> array = device.Allocate<byte>(Length);
         DeviceArray2D<byte> rows = array.Slice(0, 65_536L * 65_536).Reshape(65_536, 65_536);
 

@@ -69,8 +69,12 @@ public class LifetimeTests
 
     // In a process of its own, since it leaves no memory for other tests.
     [Theory, EachDevice]
-    public void MemoryIsReclaimedBeforeItRunsOut(Device device) =>
+    public void MemoryIsReclaimedBeforeItRunsOut(Device device)
+    {
+        Assert.SkipWhen(device.IsShaderDevice() && (!device.Capabilities.IsHardwareGpu || device.Capabilities.IsIntegratedGpu),
+            "Filling this device would fill the host.");
         Assert.Equal("full", ChildProcess.Run(AllocateMoreThanFits, device.Id));
+    }
 
     [Theory, EachDevice]
     public void TheProcessMayEndWithWorkQueued(Device device) =>
@@ -79,7 +83,7 @@ public class LifetimeTests
     private static string AllocateMoreThanFits(string name)
     {
         Device device = Device.Get(name);
-        long bytes = device.Capabilities.MemoryBytes / 5 * 2;
+        long bytes = Math.Min(device.Capabilities.MemoryBytes / 5 * 2, device.Capabilities.MaxAllocationBytes);
         using DeviceStream stream = device.CreateStream();
         for (int round = 0; round < 6; round++)
         {

@@ -219,9 +219,9 @@ public class StreamTests
     }
 
     [Theory, EachDevice, DebugDevice]
-    public void OnlyAGpuStreamHasADriverHandle(Device device)
+    public void CudaAndOpenClStreamsHaveADriverHandle(Device device)
     {
         using DeviceStream stream = device.CreateStream();
-        Assert.Equal(device.Id.StartsWith("cuda", StringComparison.Ordinal), stream.Handle != 0);
+        Assert.Equal(device.Id.Split(':')[0] is "cuda" or "opencl", stream.Handle != 0);
     }
 }
