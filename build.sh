@@ -18,7 +18,8 @@ usage: ./build.sh COMMAND
                           time the workloads beside other compilers, or count their GPU instructions
   lint                    check formatting and run the static analysers
   simulate COMMAND...     run a command with the PTX simulator in place of NVIDIA's driver
-  software COMMAND...     run a command with software drivers for Vulkan (lavapipe) and OpenCL (PoCL)
+  software vulkan|opencl COMMAND...
+                          run a command with a software driver: lavapipe or PoCL
   gpu-bundle              write build/kiln-gpu-bundle.tar.xz, which tests and times a GPU on a bare machine
 USAGE
 exit 2

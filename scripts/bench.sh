@@ -50,7 +50,9 @@ case $mode in
         ;;
     software)
         find_software_drivers || die "install the drivers named above and run this command again."
-        KILN_VALIDATE=0 on_software "${bench[@]:0:2}" gpu --device=opencl --device=vulkan "$@"
+        for api in opencl vulkan; do
+            KILN_VALIDATE=0 on_software $api "${bench[@]:0:2}" gpu --device=$api "$@"
+        done
         ;;
     radv)
         find_mesa || die "the table needs Mesa's Vulkan drivers."

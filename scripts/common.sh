@@ -79,13 +79,16 @@ copy_licenses() {
 # simulated COMMAND...
 simulated() { LD_LIBRARY_PATH=$simulator${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "$@"; }
 
-# on_software COMMAND...: with lavapipe, under the validation layer, and PoCL as the only Vulkan and OpenCL drivers.
-# KILN_VALIDATE=0 leaves the layer out, for timing.
+# on_software vulkan|opencl COMMAND...: with lavapipe or PoCL as the only driver of either API. Their versions of LLVM
+# crash in one process. KILN_VALIDATE=0 leaves out Vulkan's validation layer, for timing.
 on_software() {
+    local drivers=/dev/null vendors=$tools/opencl/etc/OpenCL/vendors
+    [[ $1 == opencl ]] || drivers=$tools/vulkan/share/vulkan/icd.d vendors=$tools/loaders
+    shift
     local layers=VK_LAYER_KHRONOS_validation
     [[ ${KILN_VALIDATE:-1} != 0 ]] || layers=
     LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$tools/loaders \
-        VK_DRIVER_FILES=$tools/vulkan/share/vulkan/icd.d OCL_ICD_VENDORS=$tools/opencl/etc/OpenCL/vendors \
+        VK_DRIVER_FILES=$drivers OCL_ICD_VENDORS=$vendors \
         VK_LAYER_PATH=$tools/vulkan/share/vulkan/explicit_layer.d VK_INSTANCE_LAYERS=$layers \
         VK_KHRONOS_VALIDATION_VALIDATE_SYNC=true VK_KHRONOS_VALIDATION_CHECK_SHADERS_CACHING=false \
         MESA_SHADER_CACHE_DIR=${MESA_SHADER_CACHE_DIR:-$build/driver-cache} \

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Runs a command with software drivers for Vulkan and OpenCL.
+# Runs a command with a software driver for Vulkan or OpenCL.
 # shellcheck source=common.sh
 source "$(dirname "$0")/common.sh"
 
-(($#)) || die "software needs a command to run."
+[[ $# -gt 1 && $1 =~ ^(vulkan|opencl)$ ]] || die "software needs vulkan or opencl, and then a command to run."
 find_software_drivers || die "install the drivers named above and run this command again."
 on_software "$@"

@@ -34,16 +34,9 @@ auto orNothing(Attempt attempt) -> decltype(attempt()) {
     }
 }
 
-size_t countOf(const DeviceFamily& family) {
-    // PoCL puts its LLVM's symbols where all later libraries find them, and a Mesa with another LLVM then crashes.
-    if (&family == &openClDevices)
-        orNothing(vulkanDevices.count);
-    return family.count();
-}
-
 Device& deviceOf(const DeviceFamily& family, size_t index) {
     const std::string id = llvm::formatv("{0}:{1}", family.name, index);
-    if (const size_t count = countOf(family); index >= count)
+    if (const size_t count = family.count(); index >= count)
         throw DeviceError(llvm::formatv("There is no {0}: {1} found {2} device{3}.", id, family.finder, count,
                                         count == 1 ? "" : "s"));
     // Never destroyed: a driver may have shut down before static destructors run.
@@ -58,7 +51,7 @@ Device& deviceOf(const DeviceFamily& family, size_t index) {
 
 std::vector<Device*> usableDevices(const DeviceFamily& family) {
     std::vector<Device*> usable;
-    for (size_t index = 0, count = orNothing([&] { return countOf(family); }); index < count; index++)
+    for (size_t index = 0, count = orNothing(family.count); index < count; index++)
         if (Device* device = orNothing([&] { return &deviceOf(family, index); }))
             usable.push_back(device);
     return usable;

@@ -5,11 +5,6 @@
 namespace kiln::opencl {
 namespace {
 
-/// Loads the drivers in the order that keeps their LLVMs apart.
-class OpenCl : public testing::Test {
-    void SetUp() override { openDevice("opencl"); }
-};
-
 template <typename T>
 auto pretendAnswer(cl_device_info question, T answer) {
     return Pretence(cl().GetDeviceInfo, [=](auto real, auto device, auto asked, size_t room, void* to, size_t* bytes) {
@@ -24,12 +19,12 @@ auto pretendSharing(cl_device_svm_capabilities sharing) {
     return pretendAnswer(CL_DEVICE_SVM_CAPABILITIES, sharing);
 }
 
-TEST_F(OpenCl, ADeviceWithoutSharedVirtualMemoryIsRefused) {
+TEST(OpenCl, ADeviceWithoutSharedVirtualMemoryIsRefused) {
     auto old = pretendSharing(0);
     EXPECT_THAT([] { freshDevice(openClDevices); }, failsSaying("lacks shared virtual memory"));
 }
 
-TEST_F(OpenCl, EveryKindOfSharedVirtualMemoryCarriesResultsAndFaults) {
+TEST(OpenCl, EveryKindOfSharedVirtualMemoryCarriesResultsAndFaults) {
     for (cl_device_svm_capabilities finer :
          {0, CL_DEVICE_SVM_FINE_GRAIN_BUFFER, CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM}) {
         auto sharing = pretendSharing(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | finer);
@@ -43,7 +38,7 @@ TEST_F(OpenCl, EveryKindOfSharedVirtualMemoryCarriesResultsAndFaults) {
     }
 }
 
-TEST_F(OpenCl, FullMemoryIsAnErrorAndPasses) {
+TEST(OpenCl, FullMemoryIsAnErrorAndPasses) {
     auto small = pretendAnswer(CL_DEVICE_GLOBAL_MEM_SIZE, cl_ulong{64 << 20});
     Device& device = freshDevice(openClDevices);
     std::shared_ptr<Buffer> first = device.memory().allocate(40 << 20);
@@ -58,7 +53,7 @@ TEST_F(OpenCl, FullMemoryIsAnErrorAndPasses) {
     increment(*incrementOn(device), 100);
 }
 
-TEST_F(OpenCl, ALostDeviceIsAnError) {
+TEST(OpenCl, ALostDeviceIsAnError) {
     Device& device = freshDevice(openClDevices);
     const std::shared_ptr<Program> program = incrementOn(device);
     const std::unique_ptr<Stream> stream = device.memory().createStream();
@@ -70,7 +65,7 @@ TEST_F(OpenCl, ALostDeviceIsAnError) {
     EXPECT_THAT([&] { stream->synchronize(); }, failsSaying("was lost"));
 }
 
-TEST_F(OpenCl, ASecondProgramComesFromTheCachedBinary) {
+TEST(OpenCl, ASecondProgramComesFromTheCachedBinary) {
     increment(*incrementOn(freshDevice(openClDevices)), 100);
     Pretence noCompiler(cl().CreateProgramWithSource, [](auto, auto, auto, auto, auto, cl_int* result) {
         *result = CL_COMPILER_NOT_AVAILABLE;
