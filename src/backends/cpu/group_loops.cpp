@@ -2,9 +2,13 @@
 
 #include "backends/cpu/entry_points.h"
 #include "backends/cpu/group_memory.h"
+#include "backends/cpu/stack_rows.h"
 #include "ir/group.h"
+#include "simd/simd_target.h"
 
 #include <llvm/IR/MDBuilder.h>
+
+#include <numeric>
 
 using namespace llvm;
 
@@ -141,30 +145,51 @@ private:
     }
 
     void runItems(const BarrierRegion& region) {
+        Function& function = *region.function;
         Value* zero = builder_.getInt32(0);
-        const auto [length, rows, planes] = region.extent;
-        markGroupAtomics(*region.function);
+        markGroupAtomics(function);
         if (isForWholeGroup(region))
-            return step(region, 1, 1, {zero, zero, zero});
-        if (region.hasSubgroups) {
-            // A lone item still needs the vectoriser to answer its shuffles.
-            const unsigned width = std::max(2U, std::bit_ceil(length));
-            const uint32_t whole = group_.itemCount() / length, rest = group_.itemCount() % length;
-            repeat(whole, 1, [&](Value* y) { step(region, width, length, {zero, y, zero}); });
-            if (rest > 0)
-                step(region, width, rest, {zero, builder_.getInt32(whole), zero});
-            return;
-        }
+            step(function, 1, 1, {zero, zero, zero});
+        else if (region.hasSubgroups)
+            runSubgroups(function, region.extent[0]);
+        else
+            runRows(function, region.extent);
+    }
+
+    void runSubgroups(Function& region, uint32_t lanes) {
+        Value* zero = builder_.getInt32(0);
+        // A lone item still needs the vectoriser to answer its shuffles.
+        const unsigned width = std::max(2U, std::bit_ceil(lanes));
+        const uint32_t whole = group_.itemCount() / lanes, rest = group_.itemCount() % lanes;
+        repeat(whole, 1, [&](Value* y) { step(region, width, lanes, {zero, y, zero}); });
+        if (rest > 0)
+            step(region, width, rest, {zero, builder_.getInt32(whole), zero});
+    }
+
+    void runRows(Function& region, std::array<uint32_t, regionRank> extent) {
+        const auto [length, rows, planes] = extent;
         const unsigned width =
-            std::min(chooseWidth(*region.function, regionRank, target_, requestedWidth_), std::bit_ceil(length));
+            std::min(chooseWidth(region, regionRank, target_, requestedWidth_), std::bit_ceil(length));
+        const unsigned height = std::gcd(rows, rowsWorthStacking(region, width));
+        Function* stacked = height > 1 ? stackRows(region, height) : nullptr;
+        Function& body = stacked ? *stacked : region;
         const uint32_t rest = length % width;
         repeat(planes, 1, [&](Value* z) {
-            repeat(rows, 1, [&](Value* y) {
-                repeat(length - rest, width, [&](Value* x) { step(region, width, width, {x, y, z}); });
+            repeat(rows, stacked ? height : 1, [&](Value* y) {
+                repeat(length - rest, width, [&](Value* x) { step(body, width, width, {x, y, z}); });
                 if (rest > 0)
-                    step(region, std::bit_ceil(rest), rest, {builder_.getInt32(length - rest), y, z});
+                    step(body, std::bit_ceil(rest), rest, {builder_.getInt32(length - rest), y, z});
             });
         });
+        if (stacked)
+            stacked->eraseFromParent();
+    }
+
+    /// Enough for eight registers of sums, which hide the latency of an addition.
+    unsigned rowsWorthStacking(const Function& region, unsigned width) const {
+        constexpr unsigned registers = 8;
+        const unsigned lanes = SimdTarget(target_, region).registerBits / 32;
+        return std::max(1U, registers / divideCeil(width, lanes));
     }
 
     void repeat(uint32_t end, uint32_t stride, function_ref<void(Value*)> body) {
@@ -183,9 +208,9 @@ private:
     }
 
     /// Runs `count` items in `width` lanes.
-    void step(const BarrierRegion& region, unsigned width, unsigned count, std::array<Value*, regionRank> indices) {
+    void step(Function& region, unsigned width, unsigned count, std::array<Value*, regionRank> indices) {
         const Lanes lanes = count == width ? Lanes::All : Lanes::Counted;
-        const VectorFunction gang = vectorize(*region.function, regionRank, target_, width, lanes);
+        const VectorFunction gang = vectorize(region, regionRank, target_, width, lanes);
         result_.scratchBytes = std::max(result_.scratchBytes, scratchAlignment + gang.scratchBytes);
         result_.width = std::max(result_.width, width);
         SmallVector<Value*> arguments(indices.begin(), indices.end());
