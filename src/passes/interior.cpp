@@ -16,10 +16,12 @@ namespace {
 /// Guesses which way the tests of x against a fixed edge go for most items. A wrong guess costs only time.
 class EdgeTests {
 public:
-    EdgeTests(Function& item, const DominatorTree& dominators, Guard& guard) : dominators_(dominators), guard_(guard) {
-        moving_.insert(item.getArg(0));
-        const auto onX = dependentsOf(*item.getArg(0));
-        for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&item))
+    /// Tests that `isWanted` rejects are left alone.
+    EdgeTests(Argument& x, const DominatorTree& dominators, Guard& guard, function_ref<bool(Instruction&)> isWanted)
+        : dominators_(dominators), guard_(guard), isWanted_(isWanted) {
+        moving_.insert(&x);
+        const auto onX = dependentsOf(x);
+        for (BasicBlock* block : ReversePostOrderTraversal<Function*>(x.getParent()))
             for (Instruction& instruction : *block)
                 if (movesWithX(instruction, onX))
                     moving_.insert(&instruction);
@@ -28,7 +30,7 @@ public:
     void assumeAway(Instruction& instruction) {
         if (auto* clamp = dyn_cast<MinMaxIntrinsic>(&instruction)) {
             for (auto [value, edge] : {std::pair(clamp->getLHS(), clamp->getRHS()), {clamp->getRHS(), clamp->getLHS()}})
-                if (isEdge(value, edge))
+                if (isEdge(value, edge) && isWanted_(*clamp))
                     guard_.assumeGives(*clamp, value, value, CmpInst::getNonStrictPredicate(clamp->getPredicate()),
                                        edge);
         } else if (auto* test = dyn_cast<ICmpInst>(&instruction); test && test->isEquality()) {
@@ -75,7 +77,7 @@ private:
                 continue;
             Value *left = test->getOperand(0), *right = test->getOperand(1);
             const CmpInst::Predicate predicate = truth ? test->getPredicate() : test->getInversePredicate();
-            if (predicate != CmpInst::ICMP_EQ && (isEdge(left, right) || isEdge(right, left)) &&
+            if (predicate != CmpInst::ICMP_EQ && (isEdge(left, right) || isEdge(right, left)) && isWanted_(*test) &&
                 decided_.insert(test).second)
                 guard_.assumeGives(*test, ConstantInt::getBool(test->getType(), truth), left, predicate, right);
         }
@@ -96,6 +98,7 @@ private:
 
     const DominatorTree& dominators_;
     Guard& guard_;
+    function_ref<bool(Instruction&)> isWanted_;
     SmallPtrSet<Value*, 16> moving_;
     SmallPtrSet<Value*, 8> decided_;
 };
@@ -144,14 +147,22 @@ Interior splitInterior(Function& item, unsigned rank, Edges edges) {
     ReturnInst* result = builder.CreateRet(builder.getTrue());
 
     Guard guard({dominators, loops, nullptr, parameters}, result);
-    EdgeTests tests(*interior, dominators, guard);
+    DenseSet<Instruction*> onSlots;
+    if (edges == Edges::OfFixedBox)
+        for (Argument& slot : drop_begin(interior->args(), rank))
+            onSlots.insert_range(dependentsOf(slot));
+    const auto isWanted = [&](Instruction& test) { return edges == Edges::Excluded || onSlots.erase(&test); };
+    SmallVector<EdgeTests, 1> tests;
+    for (const unsigned axis : seq(edges == Edges::Included ? 0 : edges == Edges::Excluded ? 1 : rank))
+        tests.emplace_back(*interior->getArg(axis), dominators, guard, isWanted);
     for (Instruction& instruction : instructions(*interior)) {
         if (auto* check = dyn_cast<CheckCall>(&instruction))
             guard.assumePasses(*check);
         else if (auto* phi = dyn_cast<PHINode>(&instruction))
             assumeSpanIsOfAnArray(*phi, dominators, guard);
-        else if (edges == Edges::Excluded)
-            tests.assumeAway(instruction);
+        else
+            for (EdgeTests& alongAxis : tests)
+                alongAxis.assumeAway(instruction);
     }
     result->setOperand(0, guard.finish());
     guard.simplify();

@@ -14,7 +14,12 @@ struct Interior {
 
 /// Whether the guard also rules out tests and clamps of x, which make neighbouring items differ. It then accepts only
 /// boxes that keep away from the edges.
-enum class Edges { Included, Excluded };
+enum class Edges {
+    Included,
+    Excluded,
+    /// For a box that is always the same: along all axes, but not the tests that only the indices decide.
+    OfFixedBox,
+};
 
 /// Adds both functions to the module of `item`, whose first `rank` parameters are its indices.
 ///

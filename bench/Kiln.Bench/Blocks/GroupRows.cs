@@ -35,7 +35,7 @@ internal abstract class GroupRow<T> : Row where T : unmanaged
 /// <summary>The square of a matrix, in the textbook's tiles of 32 by 32 with one item for each element.</summary>
 internal sealed class TiledProduct : GroupRow<float>
 {
-    private const int Tile = 16;
+    private const int Tile = 32;
 
     public override int CheckSize => 35 * 35;
 

@@ -67,18 +67,21 @@ GroupItem makeGroupItem(Function& item, const Signature& signature) {
     return result;
 }
 
-Function& guardWholeGroups(Function& guard, const Signature& signature) {
-    const unsigned rank = signature.rank;
+Function& guardWholeBox(Function& guard, unsigned first, ArrayRef<uint32_t> extent) {
     ValueToValueMapTy bounds;
-    for (unsigned axis = 0; axis <= rank; axis++) {
-        Argument *first = guard.getArg(2 * (rank + axis)), *last = std::next(first);
-        const uint32_t size = axis < rank ? signature.group.size.at(axis) : signature.group.itemCount();
-        bounds[first] = ConstantInt::get(first->getType(), 0);
-        bounds[last] = ConstantInt::get(last->getType(), size - 1);
+    for (const auto [axis, size] : enumerate(extent)) {
+        Argument *least = guard.getArg(2 * (first + axis)), *most = std::next(least);
+        bounds[least] = ConstantInt::get(least->getType(), 0);
+        bounds[most] = ConstantInt::get(most->getType(), size - 1);
     }
     Function* whole = CloneFunction(&guard, bounds);
     guard.eraseFromParent();
     return *whole;
+}
+
+std::optional<bool> constantAnswer(const Function& guard) {
+    const auto* answer = dyn_cast<ConstantInt>(cast<ReturnInst>(guard.back().getTerminator())->getReturnValue());
+    return answer ? std::optional(answer->isOne()) : std::nullopt;
 }
 
 } // namespace kiln

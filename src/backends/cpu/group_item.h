@@ -26,8 +26,11 @@ struct GroupItem {
 /// Replaces `item`.
 GroupItem makeGroupItem(llvm::Function& item, const Signature& signature);
 
-/// Replaces the guard of a GroupItem's Interior by one that takes a box of whole groups.
-llvm::Function& guardWholeGroups(llvm::Function& guard, const Signature& signature);
+/// Replaces the guard of an Interior by one for all values below `extent` of the indices from `first` on.
+llvm::Function& guardWholeBox(llvm::Function& guard, unsigned first, llvm::ArrayRef<uint32_t> extent);
+
+/// What a guard always answers, if it does.
+std::optional<bool> constantAnswer(const llvm::Function& guard);
 
 /// The local indices of the item with that number.
 std::array<llvm::Value*, 3> localIndices(llvm::IRBuilderBase& builder, llvm::Value* flat, const GroupShape& group);

@@ -18,8 +18,7 @@ namespace {
 constexpr unsigned regionRank = 3;
 
 /// Whether all items would do just the same, such as count a loop's iterations, so that one can stand for them.
-bool isForWholeGroup(const BarrierRegion& region) {
-    Function& function = *region.function;
+bool isForWholeGroup(const BarrierRegion& region, Function& function) {
     const size_t firstAddress = function.arg_size() - region.exits.size() - region.variables.size();
     const auto isOwnEffect = [&](const Instruction& instruction) {
         const auto* store = dyn_cast<StoreInst>(&instruction);
@@ -48,10 +47,9 @@ public:
         for (const auto [region, start] : zip_equal(split_.regions, starts_)) {
             builder_.SetInsertPoint(start);
             runRegion(region);
-            region.function->eraseFromParent();
         }
-        for (CallInst* step : steps_)
-            inlineAndDeleteCallee(*step);
+        for (CallInst* call : calls_)
+            inlineAndDeleteCallee(*call);
         EliminateUnreachableBlocks(*result_.function);
         lowerGroupAtomics(*result_.function);
         return result_;
@@ -140,20 +138,36 @@ private:
         arguments_.append(flags);
         arguments_.append({fault_, scratch_});
         failure_ = addFailure(region);
-        runItems(region);
+        if (region.guard)
+            runEither(region);
+        else
+            runItems(region, *region.function);
         goOn(region, flags);
     }
 
-    void runItems(const BarrierRegion& region) {
-        Function& function = *region.function;
+    void runEither(const BarrierRegion& region) {
+        BasicBlock *general = newBlock("general"), *after = newBlock("after");
+        calls_.push_back(builder_.CreateCall(region.guard, ArrayRef(arguments_).take_front(region.guard->arg_size())));
+        continueIf(builder_.CreateFreeze(calls_.back()), general);
+        runItems(region, *region.interior);
+        builder_.CreateBr(after);
+        builder_.SetInsertPoint(general);
+        runItems(region, *region.function);
+        builder_.CreateBr(after);
+        builder_.SetInsertPoint(after);
+    }
+
+    /// Uses up `function`.
+    void runItems(const BarrierRegion& region, Function& function) {
         Value* zero = builder_.getInt32(0);
         markGroupAtomics(function);
-        if (isForWholeGroup(region))
+        if (isForWholeGroup(region, function))
             step(function, 1, 1, {zero, zero, zero});
         else if (region.hasSubgroups)
             runSubgroups(function, region.extent[0]);
         else
             runRows(function, region.extent);
+        function.eraseFromParent();
     }
 
     void runSubgroups(Function& region, uint32_t lanes) {
@@ -217,8 +231,8 @@ private:
         arguments.append(arguments_);
         if (lanes == Lanes::Counted)
             arguments.push_back(builder_.getInt32(count));
-        steps_.push_back(builder_.CreateCall(gang.function, arguments));
-        continueIf(steps_.back(), failure_);
+        calls_.push_back(builder_.CreateCall(gang.function, arguments));
+        continueIf(calls_.back(), failure_);
     }
 
     void continueIf(Value* isFine, BasicBlock* otherwise) {
@@ -257,7 +271,7 @@ private:
     SmallVector<BasicBlock*> starts_;
     BasicBlock *done_ = nullptr, *diverged_ = nullptr;
     PHINode* failingItem_ = nullptr;
-    SmallVector<CallInst*> steps_;
+    SmallVector<CallInst*> calls_;
 
     /// For the region at hand: its arguments after the indices, and where it goes if an item fails.
     SmallVector<Value*> arguments_;

@@ -16,6 +16,8 @@ struct BarrierRegion {
     static constexpr unsigned end = 0;
 
     llvm::Function* function = nullptr;
+    /// If not null, a faster copy for when `guard`, which takes the same parameters but x, y and z, says so.
+    llvm::Function *interior = nullptr, *guard = nullptr;
     std::array<uint32_t, 3> extent = {};
     /// Whether each run of x is a subgroup, whose items must run in the lanes of one step. The last may be short.
     bool hasSubgroups = false;

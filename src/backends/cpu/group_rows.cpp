@@ -12,9 +12,36 @@ using namespace llvm;
 namespace kiln {
 namespace {
 
-bool alwaysHolds(const Function& guard) {
-    const Value* result = cast<ReturnInst>(guard.back().getTerminator())->getReturnValue();
-    return PatternMatch::match(result, PatternMatch::m_One());
+bool isRepeated(const SplitItem& split, unsigned number) {
+    SetVector<unsigned> later;
+    later.insert_range(split.regions[number].exits);
+    for (size_t next = 0; next < later.size(); next++)
+        if (later[next] != BarrierRegion::end)
+            later.insert_range(split.regions[later[next]].exits);
+    return number != BarrierRegion::end && later.contains(number);
+}
+
+/// In a loop over tiles, whether a tile reaches past an edge depends on the iteration. So each asks anew.
+void addRegionInteriors(PassRunner& passes, SplitItem& split) {
+    for (auto [number, region] : enumerate(split.regions)) {
+        if (!isRepeated(split, number))
+            continue;
+        const Interior interior = splitInterior(*region.function, region.extent.size(), Edges::OfFixedBox);
+        region.interior = interior.item;
+        region.guard = &guardWholeBox(*interior.guard, 0, region.extent);
+    }
+    passes.changed("region-interiors");
+    passes.run("tidy", "function(instsimplify,simplifycfg,adce)");
+    for (BarrierRegion& region : split.regions) {
+        const std::optional<bool> answer = region.guard ? constantAnswer(*region.guard) : std::nullopt;
+        if (!answer)
+            continue;
+        if (*answer)
+            std::swap(region.function, region.interior);
+        for (Function** unused : {&region.interior, &region.guard})
+            std::exchange(*unused, nullptr)->eraseFromParent();
+    }
+    passes.changed("region-interiors");
 }
 
 /// Returns the row function.
@@ -36,11 +63,13 @@ CodeTraits addGroupRows(PassRunner& passes, const Signature& signature, const Ta
     passes.run("tidy", "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg)");
 
     const Interior interior = splitInterior(*general.function, general.indexCount(), Edges::Excluded);
-    Function& guard = guardWholeGroups(*interior.guard, signature);
+    SmallVector<uint32_t> locals(ArrayRef(signature.group.size).take_front(signature.rank));
+    locals.push_back(signature.group.itemCount());
+    Function& guard = guardWholeBox(*interior.guard, signature.rank, locals);
     passes.changed("interior");
     passes.run("tidy", "function(instsimplify,simplifycfg)");
     SmallVector<std::pair<StringRef, GroupItem>> versions = {{interiorRowName, {interior.item, general.rank}}};
-    if (alwaysHolds(guard))
+    if (constantAnswer(guard) == true)
         general.function->eraseFromParent();
     else
         versions.emplace_back(generalRowName, general);
@@ -51,6 +80,7 @@ CodeTraits addGroupRows(PassRunner& passes, const Signature& signature, const Ta
         splits.push_back(splitAtBarriers(item, signature.group));
     passes.changed("split-at-barriers");
     optimizeItem(passes);
+    addRegionInteriors(passes, splits.front());
     hoistChecks(passes, GuardScope::Gang);
     passes.run("unroll", "function(loop(loop-unroll-full),simplifycfg,loop-mssa(licm))");
 
