@@ -1,5 +1,6 @@
 #include "backends/opencl/loader.h"
 
+#include "backends/opencl/fault_handlers.h"
 #include "support/library.h"
 
 namespace kiln::opencl {
@@ -28,6 +29,7 @@ std::vector<T> enumerate(List list, Arguments... arguments) {
 }
 
 Loader openLoader() {
+    const KeepFaultHandlers keep;
     const Library library("libOpenCL.so.1", "The OpenCL loader");
     Loader loader;
 #define KILN_OPENCL_FUNCTION(name) library.find(loader.name, "cl" #name);

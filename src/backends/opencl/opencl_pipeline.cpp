@@ -1,6 +1,7 @@
 #include "backends/opencl/opencl_pipeline.h"
 
 #include "backends/opencl/description.h"
+#include "backends/opencl/fault_handlers.h"
 #include "backends/opencl/opencl_channel.h"
 #include "runtime/cache.h"
 #include "support/compiler_stack.h"
@@ -47,6 +48,7 @@ std::string binaryOf(cl_program program) {
 }
 
 ProgramHandle buildCached(const Context& context, const std::string& source, const offload::Description& description) {
+    const KeepFaultHandlers keep;
     const std::string options = buildOptions(description.target);
     const std::string key = cacheKey({"OpenCL binary", source, options, description.name,
                                       askDevice<std::string>(context.device, CL_DEVICE_VERSION),

@@ -121,5 +121,6 @@ public class DeviceTests
         device.IsUsable();
         string[] texts = new string[1];
         Assert.Throws<NullReferenceException>(() => texts[0].Length);
+        Assert.Throws<DivideByZeroException>(() => 7 / (texts.Length - 1));
     }
 }
