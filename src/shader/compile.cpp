@@ -4,6 +4,7 @@
 #include "gpu/unroll_array_loops.h"
 #include "ir/group.h"
 #include "passes/expand_block_operations.h"
+#include "passes/make_reducible.h"
 #include "passes/optimize.h"
 #include "shader/barriers.h"
 #include "shader/dialect.h"
@@ -36,7 +37,9 @@ void legalize(PassRunner& passes) {
     passes.runOnAll("expand-floats", [](Function& function, auto&) { return expandFloats(function); });
     passes.runOnAll("expand-integers", [](Function& function, auto&) { return expandIntegers(function); });
     passes.runOnAll("legalize-integers", [](Function& function, auto&) { return legalizeIntegers(function); });
-    passes.run("tidy", "function(early-cse,adce,fix-irreducible)");
+    passes.run("tidy", "function(early-cse,adce)");
+    passes.runOnAll("make-reducible", makeReducible);
+    passes.runOnAll("empty-blocks", [](Function& function, auto&) { return removeEmptyBlocks(function); });
     passes.runOnAll("one-trip", [](Function& function, auto&) { return runInOneTrip(function); });
     passes.run("loops", "function(loop-simplify)");
 }

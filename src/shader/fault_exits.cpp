@@ -27,7 +27,7 @@ AllocaInst* FaultExits::variable(Constant* initial) {
 }
 
 BasicBlock* FaultExits::lower(CheckCall& check, BasicBlock& target) {
-    BasicBlock* failed = edges_.emplace_back(BasicBlock::Create(entry_.getContext(), "failed", &entry_));
+    BasicBlock* failed = BasicBlock::Create(entry_.getContext(), "failed", &entry_);
     IRBuilder<> builder(failed);
     builder.CreateStore(check.site(), site_);
     const size_t wordCount = range_size(check.words()) - rank_;
@@ -80,9 +80,7 @@ void FaultExits::finish() {
     }
     DominatorTree dominators(entry_);
     PromoteMemToReg(variables_, dominators);
-    for (BasicBlock* edge : edges_)
-        if (edge->size() == 1)
-            TryToSimplifyUncondBranchFromEmptyBlock(edge);
+    removeEmptyBlocks(entry_);
     removeUnreachableBlocks(entry_);
 }
 

@@ -43,7 +43,6 @@ private:
     llvm::AllocaInst* site_;
     /// By offset in the FaultReport.
     std::map<size_t, llvm::AllocaInst*> words_;
-    llvm::SmallVector<llvm::BasicBlock*> edges_;
     llvm::SmallVector<llvm::BasicBlock*> healthy_;
 };
 

@@ -197,6 +197,15 @@ Statements structure(Function& function) {
     return Structurer(function).emitBody(nullptr, 0);
 }
 
+bool removeEmptyBlocks(Function& function) {
+    bool changed = false;
+    for (BasicBlock& block : make_early_inc_range(drop_begin(function)))
+        if (const auto* branch = dyn_cast<BranchInst>(&block.front());
+            branch && branch->isUnconditional() && block.getSinglePredecessor())
+            changed |= TryToSimplifyUncondBranchFromEmptyBlock(&block);
+    return changed;
+}
+
 bool runInOneTrip(Function& function) {
     SmallVector<Instruction*> normal;
     bool mayFail = false;

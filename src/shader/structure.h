@@ -40,6 +40,9 @@ struct Statement {
 /// Needs reducible flow without switches, in loop-simplify form.
 std::vector<Statement> structure(llvm::Function& function);
 
+/// Removes the blocks that only branch on. As exits of a loop, each would need a flag.
+bool removeEmptyBlocks(llvm::Function& function);
+
 /// Puts the code that leads to the normal return into a loop of one trip. Each failed check is then a `break`, and not
 /// an `if` around all that follows. Returns with this metadata are those of failed items.
 bool runInOneTrip(llvm::Function& function);

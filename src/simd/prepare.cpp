@@ -1,17 +1,15 @@
 #include "simd/prepare.h"
 
+#include "passes/make_reducible.h"
 #include "passes/simplify_checks.h"
 #include "passes/split_aggregates.h"
 #include "simd/analyses.h"
 #include "simd/lane_calls.h"
 
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/InstructionSimplify.h>
-#include <llvm/Transforms/Utils/FixIrreducible.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/LowerSwitch.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -91,26 +89,6 @@ void openEndlessLoops(Function& function, BasicBlock* exit) {
     }
 }
 
-bool isIrreducible(Function& function) {
-    const DominatorTree dominators(function);
-    ReversePostOrderTraversal<Function*> order(&function);
-    return containsIrreducibleCFG<BasicBlock*>(order, LoopInfo(dominators));
-}
-
-/// LLVM 22's pass gives a phi the wrong value where one block branches to two entries of a cycle, so it sees no phis.
-void makeReducible(Function& function) {
-    SplitAllCriticalEdges(function);
-    SmallVector<AllocaInst*> variables;
-    for (BasicBlock& block : function)
-        for (PHINode& phi : make_early_inc_range(block.phis()))
-            if (AllocaInst* variable = DemotePHIToStack(&phi))
-                variables.push_back(variable);
-    Analyses analyses;
-    FixIrreduciblePass().run(function, analyses);
-    DominatorTree dominators(function);
-    PromoteMemToReg(variables, dominators);
-}
-
 void simplifyLoops(Function& function) {
     DominatorTree dominators(function);
     LoopInfo loops(dominators);
@@ -130,8 +108,8 @@ void prepare(Function& function) {
     EliminateUnreachableBlocks(function);
     splitAggregates(function);
     BasicBlock* exit = unifyExits(function);
-    if (isIrreducible(function))
-        makeReducible(function);
+    Analyses analyses;
+    makeReducible(function, analyses);
     openEndlessLoops(function, exit);
     simplifyLoops(function);
 }
