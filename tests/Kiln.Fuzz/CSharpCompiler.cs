@@ -16,6 +16,7 @@ internal static class CSharpCompiler
         global using System;
         global using System.Numerics;
         global using System.Threading;
+        global using Kiln;
         global using Kiln.Fuzz;
         global using Kiln.Tests.Harness;
         [assembly: System.Diagnostics.Debuggable(isJITTrackingEnabled: true, isJITOptimizerDisabled: true)]
@@ -26,6 +27,7 @@ internal static class CSharpCompiler
         MetadataReference.CreateFromFile(typeof(object).Assembly.Location),
         MetadataReference.CreateFromFile(System.Reflection.Assembly.Load("System.Runtime").Location),
         MetadataReference.CreateFromFile(typeof(Workspace).Assembly.Location),
+        MetadataReference.CreateFromFile(typeof(Device).Assembly.Location),
     ];
 
     public static byte[] Compile(IEnumerable<KernelSource> kernels, Configuration configuration)

@@ -10,7 +10,8 @@ internal sealed record Settings
           --count N     the number of kernels (default 20)
           --device D    the device to test (default cpu)
           --width W     only this vector width; 0 lets Kiln choose (default: every width on the CPU)
-          --step K      the distance between seeds; multiples of 3 give the idioms that the CPU is tuned for
+          --step K      the distance between seeds; multiples of 3 give the idioms that the CPU is tuned for,
+                        and 4 more than multiples of 6 give kernels with groups
           --traces keep|count   whether to keep the files of KILN_DUMP, or to count by them, in a folder that must
                         be empty, the kernels that reach each transformation (default keep)
           --save DIR    compile the kernels into DIR and run nothing

@@ -40,7 +40,8 @@ internal sealed record Trial(Device Device, Configuration Configuration, int Vec
 
     private Failure? Compare(KernelProgram program, int seed, Shape shape)
     {
-        Workspace expected = new(seed, shape), actual = new(seed, shape);
+        bool hasWarps = Device.Capabilities.SubgroupSize == Device.Debug.Capabilities.SubgroupSize;
+        Workspace expected = new(seed, shape) { HasWarps = hasWarps }, actual = new(seed, shape) { HasWarps = hasWarps };
         var clr = new ClrLauncher();
         program(clr, expected);
         try

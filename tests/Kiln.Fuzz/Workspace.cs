@@ -28,6 +28,9 @@ public sealed class Workspace(int seed, Shape shape)
 
     public Shape Shape => shape;
 
+    /// <summary>Whether subgroups are as large as on the debug device, which is the reference for groups.</summary>
+    public bool HasWarps { get; init; }
+
     /// <summary>The arrays that the kernel may write, by name.</summary>
     public IReadOnlyDictionary<string, Array> Outputs => _outputs;
 

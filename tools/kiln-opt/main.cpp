@@ -2,6 +2,8 @@
 //
 //   kiln-opt -mcpu=znver3 -width=8 -passes=vectorize,instcombine kernel.ll
 
+#include "backends/cpu/group_regions.h"
+#include "groups/shared_memory.h"
 #include "ir/item.h"
 #include "ir/options.h"
 #include "ir/pass_runner.h"
@@ -49,7 +51,7 @@ cl::list<int32_t> captured("captured", cl::CommaSeparated, cl::desc("The classes
                            cl::cat(category));
 cl::opt<uint32_t> stackLimit("stack-limit", cl::desc("The bytes for recursion"), cl::init(Options().stackLimit),
                              cl::cat(category));
-cl::list<uint32_t> groupSize("group", cl::CommaSeparated, cl::desc("A shader's group size"), cl::cat(category));
+cl::list<uint32_t> groupSize("group", cl::CommaSeparated, cl::desc("The size of a group"), cl::cat(category));
 cl::opt<uint32_t> subgroupSize("subgroup", cl::desc("The hardware's subgroups, for a shader with ones of 8"),
                                cl::cat(category));
 
@@ -87,14 +89,30 @@ void vectorizeItem(Context& context) {
     item.eraseFromParent();
 }
 
-/// Prints the general version's source, for a device that promises the least.
-void printShader(Context& context, shader::Dialect dialect) {
+Signature signatureOf(Context& context) {
     Signature signature;
     signature.rank = rank;
     signature.slotCount = context.item().arg_size() - rank;
     for (size_t axis = 0; axis < signature.group.size.size() && !groupSize.empty(); axis++)
         signature.group.size.at(axis) = axis < groupSize.size() ? groupSize[axis] : 1;
     signature.group.subgroupSize = 8;
+    return signature;
+}
+
+void layOutShared(Context& context) {
+    GroupShape group;
+    layOutSharedMemory(context.runner.module(), group);
+    outs() << "; " << group.fixedSharedBytes << " fixed bytes\n";
+}
+
+void splitItemAtBarriers(Context& context) {
+    const Signature signature = signatureOf(context);
+    splitAtBarriers(makeGroupItem(context.item(), signature), signature.group);
+}
+
+/// Prints the general version's source, for a device that promises the least.
+void printShader(Context& context, shader::Dialect dialect) {
+    const Signature signature = signatureOf(context);
     shader::Target target;
     target.dialect = dialect;
     target.subgroupSize = subgroupSize;
@@ -133,6 +151,8 @@ const std::map<std::string, void (*)(Context&)> passes = {
     {"legalize-integers", [](Context& context) { shader::legalizeIntegers(context.item()); }},
     {"glsl", [](Context& context) { printShader(context, shader::Dialect::Glsl); }},
     {"opencl", [](Context& context) { printShader(context, shader::Dialect::OpenCl); }},
+    {"lay-out-shared-memory", layOutShared},
+    {"split-at-barriers", splitItemAtBarriers},
     {"prepare", [](Context& context) { prepare(context.item()); }},
     {"print-shapes", printShapes},
     {"linearize", linearizeItem},

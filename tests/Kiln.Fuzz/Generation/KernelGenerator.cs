@@ -24,6 +24,7 @@ internal sealed class KernelGenerator
         ("slack", "data.Shape.Slack"),
         ("u", "data.Small(\"u\", 5)"),
         ("v", "data.Small(\"v\", 8)"),
+        ("warps", "data.HasWarps"),
         ("big", "data.Small(\"big\", int.MaxValue)"),
         ("indices", "data.Indices(\"indices\")"),
         ("grid", "data.Grid(\"grid\")"),
@@ -44,7 +45,7 @@ internal sealed class KernelGenerator
     {
         Statement[] code = seed % 3 == 0
             ? [new IdiomGenerator(new Choices(seed)).Launch()]
-            : new KernelGenerator(seed).HelpersAndLaunch();
+            : new KernelGenerator(seed).HelpersAndLaunch(hasGroups: seed % 6 == 4);
         // A declaration may use those before it.
         foreach ((string name, string value) in Captures.Reverse())
         {
@@ -57,9 +58,9 @@ internal sealed class KernelGenerator
     private static bool Mentions(Statement[] code, string name) =>
         Regex.IsMatch(string.Concat<Statement>(code), $@"\b{name}\b");
 
-    private Statement[] HelpersAndLaunch()
+    private Statement[] HelpersAndLaunch(bool hasGroups)
     {
-        var scope = new Scope { MayThrow = _choose.Chance(45), HasObjects = _choose.Chance(35) };
+        var scope = new Scope { MayThrow = _choose.Chance(45) && !hasGroups, HasObjects = _choose.Chance(35) };
         List<Statement> code = [];
         for (int remaining = _choose.OneOf(0, 0, 1, 2); remaining > 0; remaining--)
         {
@@ -68,7 +69,7 @@ internal sealed class KernelGenerator
             code.Add(Define(helper, scope));
             scope = scope with { Helpers = scope.Helpers.Add(helper) };
         }
-        return [.. code, Launch(scope with { HasCoordinates = _choose.Chance(30) })];
+        return [.. code, hasGroups ? LaunchGroups(scope) : Launch(scope with { HasCoordinates = _choose.Chance(30) })];
     }
 
     private Statement Define(Helper helper, Scope outer)
@@ -77,16 +78,14 @@ internal sealed class KernelGenerator
         Scope scope = outer with { Function = helper, Locals = [new(value, "a"), new(reference, "b")] };
         return Statement.Block(
             $"{result} {name}(int i, int depth, {value} a, ref {reference} b)",
-            FunctionBody(scope, _choose.Between(2, 6), inner => [$"return {_expressions.Value(inner, result)};"]));
+            FunctionBody(scope, inner =>
+                [.. _statements.Body(inner, _choose.Between(2, 6)), $"return {_expressions.Value(inner, result)};"]));
     }
 
     private Statement Launch(Scope scope)
     {
-        Statement[] body = FunctionBody(scope, _choose.OneOf(2, 6, 12, 24), inner =>
-        [
-            .. inner.Locals.Where(_ => _choose.Chance(80)).Select(local => Observe(local.Name)),
-            Observe(_choose.OneOf("i", "cell.Id + cell.Rank + cell.Tag", "stack[i & 3]")),
-        ]);
+        Statement[] body = FunctionBody(
+            scope, inner => [.. _statements.Body(inner, _choose.OneOf(2, 6, 12, 24)), .. Observations(inner)]);
 
         // A launch that throws shows only one item's fate, so some kernels record each item's instead.
         if (scope.MayThrow && _choose.Chance(40))
@@ -102,17 +101,29 @@ internal sealed class KernelGenerator
         return new(launch, new Clause(");"));
     }
 
+    private Statement LaunchGroups(Scope scope)
+    {
+        var groups = new GroupGenerator(_choose, _expressions, _statements);
+        return groups.Launch(FunctionBody(scope, inner => [.. groups.Body(inner), .. Observations(inner)]));
+    }
+
+    private Statement[] Observations(Scope scope) =>
+    [
+        .. scope.Locals.Where(_ => _choose.Chance(80)).Select(local => Observe(local.Name)),
+        Observe(_choose.OneOf("i", "cell.Id + cell.Rank + cell.Tag", "stack[i & 3]")),
+    ];
+
     private static Statement Observe(string value) => $"Workspace.Mix(ref hashes[i], {value});";
 
-    /// <summary>Locals, random statements and an ending. Fixtures that are never mentioned are left out.</summary>
-    private Statement[] FunctionBody(Scope scope, int size, Func<Scope, Statement[]> ending)
+    /// <summary>Locals, and the statements that use them. Fixtures that are never mentioned are left out.</summary>
+    private Statement[] FunctionBody(Scope scope, Func<Scope, Statement[]> statements)
     {
         Variable[] locals = [.. from type in _expressions.Types from k in "01" select new Variable(type, $"{type}{k}")];
         Statement[] declarations = [.. locals.Select(local =>
             (Statement)$"{local.Type} {local.Name} = {_expressions.Operand(new Scope(), local.Type, 0)};")];
 
         scope = scope with { Locals = [.. scope.Locals, .. locals] };
-        Statement[] code = [.. _statements.Body(scope, size), .. ending(scope)];
+        Statement[] code = statements(scope);
         (string Name, Statement Declaration)[] fixtures =
         [
             ("fuel", "int fuel = 0;"),

@@ -3,6 +3,9 @@ namespace Kiln.Tests.Harness;
 /// <summary>Where a test program runs its loops: on a device, or as plain loops on the CLR.</summary>
 public abstract class Launcher
 {
+    /// <summary>Where launches with groups run.</summary>
+    public abstract Device Device { get; }
+
     public abstract void For(int count, Action<int> body);
 
     public abstract void For(long count, Action<long> body);
@@ -14,6 +17,8 @@ public abstract class Launcher
 
 internal sealed class DeviceLauncher(Device device) : Launcher
 {
+    public override Device Device => device;
+
     public override void For(int count, Action<int> body) => device.For(count, body);
 
     public override void For(long count, Action<long> body) => device.For(count, body);
@@ -29,6 +34,8 @@ internal sealed class ClrLauncher : Launcher
 {
     /// <summary>What each failing item threw, by its index in the form that a launch reports.</summary>
     public Dictionary<object, Exception> Faults { get; } = [];
+
+    public override Device Device => Device.Debug;
 
     public override void For(int count, Action<int> body) => Run(Range(count), body);
 
