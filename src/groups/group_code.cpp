@@ -1,12 +1,40 @@
 #include "groups/group_code.h"
 
 #include "ir/group.h"
+#include "ir/intrinsics.h"
 #include "ir/item.h"
 #include "ir/markers.h"
 
 using namespace llvm;
 
 namespace kiln {
+namespace {
+
+bool mayConcernOthers(const Instruction& instruction) {
+    if (!instruction.mayReadOrWriteMemory() || isa<CheckCall>(instruction))
+        return false;
+    const Value* pointer = getLoadStorePointerOperand(&instruction);
+    const Value* object = pointer ? getUnderlyingObject(pointer) : nullptr;
+    const auto* region = dyn_cast_if_present<Argument>(object);
+    return !isa_and_present<AllocaInst>(object) && !(region && region->onlyReadsMemory());
+}
+
+bool isIdle(GroupCall& barrier) {
+    SetVector<Instruction*> ends;
+    ends.insert(&barrier);
+    for (size_t next = 0; next < ends.size(); next++) {
+        const Instruction* before = ends[next]->getPrevNode();
+        for (; before && !isGroupCall(before, GroupOperation::Barrier); before = before->getPrevNode())
+            if (mayConcernOthers(*before))
+                return false;
+        if (!before)
+            for (BasicBlock* from : predecessors(ends[next]->getParent()))
+                ends.insert(from->getTerminator());
+    }
+    return true;
+}
+
+} // namespace
 
 void markConvergent(Module& module) {
     SetVector<Function*> convergent;
@@ -41,6 +69,17 @@ bool bindGlobalIndices(Function& item) {
         marker->eraseFromParent();
     }
     return !markers.empty();
+}
+
+bool dropIdleBarriers(Function& item, FunctionAnalysisManager& /*analyses*/) {
+    bool changed = false;
+    for (GroupCall* barrier : findGroupCalls(item, GroupOperation::Barrier)) {
+        if (isIdle(*barrier)) {
+            barrier->eraseFromParent();
+            changed = true;
+        }
+    }
+    return changed;
 }
 
 void shareWrittenRegions(Function& item) {

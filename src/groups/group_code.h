@@ -3,6 +3,7 @@
 #include "import/refusals.h"
 
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PassManager.h>
 
 /// The front end's small steps for a kernel with groups.
 namespace kiln {
@@ -16,6 +17,12 @@ std::vector<PlacedRefusal> findUninlinedCollectives(llvm::Module& module);
 
 /// Replaces the item's GlobalIndex markers by its indices.
 bool bindGlobalIndices(llvm::Function& item);
+
+/// Removes each barrier that no access of memory which items may share comes before, since the last one or the start.
+///
+///   a = Shared(n): barrier; clear a; barrier      =>   clear a; barrier
+///   b = Shared(n): barrier; clear b; barrier           clear b; barrier
+bool dropIdleBarriers(llvm::Function& item, llvm::FunctionAnalysisManager& analyses);
 
 /// Takes `noalias` from the regions that other items may write between two of this one's barriers.
 void shareWrittenRegions(llvm::Function& item);

@@ -3,6 +3,7 @@
 //   kiln-opt -mcpu=znver3 -width=8 -passes=vectorize,instcombine kernel.ll
 
 #include "backends/cpu/group_regions.h"
+#include "groups/group_code.h"
 #include "groups/shared_memory.h"
 #include "ir/item.h"
 #include "ir/options.h"
@@ -151,6 +152,7 @@ const std::map<std::string, void (*)(Context&)> passes = {
     {"legalize-integers", [](Context& context) { shader::legalizeIntegers(context.item()); }},
     {"glsl", [](Context& context) { printShader(context, shader::Dialect::Glsl); }},
     {"opencl", [](Context& context) { printShader(context, shader::Dialect::OpenCl); }},
+    {"drop-idle-barriers", [](Context& context) { dropIdleBarriers(context.item(), context.runner.analyses()); }},
     {"lay-out-shared-memory", layOutShared},
     {"split-at-barriers", splitItemAtBarriers},
     {"prepare", [](Context& context) { prepare(context.item()); }},

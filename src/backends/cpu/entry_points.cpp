@@ -48,11 +48,11 @@ void appendSlots(IRBuilder<>& builder, Value* words, ArrayRef<Type*> types, Smal
 
 } // namespace
 
-void inlineAndDeleteCallee(CallInst& call) {
+void inlineAndDeleteCallee(CallInst& call, bool sharesStack) {
     Function* callee = call.getCalledFunction();
     InlineFunctionInfo info;
     const InlineResult result =
-        InlineFunction(call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
+        InlineFunction(call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/sharesStack);
     if (!result.isSuccess())
         throw InternalError(std::string("cannot inline a kernel: ") + result.getFailureReason());
     callee->eraseFromParent();

@@ -27,7 +27,8 @@ struct Row {
 Row addRowFunction(llvm::StringRef name, llvm::Function& gang, const llvm::Function& item, const Signature& signature,
                    unsigned width, Lanes lanes);
 
-void inlineAndDeleteCallee(llvm::CallInst& call);
+/// With `sharesStack`, the callee's allocas last only for the call, so that other callees can have the same memory.
+void inlineAndDeleteCallee(llvm::CallInst& call, bool sharesStack = false);
 
 /// Adds the GuardFunction for the guard of an Interior.
 void addGuardFunction(llvm::Function& guard, unsigned rank);

@@ -49,7 +49,7 @@ public:
             runRegion(region);
         }
         for (CallInst* call : calls_)
-            inlineAndDeleteCallee(*call);
+            inlineAndDeleteCallee(*call, /*sharesStack=*/true);
         EliminateUnreachableBlocks(*result_.function);
         lowerGroupAtomics(*result_.function);
         return result_;

@@ -1,5 +1,6 @@
 #include "backends/cpu/group_regions.h"
 
+#include "backends/cpu/group_joins.h"
 #include "backends/cpu/group_memory.h"
 #include "backends/cpu/group_uniformity.h"
 #include "backends/cpu/group_values.h"
@@ -22,10 +23,15 @@ constexpr uint32_t shortestRow = 4;
 struct Source {
     Source(const GroupItem& item, const GroupShape& group) : item(item), group(group) {
         Function& function = *item.function;
-        if (!findGroupCalls(function, GroupOperation::Barrier).empty())
+        const auto barriers = [&] { return findGroupCalls(function, GroupOperation::Barrier); };
+        if (!barriers().empty()) {
             prepare(function);
-        for (GroupCall* barrier : findGroupCalls(function, GroupOperation::Barrier))
-            resumes.push_back(barrier->getParent()->splitBasicBlock(barrier->getNextNode(), "resume"));
+            for (GroupCall* barrier : barriers())
+                barrier->getParent()->splitBasicBlock(barrier->getNextNode(), "resume");
+            addBarriersAtJoins(function);
+        }
+        for (GroupCall* barrier : barriers())
+            resumes.push_back(barrier->getParent()->getSingleSuccessor());
         giveItemsOwnMemory(item, group);
         kept = keepValues(item, group, resumes);
         loops.analyze(DominatorTree(function));

@@ -76,16 +76,16 @@ internal sealed class KernelGenerator
     {
         (string name, Numeric result, Numeric value, Numeric reference) = helper;
         Scope scope = outer with { Function = helper, Locals = [new(value, "a"), new(reference, "b")] };
+        int size = _choose.Between(2, 6);
         return Statement.Block(
             $"{result} {name}(int i, int depth, {value} a, ref {reference} b)",
-            FunctionBody(scope, inner =>
-                [.. _statements.Body(inner, _choose.Between(2, 6)), $"return {_expressions.Value(inner, result)};"]));
+            FunctionBody(scope, inner => [.. _statements.Body(inner, size), $"return {_expressions.Value(inner, result)};"]));
     }
 
     private Statement Launch(Scope scope)
     {
-        Statement[] body = FunctionBody(
-            scope, inner => [.. _statements.Body(inner, _choose.OneOf(2, 6, 12, 24)), .. Observations(inner)]);
+        int size = _choose.OneOf(2, 6, 12, 24);
+        Statement[] body = FunctionBody(scope, inner => [.. _statements.Body(inner, size), .. Observations(inner)]);
 
         // A launch that throws shows only one item's fate, so some kernels record each item's instead.
         if (scope.MayThrow && _choose.Chance(40))

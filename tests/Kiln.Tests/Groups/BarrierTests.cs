@@ -188,6 +188,31 @@ public class BarrierTests
     }
 
     [Theory, EachDevice, DebugDevice]
+    public void ManyBarriersMayBeOptional(Device device)
+    {
+        static int Step(Group g, int value, int bit) => (g.Index >> bit & 1) == 0 ? value + 1 : g.Broadcast(value, bit);
+        static int Steps(Group g, int value) => Step(g, Step(g, Step(g, value, 0), 1), 2);
+
+        var results = new int[8 * 6];
+        int rounds = 2;
+        device.Launch(8, 6, g =>
+        {
+            int value = Steps(g, Steps(g, g.LocalIndex * 100));
+            for (int round = 0; round < rounds; round++)
+                value = Steps(g, Steps(g, g.Broadcast(value, 5) + g.LocalIndex));
+            results[g.GlobalIndex] = value;
+        });
+
+        int[] Expected(int group, IEnumerable<int> values) => Enumerable.Range(0, 6).Aggregate(
+            values.ToArray(), (all, step) => [.. all.Select(own => (group >> step % 3 & 1) == 0 ? own + 1 : all[step % 3])]);
+        Assert.Equal(
+            Enumerable.Range(0, 8).SelectMany(group => Enumerable.Range(0, rounds).Aggregate(
+                Expected(group, Enumerable.Range(0, 6).Select(item => item * 100)),
+                (all, _) => Expected(group, Enumerable.Range(all[5], 6)))),
+            results);
+    }
+
+    [Theory, EachDevice, DebugDevice]
     public void ObjectsAndRecursionLastAcrossBarriers(Device device)
     {
         static int Fibonacci(int n) => n < 2 ? n : Fibonacci(n - 1) + Fibonacci(n - 2);
