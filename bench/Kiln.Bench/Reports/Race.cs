@@ -40,6 +40,27 @@ internal sealed class Race(IEnumerable<Contender> contenders, Size size, Timing 
         }
     }
 
+    /// <summary>
+    /// How much longer Kiln's first run of a small workload takes than its second. Null if it cannot run, and the race
+    /// then says why.
+    /// </summary>
+    public double? CompileSeconds(Func<Size, Workload> create)
+    {
+        try
+        {
+            // What a process pays only once is not the workload's.
+            Device.Cpu.For(1, static _ => { });
+            using ISession? session = teams[0].First().Open(create(Size.Small));
+            return session is null ? null : (Time(session) - Time(session)).TotalSeconds;
+        }
+        catch (Exception failure) when (failure is KernelCompileException or DeviceException)
+        {
+            return null;
+        }
+
+        static TimeSpan Time(ISession session) => Timing.OnHost(() => session.Evaluate());
+    }
+
     private double? Seconds(Contender contender, Workload workload, Array[] expected)
     {
         if (size == Size.Full)

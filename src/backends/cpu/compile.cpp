@@ -88,6 +88,31 @@ Function& addInterior(PassRunner& passes, Function& item, unsigned rank) {
     return *interior.item;
 }
 
+/// Replaces `scalar` by a row function, and makes room in `traits` for the scratch memory that it needs.
+Row addRow(StringRef name, Function& scalar, const Signature& signature, unsigned width, Lanes active,
+           const TargetMachine& target, CodeTraits& traits) {
+    const VectorFunction gang = vectorize(scalar, signature.rank, target, width, active);
+    Row row = addRowFunction(name, *gang.function, scalar, signature, width, active);
+    uint64_t scratchBytes = gang.scratchBytes;
+    if (Function& function = *row.function; canDeferAtomics(scalar))
+        scratchBytes = deferAtomics(function, function.getArg(function.arg_size() - 1), scratchBytes);
+    traits.scratchBytes = std::max(traits.scratchBytes, scratchBytes);
+    scalar.eraseFromParent();
+    return row;
+}
+
+/// Replaces an item that has no interior by the general row function.
+CodeTraits addOnlyRow(Function& item, const Signature& signature, unsigned requestedWidth, unsigned lanes,
+                      const TargetMachine& target) {
+    const unsigned width = std::min(chooseWidth(item, signature.rank, target, requestedWidth), lanes);
+    CodeTraits traits = {.gangSize = width,
+                         .picosecondsPerItem = estimatePicoseconds(item, width),
+                         .hasInterior = 0,
+                         .generalSize = width};
+    addRow(generalRowName, item, signature, width, Lanes::Counted, target, traits);
+    return traits;
+}
+
 /// Replaces the scalar functions by the row functions of cpu_code.h.
 CodeTraits addRows(Function& general, Function& interior, const Signature& signature, unsigned requestedWidth,
                    unsigned lanes, TargetMachine& target) {
@@ -102,30 +127,20 @@ CodeTraits addRows(Function& general, Function& interior, const Signature& signa
     traits.generalSize = chooseWidth(general, signature.rank, target, std::min(traits.gangSize, lanes));
     traits.repeatable = !signature.usesHostPointers && isRepeatable(interior);
     traits.picosecondsPerItem = estimatePicoseconds(interior, traits.generalSize);
-    auto addRow = [&](StringRef name, Function& scalar, unsigned width, Lanes active) {
-        const VectorFunction gang = vectorize(scalar, signature.rank, target, width, active);
-        Row row = addRowFunction(name, *gang.function, scalar, signature, width, active);
-        uint64_t scratchBytes = gang.scratchBytes;
-        if (Function& function = *row.function; canDeferAtomics(scalar))
-            scratchBytes = deferAtomics(function, function.getArg(function.arg_size() - 1), scratchBytes);
-        traits.scratchBytes = std::max(traits.scratchBytes, scratchBytes);
-        scalar.eraseFromParent();
-        return row;
-    };
 
     if (Function* stacked = signature.rank > 1 && !alongRows ? stackRows(interior, stackedRows) : nullptr) {
         // The rows hide latency now, and need the registers.
         if (requestedWidth == 0 && SimdTarget(target, interior).registerCount < 32)
             traits.gangSize = std::max(traits.generalSize, traits.gangSize / 2);
         traits.stackedRows = stackedRows;
-        addRow(stackedRowName, *stacked, traits.gangSize, Lanes::All);
+        addRow(stackedRowName, *stacked, signature, traits.gangSize, Lanes::All, target, traits);
     }
-    const Row row = addRow(interiorRowName, interior, traits.gangSize, Lanes::All);
+    const Row row = addRow(interiorRowName, interior, signature, traits.gangSize, Lanes::All, target, traits);
     if (traits.gangSize == 1)
         prefetchIndirectLoads(row);
     else if (const RegionUse* streamed = streamStores(row, traits.gangSize))
         traits.streamed = *streamed;
-    addRow(generalRowName, general, traits.generalSize, Lanes::Counted);
+    addRow(generalRowName, general, signature, traits.generalSize, Lanes::Counted, target, traits);
     return traits;
 }
 
@@ -143,7 +158,11 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
 
     optimizeItem(passes);
     CpuCode code;
-    code.usefulSlots = findUsefulSlots(item, signature);
+    // Every further version of such an item would take long to compile, and change only a little of it.
+    constexpr unsigned mostVersionedInstructions = 4000;
+    const bool isLarge = item.getInstructionCount() > mostVersionedInstructions;
+    if (!isLarge)
+        code.usefulSlots = findUsefulSlots(item, signature);
     code.source = code.usefulSlots.empty() ? "" : bitcodeOf(module);
     code.options = options;
 
@@ -153,6 +172,10 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     if (signature.group) {
         dump.optimized(item);
         code.traits = addGroupRows(passes, signature, *target, options.vectorWidth);
+    } else if (isLarge) {
+        hoistChecks(passes, GuardScope::Gang);
+        dump.optimized(item);
+        code.traits = addOnlyRow(item, signature, options.vectorWidth, processor.vectorBits() / 32, *target);
     } else {
         Function& interior = addInterior(passes, item, rank);
         isSmall = item.size() <= mostPackedBlocks && item.getInstructionCount() <= mostPackedInstructions;

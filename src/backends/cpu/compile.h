@@ -8,7 +8,7 @@
 
 namespace kiln {
 
-/// The CPU's pipeline, from the module of ir/item.h to an object file. `processor` is of the host's architecture.
+/// The CPU's pipeline, from the module of ir/item.h to an object file.
 CpuCode compileForCpu(llvm::Module& module, const Signature& signature, const Options& options,
                       const Processor& processor, Dump& dump);
 

@@ -42,7 +42,9 @@ struct CodeTraits {
     uint32_t picosecondsPerItem = 0;
     uint32_t stackedRows = 1;
     /// Whether an item of the interior may run twice.
-    uint32_t repeatable = 0;
+    uint16_t repeatable = 0;
+    /// Without one, there is no guard either.
+    uint16_t hasInterior = 1;
     /// The number of items that the general code runs side by side.
     uint32_t generalSize = 1;
     /// The array, if its elements have a size, to whose cache lines the gangs of a large launch should be aligned.

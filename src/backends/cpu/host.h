@@ -13,6 +13,8 @@ struct Processor {
     std::string name;
     /// Such as `+avx2,-avx512f`.
     std::string features;
+    /// Empty for the host's architecture, which is the only one that the library links.
+    std::string triple = {};
 
     static Processor host();
 

@@ -51,7 +51,7 @@ std::unique_ptr<TargetMachine> createTargetMachine(const Processor& processor) {
         InitializeNativeTarget();
         InitializeNativeTargetAsmPrinter();
     });
-    const Triple triple(sys::getProcessTriple());
+    const Triple triple(processor.triple.empty() ? sys::getProcessTriple() : processor.triple);
     std::string problem;
     const Target* target = TargetRegistry::lookupTarget(triple, problem);
     if (!target)

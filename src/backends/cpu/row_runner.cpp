@@ -36,14 +36,14 @@ void* scratchMemory(uint64_t bytes) {
 } // namespace
 
 LoadedCode::LoadedCode(const CpuCode& code)
-    : traits(code.traits), object(code.object), guard(object.find<GuardFunction>(guardName)),
-      interiorRow(object.find<RowFunction>(interiorRowName)), generalRow(object.find<RowFunction>(generalRowName)),
+    : traits(code.traits), object(code.object), guard(traits.hasInterior ? object.find<GuardFunction>(guardName) : nullptr),
+      interiorRow(traits.hasInterior ? object.find<RowFunction>(interiorRowName) : nullptr), generalRow(object.find<RowFunction>(generalRowName)),
       stackedRows(traits.stackedRows > 1 ? object.find<RowFunction>(stackedRowName) : nullptr) {}
 
 RowRunner::RowRunner(const LoadedCode& code, const kiln_launch& launch, kiln_fault& fault, HeapWorkers* workers)
     : code_(code), launch_(launch), workers_(workers), firstFault_(fault) {
     const auto& [width, height, depth] = launch.extent;
-    if (width >= code.traits.gangSize)
+    if (code.guard && width >= code.traits.gangSize)
         interior_ = findInterior({{0, 0, 0}, {width - 1, height - 1, depth - 1}},
                                  [&](const Box& box) { return code.guard(launch.arguments, &box); });
     unitShift_ = std::countr_zero(code.traits.gangSize);
