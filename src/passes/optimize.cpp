@@ -1,5 +1,6 @@
 #include "passes/optimize.h"
 
+#include "passes/merge_latches.h"
 #include "passes/simplify_checks.h"
 
 using namespace llvm;
@@ -24,6 +25,7 @@ void tidy(PassRunner& passes) {
 } // namespace
 
 void optimizeItem(PassRunner& passes) {
+    runOnEachFunction(passes, "merge-latches", mergeLatches);
     tidy(passes);
     passes.run("loops", "function(loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),simplifycfg,"
                         "loop(loop-deletion,loop-unroll-full),sroa)");

@@ -1,3 +1,4 @@
+#include "ir/intrinsics.h"
 #include "simd/cache_gathers.h"
 #include "simd/costs.h"
 #include "simd/item_copy.h"
@@ -30,6 +31,8 @@ constexpr double costPerReplicatedLane = 8;
 constexpr double maxCostOfSmallKernel = 150;
 /// An iteration with this much work keeps the processor busy.
 constexpr double maxCostOfIteration = 160;
+/// More branches and checks than this run out of mask registers.
+constexpr size_t maxMasksOfIteration = 3;
 /// Private memory of all lanes beyond this no longer fits the second-level cache.
 constexpr uint64_t maxScratchBytes = 256 * 1024;
 
@@ -84,6 +87,8 @@ public:
         for (const Loop* loop : order_.loops().getLoopsInPreorder()) {
             if (!loop->isInnermost() || isCold(loop))
                 continue;
+            if (masksMadeBy(*loop) > maxMasksOfIteration)
+                return 2;
             while (registers > 2 && (registers * registersCarriedBy(*loop) >= target_.registerCount ||
                                      registers * costOf(loop->blocks()) > maxCostOfIteration * (isRoomy ? 2 : 1)))
                 registers /= 2;
@@ -131,6 +136,15 @@ private:
         if (!shapes_.isVarying(&value) || value.getType()->isStructTy())
             return 1;
         return std::max(1.0, static_cast<double>(lanes_) / target_.lanesOf(value.getType()));
+    }
+
+    size_t masksMadeBy(const Loop& loop) const {
+        size_t masks = 0;
+        for (const BasicBlock* block : loop.blocks())
+            masks += count_if(*block, [&](const Instruction& step) {
+                return isa<BranchInst, CheckCall>(step) && shapes_.isVarying(step.getOperand(0));
+            });
+        return masks;
     }
 
     double registersCarriedBy(const Loop& loop) const {
