@@ -37,7 +37,7 @@ case $mode in
             build_ispc_ports
             bench+=("--ispc=$build/ispc")
         fi
-        "${bench[@]}" --chart="$build/performance.svg"
+        KILN_CACHE=off "${bench[@]}" --chart="$build/performance.svg"
         ;;
     blocks)
         apt_install libopenblas0-pthread || say "The matrix rows will lack OpenBLAS"

@@ -17,6 +17,10 @@ namespace {
 constexpr double assumedTrips = 16;
 /// The share of the lanes that still work in an average iteration of a divergent loop.
 constexpr double divergentLoopOccupancy = 0.4;
+/// The same where each item has a count of its own. Lengths of rows and degrees of nodes tend to be skewed.
+constexpr double unevenRowOccupancy = 0.25;
+/// An estimate can be wrong by this factor.
+constexpr double trustedGain = 4;
 /// Taking an address out of a vector, the access, and putting the value in.
 constexpr double costPerScatteredLane = 3;
 /// Moving one field of a row that was loaded whole.
@@ -46,8 +50,8 @@ public:
                     sharers_[member.access] = group.members.size();
     }
 
-    /// Whether one register's worth of lanes costs less per item than scalar code.
-    bool vectorsPay() {
+    /// How many times less an item costs in one register's worth of lanes than in scalar code.
+    double gainOfVectors() {
         double scalar = 0;
         double vector = 0;
         for (BasicBlock* block : order_.blocks()) {
@@ -57,7 +61,7 @@ public:
             double occupancy = 1;
             for (const Loop* loop = order_.loops()[block]; loop; loop = loop->getParentLoop()) {
                 trips *= assumedTrips;
-                occupancy = shapes_.isDivergent(loop) ? divergentLoopOccupancy : occupancy;
+                occupancy = shapes_.isDivergent(loop) ? std::min(occupancy, occupancyOf(*loop)) : occupancy;
             }
             if (isCacheMiss(*block))
                 trips /= assumedTrips;
@@ -68,7 +72,7 @@ public:
                 vector += trips * vectorCost(instruction) / (lanes_ * occupancy);
             }
         }
-        return vector <= scalar;
+        return vector == 0 ? trustedGain : scalar / vector;
     }
 
     /// How many registers each 32-bit value should take. Several hide the latency of a loop's dependent operations
@@ -81,7 +85,8 @@ public:
         if (costOf(order_.blocks()) > maxCostOfSmallKernel * (isRoomy ? 2 : 1))
             return 2;
         if (order_.loops().empty())
-            return isRoomy || any_of(instructions(order_.function()), accessesBytes) ? 4 : 2;
+            return (isRoomy && !accessesLargeStructs()) || any_of(instructions(order_.function()), accessesBytes) ? 4
+                                                                                                                  : 2;
         // A row is short, and what is left of it runs in narrow vectors.
         unsigned registers = rank == 1 ? 8 : 4;
         for (const Loop* loop : order_.loops().getLoopsInPreorder()) {
@@ -123,6 +128,13 @@ private:
         return sources.contains(&instruction);
     }
 
+    bool accessesLargeStructs() const {
+        return any_of(instructions(order_.function()), [&](Instruction& access) {
+            Value* pointer = getLoadStorePointerOperand(&access);
+            return pointer && AbsoluteValue(shapes_.of(pointer).stride.value_or(0)) > rowBytes;
+        });
+    }
+
     double costOf(auto&& blocks) {
         double cost = 0;
         for (BasicBlock* block : blocks)
@@ -136,6 +148,15 @@ private:
         if (!shapes_.isVarying(&value) || value.getType()->isStructTy())
             return 1;
         return std::max(1.0, static_cast<double>(lanes_) / target_.lanesOf(value.getType()));
+    }
+
+    /// Of a divergent loop.
+    double occupancyOf(const Loop& loop) const {
+        const auto* test = dyn_cast<BranchInst>(loop.getLoopLatch()->getTerminator());
+        const auto* compare = test && test->isConditional() ? dyn_cast<ICmpInst>(test->getCondition()) : nullptr;
+        const auto isOwnBound = [&](Value* side) { return loop.isLoopInvariant(side) && shapes_.isVarying(side); };
+        const bool countsToOwnBound = compare && loop.getExitingBlock() && any_of(compare->operands(), isOwnBound);
+        return countsToOwnBound ? unevenRowOccupancy : divergentLoopOccupancy;
     }
 
     size_t masksMadeBy(const Loop& loop) const {
@@ -199,10 +220,14 @@ bool mayWait(Function& item) {
 }
 
 unsigned chooseWidth(Function& item, unsigned rank, const TargetMachine& machine, unsigned requested) {
+    return chooseWidths(item, rank, machine, requested).best;
+}
+
+WidthChoice chooseWidths(Function& item, unsigned rank, const TargetMachine& machine, unsigned requested) {
     if (mayWait(item))
-        return 1;
+        return {.best = 1};
     if (requested != 0)
-        return requested;
+        return {.best = requested};
 
     const SimdTarget target(machine, item);
     const unsigned lanes = target.registerBits / 32;
@@ -210,12 +235,14 @@ unsigned chooseWidth(Function& item, unsigned rank, const TargetMachine& machine
     const uint64_t scratchBytes = copy.prepareFor(lanes);
     const BlockOrder order(copy.function());
     CostModel model(order, target);
-    if (!model.vectorsPay())
-        return 1;
     unsigned registers = model.registersPerValue(rank);
     while (registers > 1 && registers * scratchBytes > maxScratchBytes)
         registers /= 2;
-    return std::min(model.isOneChain() ? maxVectorWidth : maxVectorWidth / 2, registers * lanes);
+    const unsigned width = std::min(model.isOneChain() ? maxVectorWidth : maxVectorWidth / 2, registers * lanes);
+    const double gain = model.gainOfVectors();
+    if (gain >= 1)
+        return {.best = width, .rival = gain < trustedGain ? 1U : 0U};
+    return {.best = 1, .rival = gain > 1 / trustedGain ? width : 0};
 }
 
 } // namespace kiln

@@ -64,14 +64,15 @@ SmallVector<Instruction*> findRowAccesses(const Loop& loop, LikelyStrides& strid
     return accesses;
 }
 
-bool hasRowLoop(Function& item, unsigned rank) {
+bool hasRowLoop(Function& item, unsigned rank, RowLengths lengths) {
     ItemCopy copy(item, rank, Lanes::All);
     prepare(copy.function());
     const BlockOrder order(copy.function());
     const Shapes shapes(order);
     LikelyStrides strides(shapes);
     return any_of(order.loops().getLoopsInPreorder(), [&](const Loop* loop) {
-        return !shapes.isDivergent(loop) && !findRowAccesses(*loop, strides, maxDenseStride).empty();
+        return (lengths == RowLengths::Any || !shapes.isDivergent(loop)) &&
+               !findRowAccesses(*loop, strides, maxDenseStride).empty();
     });
 }
 
@@ -103,9 +104,10 @@ bool runLoopVectorizer(Function& function, TargetMachine& machine) {
 
 } // namespace
 
-bool vectorizeRowLoops(Function& item, unsigned rank, TargetMachine& target) {
+bool vectorizeRowLoops(Function& item, unsigned rank, RowLengths lengths, TargetMachine& target) {
     const auto synchronises = [](const Instruction& access) { return access.isAtomic() || access.isVolatile(); };
-    if (any_of(instructions(item), synchronises) || !hasRowLoop(item, rank))
+    if (LoopInfo(DominatorTree(item)).empty() || any_of(instructions(item), synchronises) ||
+        !hasRowLoop(item, rank, lengths))
         return false;
     ValueToValueMapTy copies;
     Function* trial = CloneFunction(&item, copies);

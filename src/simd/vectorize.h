@@ -40,6 +40,15 @@ bool mayWait(llvm::Function& item);
 /// lockstep.
 unsigned chooseWidth(llvm::Function& item, unsigned rank, const llvm::TargetMachine& target, unsigned requested = 0);
 
+struct WidthChoice {
+    unsigned best = 1;
+    /// Scalar code beside vectors or the reverse, where the estimates are too close to be trusted; otherwise 0.
+    unsigned rival = 0;
+};
+
+/// The same, with the runner-up.
+WidthChoice chooseWidths(llvm::Function& item, unsigned rank, const llvm::TargetMachine& target, unsigned requested);
+
 /// Adds the vector form of `item` to its module, and leaves `item` as it is.
 ///
 /// `item` obeys ir/item.h: its first parameter is x, its first `rank` are indices, and all but x are the same in every

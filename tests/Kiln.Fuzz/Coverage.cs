@@ -11,6 +11,8 @@ internal sealed class Coverage(string folder)
         ("versioned loops", "*-version-loops.ll", "kiln.loop.checked"),
         ("stacked rows", "*-vectorize.ll", "@kiln_stacked_rows"),
         ("specialisation", "specialized-*-vectorize.ll", "define"),
+        ("a rival width", "rival-*-vectorize.ll", "define"),
+        ("merged latches", "*-merge-latches.ll", "define"),
         ("streamed stores", "*-vectorize.ll", "!nontemporal"),
         ("prefetch of indirect loads", "*-vectorize.ll", @"^(?![\s\S]*!kiln\.row)[\s\S]*llvm\.prefetch"),
         ("deferred atomics", "*-vectorize.ll", @"in\.use"),

@@ -117,12 +117,14 @@ CodeTraits addOnlyRow(Function& item, const Signature& signature, unsigned reque
 CodeTraits addRows(Function& general, Function& interior, const Signature& signature, unsigned requestedWidth,
                    unsigned lanes, TargetMachine& target) {
     constexpr unsigned stackedRows = 4;
-    const bool alongRows = requestedWidth == 0 && vectorizeRowLoops(interior, signature.rank, target);
+    WidthChoice choice = chooseWidths(interior, signature.rank, target, requestedWidth);
+    const RowLengths lengths = choice.best == 1 ? RowLengths::Any : RowLengths::Equal;
+    const bool alongRows = requestedWidth == 0 && vectorizeRowLoops(interior, signature.rank, lengths, target);
     if (alongRows) {
-        vectorizeRowLoops(general, signature.rank, target);
-        requestedWidth = 1;
+        vectorizeRowLoops(general, signature.rank, lengths, target);
+        choice = {.best = 1, .rival = choice.best == 1 ? choice.rival : choice.best};
     }
-    CodeTraits traits = {.gangSize = chooseWidth(interior, signature.rank, target, requestedWidth)};
+    CodeTraits traits = {.gangSize = choice.best, .rivalWidth = static_cast<uint8_t>(choice.rival)};
     // Edges and tails need only one register's worth of items.
     traits.generalSize = chooseWidth(general, signature.rank, target, std::min(traits.gangSize, lanes));
     traits.repeatable = !signature.usesHostPointers && isRepeatable(interior);
@@ -163,7 +165,7 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     const bool isLarge = item.getInstructionCount() > mostVersionedInstructions;
     if (!isLarge)
         code.usefulSlots = findUsefulSlots(item, signature);
-    code.source = code.usefulSlots.empty() ? "" : bitcodeOf(module);
+    code.source = isLarge ? "" : bitcodeOf(module);
     code.options = options;
 
     // The SLP vectoriser can take minutes over the phis of a large item, such as one with recursion.
@@ -182,6 +184,8 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
         dump.optimized(interior);
         code.traits = addRows(item, interior, signature, options.vectorWidth, processor.vectorBits() / 32, *target);
     }
+    if (code.usefulSlots.empty() && code.traits.rivalWidth == 0)
+        code.source.clear();
     dump.widened(signature.group ? code.traits.generalSize : code.traits.gangSize);
     retarget(module, *target);
     passes.changed("vectorize");
@@ -204,6 +208,15 @@ CpuCode compileForCpu(Module& module, const Signature& signature, const Options&
     passes.changed("lower");
     code.object = emitObject(module, *target, dump);
     return code;
+}
+
+CpuCode compileRival(const CpuCode& code, const Signature& signature, const Processor& processor) {
+    const auto context = makeContext();
+    const auto module = valueOrThrow(parseBitcodeFile({code.source, "kernel"}, *context));
+    Options options = code.options;
+    options.vectorWidth = code.traits.rivalWidth;
+    Dump dump("rival-" + utohexstr(xxh3_64bits(code.source)));
+    return compileForCpu(*module, signature, options, processor, dump);
 }
 
 CpuCode recompileFor(const kiln_launch& launch, const CpuCode& code, const Signature& signature,

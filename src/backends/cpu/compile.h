@@ -12,6 +12,9 @@ namespace kiln {
 CpuCode compileForCpu(llvm::Module& module, const Signature& signature, const Options& options,
                       const Processor& processor, Dump& dump);
 
+/// Compiles `code` again, at the rival width of its traits.
+CpuCode compileRival(const CpuCode& code, const Signature& signature, const Processor& processor);
+
 /// Compiles `code` again, for launches whose useful slots have the constants that they have in `launch`.
 CpuCode recompileFor(const kiln_launch& launch, const CpuCode& code, const Signature& signature,
                      const Processor& processor);

@@ -44,7 +44,9 @@ struct CodeTraits {
     /// Whether an item of the interior may run twice.
     uint16_t repeatable = 0;
     /// Without one, there is no guard either.
-    uint16_t hasInterior = 1;
+    uint8_t hasInterior = 1;
+    /// Another gang size that only a timing can rule out, or 0.
+    uint8_t rivalWidth = 0;
     /// The number of items that the general code runs side by side.
     uint32_t generalSize = 1;
     /// The array, if its elements have a size, to whose cache lines the gangs of a large launch should be aligned.
@@ -56,7 +58,7 @@ struct CpuCode {
     CodeTraits traits;
     std::string object;
     std::vector<UsefulSlot> usefulSlots;
-    /// If there are useful slots, the bitcode and the options from which to compile for their values.
+    /// If there are useful slots or a rival width, the bitcode and the options from which to compile again.
     std::string source;
     Options options;
 

@@ -6,6 +6,7 @@
 #include "backends/cpu/group_memory.h"
 #include "backends/cpu/host.h"
 #include "backends/cpu/machine_code.h"
+#include "backends/cpu/racing_program.h"
 #include "backends/cpu/specializing_program.h"
 #include "backends/cpu/thresholds.h"
 #include "support/compiler_stack.h"
@@ -49,12 +50,12 @@ public:
 
     std::shared_ptr<Program> load(std::string_view bytes, const Signature& signature) override {
         const CpuCode code = CpuCode::parse(bytes);
-        std::shared_ptr<Program> general = loadCpuProgram(code, signature, pool_);
+        std::shared_ptr<Program> general = loadWithRival(code, signature);
         if (code.usefulSlots.empty())
             return general;
         auto specializer = [this, code, signature](const Launch& launch) {
             const CpuCode special = onCompilerStack([&] { return recompileFor(launch, code, signature, processor_); });
-            return loadCpuProgram(special, signature, pool_);
+            return loadWithRival(special, signature);
         };
         return std::make_shared<SpecializingProgram>(general, code.usefulSlots, specializer,
                                                      timeBeforeSpecializing(code));
@@ -63,6 +64,18 @@ public:
     MemorySystem& memory() override { return cpuMemory(); }
 
 private:
+    std::shared_ptr<Program> loadWithRival(const CpuCode& code, const Signature& signature) {
+        std::shared_ptr<Program> favourite = loadCpuProgram(code, signature, pool_);
+        if (code.traits.rivalWidth == 0)
+            return favourite;
+        auto makeRival = [this, code, signature] {
+            const CpuCode rival = onCompilerStack([&] { return compileRival(code, signature, processor_); });
+            return loadCpuProgram(rival, signature, pool_);
+        };
+        // Code that is about to be specialised is not worth a race.
+        return std::make_shared<RacingProgram>(favourite, makeRival, 3 * timeBeforeSpecializing(code) / 2);
+    }
+
     Processor processor_ = chosenProcessor();
     ThreadPool pool_{usableCores()};
     std::string name_ = "CPU (" + processor_.name + ')';

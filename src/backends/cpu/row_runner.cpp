@@ -36,8 +36,10 @@ void* scratchMemory(uint64_t bytes) {
 } // namespace
 
 LoadedCode::LoadedCode(const CpuCode& code)
-    : traits(code.traits), object(code.object), guard(traits.hasInterior ? object.find<GuardFunction>(guardName) : nullptr),
-      interiorRow(traits.hasInterior ? object.find<RowFunction>(interiorRowName) : nullptr), generalRow(object.find<RowFunction>(generalRowName)),
+    : traits(code.traits), object(code.object),
+      guard(traits.hasInterior ? object.find<GuardFunction>(guardName) : nullptr),
+      interiorRow(traits.hasInterior ? object.find<RowFunction>(interiorRowName) : nullptr),
+      generalRow(object.find<RowFunction>(generalRowName)),
       stackedRows(traits.stackedRows > 1 ? object.find<RowFunction>(stackedRowName) : nullptr) {}
 
 RowRunner::RowRunner(const LoadedCode& code, const kiln_launch& launch, kiln_fault& fault, HeapWorkers* workers)

@@ -1,0 +1,55 @@
+#include "backends/cpu/racing_program.h"
+
+namespace kiln {
+namespace {
+
+/// Each program runs half of them. Noise only adds, so its best one counts.
+constexpr unsigned laps = 8;
+/// A kernel whose extent keeps changing stays with the favourite.
+constexpr unsigned mostRestarts = 8;
+
+} // namespace
+
+bool RacingProgram::run(const Launch& launch, Fault& fault) {
+    if (Program* winner = winner_.load(std::memory_order_acquire))
+        return winner->run(launch, fault);
+    // No launch waits for another, or for its compile.
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock || winner_)
+        return programs_[0]->run(launch, fault);
+
+    if (spent_ && *spent_ >= patience_)
+        startLap(launch);
+    const size_t runner = laps_ % 2;
+    const auto start = clock_();
+    const bool passed = programs_[runner]->run(launch, fault);
+    const std::chrono::nanoseconds time = clock_() - start;
+    // The first launch does not count, so that a kernel that runs only once or twice is compiled only once.
+    if (!programs_[1])
+        spent_ = spent_ ? *spent_ + time : std::chrono::nanoseconds(0);
+    else if (passed && !winner_)
+        finishLap(runner, time);
+    return passed;
+}
+
+void RacingProgram::startLap(const Launch& launch) {
+    if (!programs_[1])
+        programs_[1] = makeRival_();
+    if (std::ranges::equal(extent_, launch.extent))
+        return;
+    std::ranges::copy(launch.extent, extent_.begin());
+    best_.fill(std::chrono::nanoseconds::max());
+    laps_ = 0;
+    if (++restarts_ > mostRestarts)
+        winner_ = programs_[0].get();
+}
+
+void RacingProgram::finishLap(size_t runner, std::chrono::nanoseconds time) {
+    best_[runner] = std::min(best_[runner], time);
+    // A rival's first lap includes its warming up.
+    const bool isClear = ++laps_ == 4 && std::ranges::max(best_) > 2 * std::ranges::min(best_);
+    if (laps_ == laps || isClear)
+        winner_ = programs_[best_[1] < best_[0] ? 1 : 0].get();
+}
+
+} // namespace kiln
