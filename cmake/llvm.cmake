@@ -10,7 +10,7 @@ list(FILTER support_libraries EXCLUDE REGEX "z3|ZLIB|zstd")
 set_target_properties(LLVMSupport PROPERTIES INTERFACE_LINK_LIBRARIES "${support_libraries};${KILN_ZLIB};${KILN_ZSTD}")
 
 llvm_map_components_to_libnames(llvm_libraries
-    nativecodegen NVPTXCodeGen NVPTXDesc NVPTXInfo Passes OrcJIT IRReader Linker BitWriter)
+    nativecodegen NVPTXCodeGen NVPTXDesc NVPTXInfo Passes OrcJIT IRReader Linker BitWriter ObjCopy)
 
 add_library(kiln_llvm INTERFACE)
 target_include_directories(kiln_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})

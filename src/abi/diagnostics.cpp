@@ -7,16 +7,6 @@
 
 using namespace kiln;
 
-namespace {
-
-kiln_bytes keepUntilNextCall(std::string bytes) {
-    thread_local std::string last;
-    last = std::move(bytes);
-    return {last.data(), static_cast<int64_t>(last.size())};
-}
-
-} // namespace
-
 kiln_status kiln_target_open(const char* name, kiln_device** device) {
     return guard([&] { *device = reinterpret_cast<kiln_device*>(&openTarget(name)); });
 }

@@ -2,6 +2,7 @@
 
 #include "kiln/kiln.h"
 
+#include <string>
 #include <type_traits>
 
 namespace kiln {
@@ -25,6 +26,17 @@ kiln_status guard(Body body) noexcept {
     } catch (...) {
         return currentFailure();
     }
+}
+
+inline kiln_bytes view(const std::string& bytes) {
+    return {bytes.data(), static_cast<int64_t>(bytes.size())};
+}
+
+/// The bytes last until this thread's next call of this function.
+inline kiln_bytes keepUntilNextCall(std::string bytes) {
+    thread_local std::string last;
+    last = std::move(bytes);
+    return view(last);
 }
 
 inline Device& unwrap(kiln_device* device) {

@@ -26,10 +26,6 @@ private:
     void* context_;
 };
 
-kiln_bytes view(const std::string& bytes) {
-    return {bytes.data(), static_cast<int64_t>(bytes.size())};
-}
-
 } // namespace
 
 kiln_status kiln_device_open(const char* id, kiln_device** device) {
@@ -72,11 +68,7 @@ kiln_bytes kiln_kernel_plan(kiln_kernel* kernel) {
 }
 
 kiln_status kiln_kernel_site(kiln_kernel* kernel, uint32_t site, kiln_bytes* report) {
-    thread_local std::string last;
-    return guard([&] {
-        last = unwrap(kernel).report(site);
-        *report = view(last);
-    });
+    return guard([&] { *report = keepUntilNextCall(unwrap(kernel).report(site)); });
 }
 
 kiln_status kiln_kernel_run(kiln_kernel* kernel, const kiln_launch* launch, kiln_fault* fault) {

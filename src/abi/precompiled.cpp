@@ -1,17 +1,14 @@
 #include "kiln/precompiled.h"
 
 #include "abi/guard.h"
+#include "export/export.h"
 #include "runtime/cache.h"
 #include "runtime/kernel_image.h"
 
 using namespace kiln;
 
 kiln_status kiln_kernel_save(kiln_kernel* kernel, kiln_device* device, const kiln_request* request, kiln_bytes* image) {
-    thread_local std::string last;
-    return guard([&] {
-        last = saveKernel(unwrap(kernel), unwrap(device), *request);
-        *image = {last.data(), static_cast<int64_t>(last.size())};
-    });
+    return guard([&] { *image = keepUntilNextCall(saveKernel(unwrap(kernel), unwrap(device), *request)); });
 }
 
 kiln_status kiln_kernel_load(kiln_device* device, const kiln_request* request, kiln_bytes image, kiln_kernel** kernel) {
@@ -23,6 +20,16 @@ kiln_status kiln_kernel_load(kiln_device* device, const kiln_request* request, k
 
 uint32_t kiln_kernel_site_count(kiln_kernel* kernel) {
     return unwrap(kernel).prepared().sites.size();
+}
+
+kiln_status kiln_kernel_export(kiln_kernel* kernel, kiln_device* target, const char* name, kiln_bytes* code,
+                               kiln_bytes* launcher) {
+    thread_local Exported last;
+    return guard([&] {
+        last = exportKernel(unwrap(kernel), unwrap(target), name);
+        *code = view(last.code);
+        *launcher = view(last.launcher);
+    });
 }
 
 kiln_status kiln_cache_describe(int32_t clears, kiln_cache_info* info) {
