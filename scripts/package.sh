@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Writes the NuGet package, which needs nothing on its user's machine but .NET.
+# Writes the NuGet packages of the library and the tool, which need nothing on their user's machine but .NET.
 # shellcheck source=common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -9,12 +9,14 @@ have_cuda_tools || say "Warning: this package will have no CUDA device."
 require_dotnet
 
 say "Packing"
-rm -rf "$layout" "$build"/packages/Kiln.Compute.*.nupkg
+rm -rf "$layout" "$build"/packages/Kiln.*.nupkg
 mkdir -p "$layout/native"
 copy_stripped_libraries "$layout/native"
 copy_licenses "$layout/licenses"
 # Precompiled code spares every process the JIT's work before its first launch.
-quietly dotnet publish "$root/dotnet/Kiln" --use-current-runtime --no-self-contained -p:PublishReadyToRun=true \
+quietly dotnet publish "$root/dotnet/Kiln.Cli" --use-current-runtime --no-self-contained -p:PublishReadyToRun=true \
     --output "$layout/ready-to-run"
-quietly dotnet pack "$root/dotnet/Kiln" -p:PackageLayout="$layout"
-ls "$build"/packages/Kiln.Compute.*.nupkg
+for project in Kiln Kiln.Cli; do
+    quietly dotnet pack "$root/dotnet/$project" -p:PackageLayout="$layout"
+done
+ls "$build"/packages/Kiln.*.nupkg

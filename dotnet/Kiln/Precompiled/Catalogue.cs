@@ -13,7 +13,11 @@ internal static class Catalogue
 
     private static readonly Dictionary<Type, Offers> ByBody = [];
 
-    static Catalogue() => OfferAll(null);
+    static Catalogue()
+    {
+        if (KernelImage.IsOn)
+            OfferAll(null);
+    }
 
     /// <summary>The generated code calls this for each kernel, kind of device and request.</summary>
     public static void Offer(Type body, string kind, string request, Action<KernelImage> fill)

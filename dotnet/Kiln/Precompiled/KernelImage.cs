@@ -5,6 +5,7 @@ using System.Runtime.CompilerServices;
 using Kiln.Clr;
 using Kiln.Interop;
 using Kiln.Launching;
+using Kiln.Overrides;
 
 namespace Kiln.Precompiled;
 
@@ -59,6 +60,16 @@ internal sealed unsafe class KernelImage
     {
         Type type = Type.GetTypeFromHandle(token)!;
         return RuntimeHelpers.SizeOf(token) == expectedBytes ? type : throw LayoutChanged(type);
+    }
+
+    public static void RequireInvariantCulture()
+    {
+        if (!CultureOverrides.Apply)
+        {
+            throw new KernelCompileException(
+                "This kernel compares or cases text, which it can do only in the invariant globalization mode.\n" +
+                "  Set InvariantGlobalization in the project.");
+        }
     }
 
     public void AddHandle(int handle, object? value) => handles.Restore(handle, value);

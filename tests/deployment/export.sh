@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# C++ programs call exported kernels. $2, if given, is a CUDA toolkit, and a driver must be on LD_LIBRARY_PATH.
+# shellcheck source=common.sh
+source "$(dirname "$0")/common.sh"
+install_tool
+expect 0 '' build build Exported --output out
+compile=(g++ -std=c++20 -O1 -Wall -Wextra -Werror)
+
+echo "An object file runs on the CPU, and its header is C too"
+expect 0 'Saxpy.o' kiln compile out/Exported.dll --output cpu
+gcc -std=c11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -x c - <<<'#include "cpu/Weigh.h"'
+expect 0 '' "${compile[@]}" -I cpu Exported/on_cpu.cpp cpu/*.o -lsleef -o on-cpu
+expect 0 '^saxpy: 0 1
+fault: 1 at 77: IndexOutOfRangeException
+   at Exported.Saxpy.Execute.*Kernels.cs:line 8.*
+weigh: 0 123 133.018 1
+blur: 0 1 1500 2997$' ./on-cpu
+
+echo "A kernel that needs objects is refused"
+expect 0 '' build build Precompiled --output objects -p:PublishAot=false
+expect 1 'Kernels.cs\([0-9]+\): error KILN001: .* cannot be exported' kiln compile objects/Precompiled.dll --kernel Areas
+
+[[ ${2:-} ]] || exit 0
+echo "PTX runs through the driver's API"
+expect 0 'Saxpy.ptx' kiln compile out/Exported.dll --format ptx --kernel Saxpy --output cuda
+toolkit=$(echo "$2"/targets/*)
+expect 0 '' "${compile[@]}" -I cuda -isystem "$toolkit/include" Exported/on_cuda.cpp -L "$toolkit/lib/stubs" -lcuda -o on-cuda
+expect 0 '^saxpy: 3 2997
+fault at 1000: IndexOutOfRangeException' ./on-cuda <cuda/Saxpy.ptx
