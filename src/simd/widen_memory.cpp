@@ -1,4 +1,5 @@
 #include "simd/gathers.h"
+#include "simd/packed_stores.h"
 #include "simd/private_memory.h"
 #include "simd/spans.h"
 #include "simd/stride_tests.h"
@@ -91,6 +92,10 @@ Values widenAccesses(LaneBuilder& builder, LikelyStrides& strides, const AccessG
     Value* pointer = getLoadStorePointerOperand(&access);
     if (!isVectorAccess(access))
         return replicate(builder, group);
+    if (auto* store = dyn_cast<StoreInst>(&access);
+        store && group.members.size() == 1 &&
+        widenPackedStore(builder, *store, [&] { return replicate(builder, group); }))
+        return {};
     const auto likely = strides.of(pointer);
     if (!likely || !isSpan(builder, group, likely->stride))
         return accessScattered(builder, group);
