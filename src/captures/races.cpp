@@ -51,6 +51,17 @@ bool surelyHas(clr::Clr& clr, const clr::Type& type, const clr::Field& field) {
     });
 }
 
+/// Whether a node is the target of a captured delegate, and some such delegate is a method of the field's class, as a
+/// lambda is of its captured variables'.
+bool isTargetWith(clr::Clr& clr, const PlanEntry& path, const clr::Field& field) {
+    return path.source == PlanEntry::Source::Reference &&
+           path.number == clr.hiddenField(clr::HiddenField::DelegateTarget).handle &&
+           any_of(clr.capturedClasses(), [&](clr::Handle known) {
+               const clr::Method* method = clr.classOf(known).method;
+               return method && method->owner == field.owner;
+           });
+}
+
 } // namespace
 
 std::vector<PlacedRefusal> findRaces(clr::Clr& clr, const Provenance& provenance, ArrayRef<Access> accesses) {
@@ -74,7 +85,8 @@ std::vector<PlacedRefusal> findRaces(clr::Clr& clr, const Provenance& provenance
             continue;
         const clr::Type* owner = place->owner == Place::statics ? nullptr : provenance.nodes()[place->owner].type;
         const clr::Type& declarer = *clr.field(place->member).owner;
-        if (owner && !surelyHas(clr, *owner, clr.field(place->member)))
+        if (owner && !surelyHas(clr, *owner, clr.field(place->member)) &&
+            !isTargetWith(clr, provenance.nodes()[place->owner].path, clr.field(place->member)))
             continue;
         // All empty collections share one enumerator, whose state never really changes.
         if (owner && provenance.nodes()[place->owner].path.source == PlanEntry::Source::Literal &&
