@@ -1,6 +1,7 @@
 #include "import/intrinsics.h"
 
 #include "import/calls.h"
+#include "import/intrinsics_queries.h"
 
 namespace kiln::import {
 namespace {
@@ -87,6 +88,8 @@ constexpr std::pair<std::string_view, Family> families[] = {
     {"System.Span`1", expandSpan},
     {"System.ReadOnlySpan`1", expandSpan},
     {"Kiln.DeviceMemory", expandDeviceMemory},
+    {"Kiln.Queries.ElementIndex", expandElementIndex},
+    {"Kiln.Queries.Relaxed", expandRelaxed},
     {"Kiln.Target", expandTarget},
     {"Kiln.Atomic", expandKilnAtomic},
     {"Kiln.Columns.ColumnAccess`1", expandColumnAccess},

@@ -99,7 +99,8 @@ Words wordsFor(Reason reason) {
                 "Compute the length before the launch and capture it."};
     case Race:
         return {"Every item reads and writes {0}, so the items race and updates are lost.",
-                "Use Interlocked, or let each item write an element of its own and combine them after the launch."};
+                "For a total, write a query: `sum = device.Range(n).Sum(i => a[i])`, or Min, Max, Count or Aggregate. "
+                "Otherwise use Interlocked, or let each item write an element of its own."};
     }
     throw InternalError("a refusal has no words");
 }
@@ -131,6 +132,9 @@ size_t userFrame(clr::Clr& clr, llvm::ArrayRef<Frame> frames) {
 std::pair<std::string, std::string> explain(clr::Clr& clr, const PlacedRefusal& placed) {
     llvm::ArrayRef<Frame> frames = placed.frames;
     const size_t user = userFrame(clr, frames);
+    // What calls a query's lambda is of no help to its author.
+    while (frames.size() > user + 1 && clr.method(frames.back().method).owner->has(clr::Type::Library))
+        frames = frames.drop_back();
     auto position = [&](const Frame& frame) { return userPosition(clr, frame); };
 
     Words words = wordsFor(placed.refusal.reason);

@@ -13,6 +13,9 @@ constexpr uint64_t mostInstructions = 1'000'000;
 
 bool nestsDeeper(const std::vector<const clr::Type*>& arguments, unsigned levels) {
     return any_of(arguments, [&](const clr::Type* type) {
+        // The stages of a query nest as deeply as its chain is long, but no kernel can add to them.
+        if (type->has(clr::Type::Library) && type->name.starts_with("Kiln.Queries."))
+            return nestsDeeper(type->arguments, levels);
         return levels == 0 || nestsDeeper(type->element ? std::vector{type->element} : type->arguments, levels - 1);
     });
 }

@@ -3,6 +3,7 @@
 #include "captures/bind.h"
 #include "groups/group_code.h"
 #include "groups/shared_memory.h"
+#include "ir/element_index.h"
 #include "ir/intrinsics.h"
 #include "ir/markers.h"
 #include "ir/pass_runner.h"
@@ -114,6 +115,8 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
         passes.run("tidy", "function(" + tidy + ")");
         passes.run("close-dead-ends", *item, closeDeadEnds);
     }
+    if (passes.run("name-elements", *item, [](Function& function, auto&) { return nameElementsInChecks(function); }))
+        passes.run("tidy", "function(" + tidy + ")");
     passes.run("dead-code", "function(adce)");
 
     result.plan = makeParameters(module, bindings, result.signature).encode();

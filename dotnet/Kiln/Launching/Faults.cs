@@ -3,6 +3,7 @@ using Kiln.Clr;
 using Kiln.Groups;
 using Kiln.Heap;
 using Kiln.Interop;
+using Kiln.Queries;
 
 namespace Kiln.Launching;
 
@@ -17,9 +18,13 @@ internal static unsafe class Faults
         Func<int, object?> resolve = workspace != null ? workspace.Referents.Resolve : token => byToken[token];
         using FailedItem? item =
             extent.HasGroups ? new FailedItem(extent, kernel.SubgroupSize, fault->X, fault->Y, fault->Z) : null;
-        Exception exception = Build(kernel, fault->Site, fault->Words, resolve, workspace);
-        RemoteStackTrace(exception) = FaultSite.Of(kernel, fault->Site).Trace;
-        exception.Data[Extent.IndexKey] = extent.Index(fault->X, fault->Y, fault->Z);
+        ulong site = fault->Site & ~ElementIndex.SiteFlag;
+        ulong* words = fault->Words;
+        long element = site != fault->Site ? (long)*words++ : -1;
+        Exception exception = Build(kernel, site, words, resolve, workspace);
+        RemoteStackTrace(exception) = FaultSite.Of(kernel, site).Trace;
+        exception.Data[Extent.IndexKey] =
+            element >= 0 ? ElementIndex.Box(element) : extent.Index(fault->X, fault->Y, fault->Z);
         return exception;
     }
 

@@ -5,7 +5,7 @@ namespace Kiln;
 
 /// <summary>The elements of a device array of any rank, in the order in which they lie in memory.</summary>
 /// <typeparam name="T">The type of the elements.</typeparam>
-public abstract unsafe class DeviceMemory<T> : DeviceMemory where T : unmanaged
+public abstract unsafe class DeviceMemory<T> : DeviceMemory, IQuery<T> where T : unmanaged
 {
     private const uint IntIndices = 1u << 31;
 
@@ -82,6 +82,9 @@ public abstract unsafe class DeviceMemory<T> : DeviceMemory where T : unmanaged
         CopyTo(elements);
         return elements;
     }
+
+    /// <inheritdoc/>
+    public Query<T> AsQuery() => Device.Query(this);
 
     internal static NativeRegion HostRegion(T* address, int length) =>
         new((nint)address, (ulong)length * (ulong)sizeof(T), Buffer: 0);

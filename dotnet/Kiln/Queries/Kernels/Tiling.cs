@@ -1,0 +1,128 @@
+namespace Kiln.Queries;
+
+/// <summary>The code for one tile.</summary>
+internal interface IWork
+{
+    void Run<TShape>(long tile) where TShape : IShape;
+}
+
+internal interface ITiles
+{
+    Tile At<TShape>(long index) where TShape : IShape;
+}
+
+/// <summary>Tiles of <paramref name="Rows"/> elements for each lane, but for the last.</summary>
+internal readonly record struct EvenTiles(long Length, long Rows, long Count) : ITiles
+{
+    public Tile At<TShape>(long index) where TShape : IShape
+    {
+        // This product shows the compiler how a tile is aligned.
+        long begin = index * Rows * Lanes<TShape>.Count;
+        return new(begin, Math.Min(begin + Rows * Lanes<TShape>.Count, Length));
+    }
+}
+
+/// <summary>
+/// Cuts queries into tiles for one device. The cuts fix a reduction's tree, so they depend on no count of threads.
+/// </summary>
+internal sealed class Tiling
+{
+    private const int GpuGroupSize = 256, RowsPerLoad = 4;
+
+    private static Tiling[] known = [];
+
+    private readonly nint handle;
+    private readonly int subgroupsPerGroup;
+
+    private Tiling(Device device)
+    {
+        handle = device.Handle;
+        DeviceCapabilities capabilities = device.Capabilities;
+        IsGpu = !device.IsDebug && !device.SharesMemoryWith(Device.Cpu);
+        LooksBack = device.Id.StartsWith("cuda", StringComparison.Ordinal);
+        HasDoubles = capabilities.HasDoubles;
+        Lanes = device.IsDebug ? 1 : capabilities.SubgroupSize;
+        subgroupsPerGroup = IsGpu ? Math.Min(GpuGroupSize, capabilities.MaxGroupSize) / Lanes : 1;
+    }
+
+    public bool IsGpu { get; }
+
+    /// <summary>Whether a group may wait for earlier ones, as those have started and will go on.</summary>
+    public bool LooksBack { get; }
+
+    public bool HasDoubles { get; }
+
+    public int Lanes { get; }
+
+    /// <summary>How many tiles keep the device busy.</summary>
+    public int EnoughTiles => LooksBack ? 1 << 15 : IsGpu ? 1 << 12 : 1 << 8;
+
+    /// <summary>Segments that are shorter than this on average are folded by one item each.</summary>
+    public int ShortSegment => IsGpu ? 16 : 48;
+
+    /// <summary>The elements that take about as long to search as a few launches take to start.</summary>
+    public long FirstSearch => IsGpu ? 1 << 24 : 1 << 14;
+
+    public static Tiling Of(Device device)
+    {
+        foreach (Tiling tiling in known)
+        {
+            if (tiling.handle == device.Handle)
+                return tiling;
+        }
+        // Another thread's entry may be lost, and is then made again.
+        var made = new Tiling(device);
+        known = [.. known, made];
+        return made;
+    }
+
+    public static void RunAlone<TWork>(Device device, in TWork work, long tiles) where TWork : struct, IWork =>
+        Job<TWork, Alone>.Run(device, work, tiles, 1, 1);
+
+    /// <summary>For passes that leave one total for each tile.</summary>
+    public EvenTiles Cut(long length, bool isLight)
+    {
+        const int LightRows = 512;
+        long rows = CeilingOf(length, Lanes);
+        if (IsGpu)
+        {
+            long each = CeilingOf(rows, EnoughTiles);
+            return WithRows(length, each == 1 && !isLight ? 1 : RoundUp(each, RowsPerLoad));
+        }
+        // A short query of costly lambdas is still shared among threads, and a long one has few totals.
+        return WithRows(length, Math.Max((long)Math.Sqrt(rows), isLight ? LightRows : 1));
+    }
+
+    /// <summary>For a single pass that looks back. It reads each tile twice, so that must stay in the cache.</summary>
+    public EvenTiles CutSmall(long length)
+    {
+        const long MostTiles = 1 << 25;
+        EvenTiles tiles = Cut(length, isLight: false);
+        return WithRows(length, Math.Min(tiles.Rows, RoundUp(CeilingOf(length, MostTiles * Lanes), 4 * RowsPerLoad)));
+    }
+
+    public EvenTiles Whole(long length) => WithRows(length, CeilingOf(length, Lanes));
+
+    public long GroupsFor(long tiles) => CeilingOf(tiles, subgroupsPerGroup);
+
+    /// <summary>Runs each tile in a subgroup.</summary>
+    public void Run<TWork>(Device device, in TWork work, long tiles) where TWork : struct, IWork
+    {
+        if (device.IsDebug)
+            RunAlone(device, work, tiles);
+        else if (IsGpu)
+            Job<TWork, Warp>.Run(device, work, tiles, GroupsFor(tiles), subgroupsPerGroup * Lanes);
+        else
+            Job<TWork, SimdLanes>.Run(device, work, tiles, tiles, Lanes);
+    }
+
+    /// <summary>The same for work with barriers: the last group also runs the empty tiles that fill it.</summary>
+    public void RunWholeGroups<TWork>(Device device, in TWork work, long tiles) where TWork : struct, IWork =>
+        Job<TWork, Warp>.Run(device, work, tiles: -1, GroupsFor(tiles), subgroupsPerGroup * Lanes);
+
+    private static long CeilingOf(long count, long step) => (count + step - 1) / step;
+
+    private static long RoundUp(long count, long step) => CeilingOf(count, step) * step;
+
+    private EvenTiles WithRows(long length, long rows) => new(length, rows, CeilingOf(length, rows * Lanes));
+}
