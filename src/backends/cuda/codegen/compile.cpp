@@ -4,6 +4,7 @@
 #include "backends/cuda/codegen/early_loads.h"
 #include "backends/cuda/codegen/entry.h"
 #include "backends/cuda/codegen/fault_exits.h"
+#include "backends/cuda/codegen/inline_ptx.h"
 #include "backends/cuda/codegen/math.h"
 #include "backends/cuda/codegen/widen.h"
 #include "gpu/clamps.h"
@@ -67,6 +68,7 @@ public:
         if (!signature.group)
             plan_ = planThreads(itemFunction(module_), signature);
         entry_ = &buildEntry(module_, signature, plan_.itemsPerThread);
+        lowerInlinePtx(module_);
         linkMath(module_, options.fastMath, architecture);
         passes_.changed("entry");
         passes_.run("inline", "function(simplifycfg),always-inline,globaldce,"
@@ -116,6 +118,7 @@ CompiledKernel compileKernel(Module& module, const Signature& signature, const O
     std::unique_ptr<TargetMachine> target = makeTarget(architecture);
     module.setTargetTriple(target->getTargetTriple());
     module.setDataLayout(target->createDataLayout());
+    foldArchitecture(module, architecture);
     {
         PassRunner passes(module, dump, target.get());
         optimizeItem(passes);
