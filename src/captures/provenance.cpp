@@ -2,6 +2,7 @@
 
 #include "ir/item.h"
 #include "ir/markers.h"
+#include "ir/ptx.h"
 
 using namespace llvm;
 
@@ -11,6 +12,7 @@ namespace {
 using Source = PlanEntry::Source;
 
 constexpr size_t mostNodes = 256;
+constexpr uint32_t anyUse = RegionUse::Reads | RegionUse::Writes | RegionUse::Synchronises;
 
 bool merge(Places& into, const Places& from) {
     size_t before = into.size();
@@ -43,6 +45,10 @@ static void addAccesses(Function& function, std::vector<Access>& accesses) {
             add(block->getRawDest(), RegionUse::Writes, nullptr);
         if (auto* transfer = dyn_cast<MemTransferInst>(&instruction))
             add(transfer->getRawSource(), RegionUse::Reads, nullptr);
+        if (auto* ptx = dyn_cast<PtxCall>(&instruction))
+            for (const Use& input : ptx->args())
+                if (input->getType()->isPointerTy())
+                    add(input, ptx->writesThrough(input) ? anyUse : RegionUse::Reads, nullptr);
     }
 }
 

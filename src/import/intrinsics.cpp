@@ -91,6 +91,7 @@ constexpr std::pair<std::string_view, Family> families[] = {
     {"Kiln.Queries.ElementIndex", expandElementIndex},
     {"Kiln.Queries.Relaxed", expandRelaxed},
     {"Kiln.Target", expandTarget},
+    {"Kiln.Ptx", expandPtx},
     {"Kiln.Atomic", expandKilnAtomic},
     {"Kiln.Columns.ColumnAccess`1", expandColumnAccess},
     {"Kiln.Groups.GroupPrimitives", expandGroup},

@@ -51,6 +51,9 @@ Expansion expandColumnAccess(const IntrinsicCall& call);
 // intrinsics_groups.cpp
 Expansion expandGroup(const IntrinsicCall& call);
 
+// intrinsics_ptx.cpp
+Expansion expandPtx(const IntrinsicCall& call);
+
 // intrinsics_types.cpp
 Expansion expandType(const IntrinsicCall& call);
 Expansion expandRuntimeHelpers(const IntrinsicCall& call);

@@ -97,6 +97,19 @@ Words wordsFor(Reason reason) {
     case SharedLength:
         return {"{0} gets a length that is not known when the launch starts.",
                 "Compute the length before the launch and capture it."};
+    case PtxElsewhere:
+        return {"{0} is inline PTX, which only CUDA devices run.",
+                "Test Target.IsCuda, and give other devices a path in C#."};
+    case PtxNotConstant:
+        return {"{0} gets a text that is not a constant.", "Write the text in the call, or as a const string."};
+    case PtxOperandType:
+        return {"No PTX register holds this operand of type {0}.",
+                "Use bool, numbers of 16, 32 or 64 bits, tuples of those, and as inputs Ptx.Reads and Ptx.Writes."};
+    case PtxHiddenWrite:
+        return {"{0} has no effect but its result, so it cannot write through an address.", "Use Ptx.Run."};
+    case PtxText:
+        return {"{0} gets a text that names an operand beyond the last, or that is not ASCII.",
+                "Number the results and then the inputs, from %0."};
     case Race:
         return {"Every item reads and writes {0}, so the items race and updates are lost.",
                 "For a total, write a query: `sum = device.Range(n).Sum(i => a[i])`, or Min, Max, Count or Aggregate. "
