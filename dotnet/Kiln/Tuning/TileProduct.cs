@@ -1,0 +1,75 @@
+using System.Runtime.CompilerServices;
+
+namespace Kiln.Algorithms;
+
+/// <summary>The product of two matrices of <see cref="Half"/> or <see cref="BFloat16"/>, in tiles.</summary>
+internal static class TileProduct<T> where T : unmanaged
+{
+    /// <summary>A group computes a square of this side, and takes so much of the inner index at a time.</summary>
+    private const int Side = 64, Step = 32;
+
+    private const int Items = Side * Side / MatrixTile.Size;
+
+    /// <summary>Rows are padded, so that eight in a row start in different banks.</summary>
+    private const int LeftStride = Step + 8, RightStride = Side + 8;
+
+    public static void Run(DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<float> result, bool adds)
+    {
+        if (PipelinedProduct<T>.TryRun(left, right, result, adds))
+            return;
+        (int, int) groups = (Tuning.DivideUp(result.Width, Side), Tuning.DivideUp(result.Height, Side));
+        left.Device.Unchecked().Launch(groups, (Items, 1), g =>
+        {
+            if (Target.IsCuda)
+                Multiply<T>(g, left, right, result, adds);
+            else
+                Multiply<float>(g, left, right, result, adds);
+        });
+    }
+
+    private static void Multiply<TStaged>(Group2D g, DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<float> result, bool adds)
+        where TStaged : unmanaged
+    {
+        SharedArray<TStaged> a = g.SharedUninitialized<TStaged>(Side * LeftStride), b = g.SharedUninitialized<TStaged>(Step * RightStride);
+        int item = g.LocalIndex.X, top = g.Index.Y * Side, first = g.Index.X * Side;
+        int down = item / MatrixTile.Size / 2 * MatrixTile.Size, across = item / MatrixTile.Size % 2 * MatrixTile.Size;
+        MatrixTile tile = default;
+        for (int step = 0, steps = Tuning.DivideUp(left.Width, Step); step < steps; step++)
+        {
+            for (int pass = 0; pass < Side * Step / Items; pass++)
+            {
+                int row = pass * (Items / Step) + item / Step, k = pass * (Items / Side) + item / Side;
+                a[row * LeftStride + item % Step] = Stage<TStaged>(left, step * Step + item % Step, top + row);
+                b[k * RightStride + item % Side] = Stage<TStaged>(right, first + item % Side, step * Step + k);
+            }
+            g.Barrier();
+            for (int k = 0; k < Step; k += MatrixTile.Depth)
+                tile.AddProduct(a, down * LeftStride + k, LeftStride, b, k * RightStride + across, RightStride);
+            g.Barrier();
+        }
+        if (adds)
+            AddEarlier(ref tile, result, first + across, top + down);
+        Store(tile, result, first + across, top + down);
+    }
+
+    /// <summary>Adds what the result holds. No load has a test or a store in front of it, so they all overlap.</summary>
+    public static void AddEarlier(ref MatrixTile tile, DeviceArray2D<float> result, int x, int y) => tile.Update(
+        (row, column, sum) => result[Within(x + column, result.Width), Within(y + row, result.Height)] + sum);
+
+    /// <summary>Stores the part of a tile that lies within the result.</summary>
+    public static void Store(in MatrixTile tile, DeviceArray2D<float> result, int x, int y) => tile.ForEach((row, column, sum) =>
+    {
+        if ((uint)(x + column) < (uint)result.Width && (uint)(y + row) < (uint)result.Height)
+            result[x + column, y + row] = sum;
+    });
+
+    private static int Within(int index, int count) => (int)Math.Min((uint)index, (uint)count - 1);
+
+    private static TStaged Stage<TStaged>(DeviceArray2D<T> matrix, int x, int y) where TStaged : unmanaged
+    {
+        T element = (uint)x < (uint)matrix.Width && (uint)y < (uint)matrix.Height ? matrix[x, y] : default;
+        return typeof(TStaged) == typeof(float)
+            ? Unsafe.BitCast<float, TStaged>(MatrixTile.ToSingle(element))
+            : Unsafe.BitCast<T, TStaged>(element);
+    }
+}
