@@ -18,8 +18,7 @@ KILN_API kiln_status kiln_kernel_load(kiln_device* device, const kiln_request* r
 KILN_API uint32_t kiln_kernel_site_count(kiln_kernel* kernel);
 
 /* The two parts of src/export/export.h, which last until this thread's next call. */
-KILN_API kiln_status kiln_kernel_export(kiln_kernel* kernel, kiln_device* target, const char* name, kiln_bytes* code,
-                                        kiln_bytes* launcher);
+KILN_API kiln_status kiln_kernel_export(kiln_kernel* kernel, const char* name, kiln_bytes* code, kiln_bytes* launcher);
 
 typedef struct kiln_cache_info {
     /* Null if nothing is kept on disk. */

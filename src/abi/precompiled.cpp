@@ -22,11 +22,10 @@ uint32_t kiln_kernel_site_count(kiln_kernel* kernel) {
     return unwrap(kernel).prepared().sites.size();
 }
 
-kiln_status kiln_kernel_export(kiln_kernel* kernel, kiln_device* target, const char* name, kiln_bytes* code,
-                               kiln_bytes* launcher) {
+kiln_status kiln_kernel_export(kiln_kernel* kernel, const char* name, kiln_bytes* code, kiln_bytes* launcher) {
     thread_local Exported last;
     return guard([&] {
-        last = exportKernel(unwrap(kernel), unwrap(target), name);
+        last = exportKernel(unwrap(kernel), name);
         *code = view(last.code);
         *launcher = view(last.launcher);
     });

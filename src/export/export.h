@@ -16,10 +16,12 @@ struct Exported {
 };
 
 /// `name` is a C identifier. The kernel has no heap and no groups.
-Exported exportKernel(Kernel& kernel, const Device& target, llvm::StringRef name);
+Exported exportKernel(Kernel& kernel, llvm::StringRef name);
 
 // One for each kind of target. `code` is what the target compiled.
 Exported exportObject(std::string_view code, const Signature& signature, llvm::StringRef name);
 Exported exportPtx(std::string_view code, const Signature& signature, llvm::StringRef name);
+/// With the shader's source as the code.
+Exported exportShader(std::string_view code, const Signature& signature, llvm::StringRef name);
 
 } // namespace kiln

@@ -4,6 +4,8 @@
 #include "backends/cpu/cpu_device.h"
 #include "backends/cpu/machine_code.h"
 #include "backends/cuda/codegen/compile.h"
+#include "offload/gpu_program.h"
+#include "shader/shader.h"
 #include "support/error.h"
 
 #include <map>
@@ -67,12 +69,21 @@ Compiler cudaCompiler(const std::string& id, unsigned capability) {
     const unsigned architecture = cuda::architectureFor(capability);
     return {"cuda sm_" + std::to_string(architecture), 32,
             [=](Module& module, const Signature& signature, const Options& options, Dump& dump) {
-                if (signature.usesHostPointers)
-                    throw CompileError(formatv("This kernel cannot run on {0}.\n\n"
-                                               "It follows a captured unmanaged pointer, and a GPU cannot reach the "
-                                               "host's memory.\n  Capture an array or a DeviceArray instead.",
-                                               id));
+                offload::refuseHostPointers(signature, id);
                 return cuda::compileKernel(module, signature, options, architecture, dump).serialize();
+            }};
+}
+
+/// Counts on what desktop GPUs of all makers have, and on no exact division.
+Compiler shaderCompiler(const std::string& id, shader::Dialect dialect) {
+    const bool isOpenCl = dialect == shader::Dialect::OpenCl;
+    const shader::FloatSupport floats = {.specialValues = true, .roundsToNearest = true, .fusedMultiplyAdd = isOpenCl};
+    shader::Target target = {.dialect = dialect, .floats = floats, .doubles = floats};
+    target.doubles.subnormals = target.doubles.exactDivision = isOpenCl;
+    target.directBytes = isOpenCl ? 1024 : 128;
+    return {target.describe(), 32, [=](Module& module, const Signature& signature, const Options& options, Dump& dump) {
+                offload::refuseHostPointers(signature, id);
+                return shader::compileKernel(module, signature, options, target, dump).serialize();
             }};
 }
 
@@ -82,8 +93,10 @@ Compiler compilerNamed(const std::string& name) {
         return cpuCompiler(rest);
     if (unsigned capability = 80; rest == "cuda" || (rest.consume_front("cuda:sm_") && to_integer(rest, capability)))
         return cudaCompiler(name, capability);
+    if (name == "vulkan" || name == "opencl")
+        return shaderCompiler(name, name == "vulkan" ? shader::Dialect::Glsl : shader::Dialect::OpenCl);
     throw ArgumentError("There is no target called '" + name +
-                        "'. The names are cpu, cpu:PROCESSOR (such as cpu:x86-64-v3), cuda and cuda:sm_NN.");
+                        "'. The names are cpu, cpu:PROCESSOR (such as cpu:x86-64-v3), cuda, cuda:sm_NN, vulkan and opencl.");
 }
 
 } // namespace

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# C++ programs call exported kernels. $2, if given, is a CUDA toolkit, and a driver must be on LD_LIBRARY_PATH.
+# C++ programs call exported kernels. With the build's tools in the folder $2, also through the drivers of CUDA and OpenCL.
 # shellcheck source=common.sh
 source "$(dirname "$0")/common.sh"
 install_tool
@@ -23,7 +23,20 @@ expect 1 'Kernels.cs\([0-9]+\): error KILN001: .* cannot be exported' kiln compi
 [[ ${2:-} ]] || exit 0
 echo "PTX runs through the driver's API"
 expect 0 'Saxpy.ptx' kiln compile out/Exported.dll --format ptx --kernel Saxpy --output cuda
-toolkit=$(echo "$2"/targets/*)
+toolkit=$(echo "$2"/cuda/targets/*)
 expect 0 '' "${compile[@]}" -I cuda -isystem "$toolkit/include" Exported/on_cuda.cpp -L "$toolkit/lib/stubs" -lcuda -o on-cuda
-expect 0 '^saxpy: 3 2997
-fault at 1000: IndexOutOfRangeException' ./on-cuda <cuda/Saxpy.ptx
+results='^saxpy: 3 2997
+fault at 1000: IndexOutOfRangeException'
+expect 0 "$results" ./on-cuda <cuda/Saxpy.ptx
+
+echo "So does OpenCL C"
+expect 0 'Saxpy.cl' kiln compile out/Exported.dll --format opencl --kernel Saxpy --output opencl
+expect 0 '' "${compile[@]}" -I opencl -isystem "$2/shader/include" Exported/on_opencl.cpp "$2/loaders/libOpenCL.so.1" -o on-opencl
+expect 0 "$results" ./on-opencl <opencl/Saxpy.cl
+
+echo "SPIR-V is valid"
+expect 0 'Weigh.spv' kiln compile out/Exported.dll --format spirv --output vulkan
+for module in vulkan/*.spv; do
+    "$2/shader/bin/spirv-val" --target-env vulkan1.2 --scalar-block-layout "$module"
+    "${compile[@]}" -fsyntax-only -x c++ - <<<"#include \"${module%.spv}.h\""
+done

@@ -22,7 +22,7 @@ internal static unsafe class Exporter
             .Select(site => $"        {CNames.Quote(Describe(kernel, (uint)site))},\n");
 
         NativeBytes code, launcher;
-        Native.Check(Native.ExportKernel(kernel.Handle, target.Handle, name, &code, &launcher));
+        Native.Check(Native.ExportKernel(kernel.Handle, name, &code, &launcher));
         return (code.ToArray(), $$"""
             /* Written by kiln compile. Each build of the kernel needs the header that was written with it. */
             #pragma once

@@ -26,7 +26,7 @@ internal static unsafe partial class Native
     public static partial uint SiteCount(nint kernel);
 
     [LibraryImport(Library, EntryPoint = "kiln_kernel_export", StringMarshalling = StringMarshalling.Utf8)]
-    public static partial Status ExportKernel(nint kernel, nint target, string name, NativeBytes* code, NativeBytes* launcher);
+    public static partial Status ExportKernel(nint kernel, string name, NativeBytes* code, NativeBytes* launcher);
 
     [LibraryImport(Library, EntryPoint = "kiln_cache_describe")]
     public static partial Status DescribeCache(int clears, NativeCacheInfo* info);
