@@ -124,6 +124,7 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
     numberSharedSlots(*item, result.signature);
     shareWrittenRegions(*item);
     passes.changed("make-parameters");
+    passes.run("drop-idle-barriers", *item, dropIdleBarriers);
     passes.run("expand-block-operations", *item, expandBlockOperations);
     for (const RegionUse& region : result.signature.regions)
         if (region.flags & RegionUse::Heap)

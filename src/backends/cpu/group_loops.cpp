@@ -2,9 +2,9 @@
 
 #include "backends/cpu/entry_points.h"
 #include "backends/cpu/group_memory.h"
+#include "backends/cpu/group_widths.h"
 #include "backends/cpu/stack_rows.h"
 #include "ir/group.h"
-#include "simd/simd_target.h"
 
 #include <llvm/IR/MDBuilder.h>
 
@@ -14,20 +14,6 @@ using namespace llvm;
 
 namespace kiln {
 namespace {
-
-constexpr unsigned regionRank = 3;
-
-/// Whether all items would do just the same, such as count a loop's iterations, so that one can stand for them.
-bool isForWholeGroup(const BarrierRegion& region, Function& function) {
-    const size_t firstAddress = function.arg_size() - region.exits.size() - region.variables.size();
-    const auto isOwnEffect = [&](const Instruction& instruction) {
-        const auto* store = dyn_cast<StoreInst>(&instruction);
-        const auto* address = store ? dyn_cast<Argument>(store->getPointerOperand()) : nullptr;
-        return instruction.mayHaveSideEffects() && (!address || address->getArgNo() < firstAddress);
-    };
-    return all_of(seq(regionRank), [&](unsigned axis) { return function.getArg(axis)->use_empty(); }) &&
-           none_of(instructions(function), isOwnEffect);
-}
 
 class GroupBuilder {
 public:
@@ -115,7 +101,7 @@ private:
         const IRBuilderBase::InsertPointGuard position(builder_);
         builder_.SetInsertPoint(newBlock("failed"));
         Value* flat = builder_.getInt64(0);
-        for (const unsigned axis : reverse(seq(regionRank)))
+        for (const unsigned axis : reverse(seq(BarrierRegion::rank)))
             flat = builder_.CreateAdd(
                 builder_.CreateMul(flat, builder_.getInt64(region.extent.at(axis))),
                 builder_.CreateLoad(builder_.getInt64Ty(), faultWord(offsetof(kiln_fault, index), axis)));
@@ -180,11 +166,11 @@ private:
             step(region, width, rest, {zero, builder_.getInt32(whole), zero});
     }
 
-    void runRows(Function& region, std::array<uint32_t, regionRank> extent) {
+    void runRows(Function& region, std::array<uint32_t, BarrierRegion::rank> extent) {
         const auto [length, rows, planes] = extent;
         const unsigned width =
-            std::min(chooseWidth(region, regionRank, target_, requestedWidth_), std::bit_ceil(length));
-        const unsigned height = std::gcd(rows, rowsWorthStacking(region, width));
+            std::min(chooseWidth(region, BarrierRegion::rank, target_, requestedWidth_), std::bit_ceil(length));
+        const unsigned height = std::gcd(rows, rowsWorthStacking(region, target_, width));
         Function* stacked = height > 1 ? stackRows(region, height) : nullptr;
         Function& body = stacked ? *stacked : region;
         const uint32_t rest = length % width;
@@ -197,13 +183,6 @@ private:
         });
         if (stacked)
             stacked->eraseFromParent();
-    }
-
-    /// Enough for eight registers of sums, which hide the latency of an addition.
-    unsigned rowsWorthStacking(const Function& region, unsigned width) const {
-        constexpr unsigned registers = 8;
-        const unsigned lanes = SimdTarget(target_, region).registerBits / 32;
-        return std::max(1U, registers / divideCeil(width, lanes));
     }
 
     void repeat(uint32_t end, uint32_t stride, function_ref<void(Value*)> body) {
@@ -222,9 +201,9 @@ private:
     }
 
     /// Runs `count` items in `width` lanes.
-    void step(Function& region, unsigned width, unsigned count, std::array<Value*, regionRank> indices) {
+    void step(Function& region, unsigned width, unsigned count, std::array<Value*, BarrierRegion::rank> indices) {
         const Lanes lanes = count == width ? Lanes::All : Lanes::Counted;
-        const VectorFunction gang = vectorize(region, regionRank, target_, width, lanes);
+        const VectorFunction gang = vectorize(region, BarrierRegion::rank, target_, width, lanes);
         result_.scratchBytes = std::max(result_.scratchBytes, scratchAlignment + gang.scratchBytes);
         result_.width = std::max(result_.width, width);
         SmallVector<Value*> arguments(indices.begin(), indices.end());

@@ -15,7 +15,6 @@ using namespace llvm;
 namespace kiln {
 namespace {
 
-constexpr unsigned indexCount = 3;
 /// Shorter rows are run end to end, although their indices then take a division.
 constexpr uint32_t shortestRow = 4;
 
@@ -120,7 +119,7 @@ private:
 
     void declare() {
         Function& item = *source_.item.function;
-        SmallVector<Type*> types(indexCount, builder_.getInt32Ty());
+        SmallVector<Type*> types(BarrierRegion::rank, builder_.getInt32Ty());
         append_range(types, item.getFunctionType()->params());
         for (const unsigned index : region_.variables)
             types.push_back(source_.kept[index].storage);
@@ -140,12 +139,12 @@ private:
     }
 
     Argument* counterpart(const Argument& parameter) const {
-        return region_.function->getArg(indexCount + parameter.getArgNo());
+        return region_.function->getArg(BarrierRegion::rank + parameter.getArgNo());
     }
 
     /// The parameters that follow the GroupItem's.
     Argument* extra(size_t position) const {
-        return region_.function->getArg(indexCount + source_.item.function->arg_size() + position);
+        return region_.function->getArg(BarrierRegion::rank + source_.item.function->arg_size() + position);
     }
 
     size_t positionOf(unsigned variable) const { return find(region_.variables, variable) - region_.variables.begin(); }
@@ -244,7 +243,7 @@ private:
 
         builder_.SetInsertPoint(region_.function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
         Value* flat = builder_.getInt32(0);
-        for (const unsigned axis : reverse(seq(indexCount))) {
+        for (const unsigned axis : reverse(seq(BarrierRegion::rank))) {
             boundParameter(*region_.function->getArg(axis), 0, region_.extent.at(axis));
             flat = builder_.CreateMul(flat, builder_.getInt32(region_.extent.at(axis)), "", true, true);
             flat = builder_.CreateAdd(flat, region_.function->getArg(axis), "", true, true);

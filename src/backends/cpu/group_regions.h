@@ -12,13 +12,14 @@ namespace kiln {
 /// x, y and z count up to `extent`, and stand in for the GroupItem's local indices, which are unused. An item stores a
 /// 1 in the flag of the exit that it takes, unless there is only one.
 struct BarrierRegion {
+    static constexpr unsigned rank = 3;
     /// The exit by which an item ends.
     static constexpr unsigned end = 0;
 
     llvm::Function* function = nullptr;
     /// If not null, a faster copy for when `guard`, which takes the same parameters but x, y and z, says so.
     llvm::Function *interior = nullptr, *guard = nullptr;
-    std::array<uint32_t, 3> extent = {};
+    std::array<uint32_t, rank> extent = {};
     /// Whether each run of x is a subgroup, whose items must run in the lanes of one step. The last may be short.
     bool hasSubgroups = false;
     /// Numbers in SplitItem::variables.

@@ -26,7 +26,7 @@ void addRegionInteriors(PassRunner& passes, SplitItem& split) {
     for (auto [number, region] : enumerate(split.regions)) {
         if (!isRepeated(split, number))
             continue;
-        const Interior interior = splitInterior(*region.function, region.extent.size(), Edges::OfFixedBox);
+        const Interior interior = splitInterior(*region.function, BarrierRegion::rank, Edges::OfFixedBox);
         region.interior = interior.item;
         region.guard = &guardWholeBox(*interior.guard, 0, region.extent);
     }
