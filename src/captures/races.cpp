@@ -1,5 +1,6 @@
 #include "captures/races.h"
 
+#include "ir/group.h"
 #include "ir/item.h"
 
 using namespace llvm;
@@ -7,6 +8,14 @@ using namespace llvm::PatternMatch;
 
 namespace kiln {
 namespace {
+
+/// Also for several that are tested at once. A test that picks a group is taken to come with one that picks an item.
+bool isIndex(Value* value) {
+    Value *left = nullptr, *right = nullptr;
+    if (match(value, m_Or(m_Value(left), m_Value(right))))
+        return isa<Argument>(right) || isGroupCall(right, GroupOperation::GroupIndex) || isIndex(left);
+    return isa<Argument>(value) || isGroupCall(value, GroupOperation::GroupIndex);
+}
 
 /// Whether a block runs only where some value is equal to one of the item's indices.
 bool isForOneItem(const BasicBlock* block, const DominatorTree& dominators) {
@@ -19,10 +28,6 @@ bool isForOneItem(const BasicBlock* block, const DominatorTree& dominators) {
                 continue;
             for (SmallVector<Value*> facts = {branch->getCondition()}; !facts.empty();) {
                 Value *fact = facts.pop_back_val(), *left = nullptr, *right = nullptr;
-                auto isIndex = [](Value* value) {
-                    auto* both = dyn_cast<BinaryOperator>(value);
-                    return isa<Argument>(both && both->getOpcode() == Instruction::Or ? both->getOperand(0) : value);
-                };
                 if (taken ? match(fact, m_LogicalAnd(m_Value(left), m_Value(right)))
                           : match(fact, m_LogicalOr(m_Value(left), m_Value(right))))
                     facts.append({left, right});

@@ -10,7 +10,7 @@ public sealed partial class Device
     /// leaves the body ends its group and is thrown here, with the item's global index in <c>Data["Kiln.Index"]</c>.
     /// </remarks>
     /// <param name="groups">The number of groups.</param>
-    /// <param name="groupSize">The items in each group. The body is compiled for each size that it is launched with.</param>
+    /// <param name="groupSize">The items in each group. The body is compiled once for each size.</param>
     /// <param name="body">What each item does.</param>
     /// <exception cref="ArgumentOutOfRangeException">
     /// A count is negative, or a group would be empty or above <see cref="DeviceCapabilities.MaxGroupSize"/>.

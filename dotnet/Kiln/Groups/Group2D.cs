@@ -3,7 +3,7 @@ using Kiln.Groups;
 namespace Kiln;
 
 /// <summary>One item's view of its group, in a launch of two dimensions.</summary>
-/// <remarks>Collective methods, as in <see cref="Group"/>, take items in the order of <see cref="FlatLocalIndex"/>.</remarks>
+/// <remarks>Methods are as in <see cref="Group"/>, and order items by <see cref="FlatLocalIndex"/>.</remarks>
 public readonly struct Group2D
 {
     /// <inheritdoc cref="Group.GlobalIndex"/>

@@ -3,7 +3,7 @@ using Kiln.Groups;
 
 namespace Kiln;
 
-/// <summary>Consecutive items of a group that exchange values in registers: a warp, or the lanes of a SIMD step.</summary>
+/// <summary>Consecutive items of a group that exchange values in registers: a warp, or a SIMD step.</summary>
 /// <remarks>
 /// All items of a subgroup must make the same calls in the same order. Other subgroups may do something else.
 /// </remarks>
@@ -111,7 +111,8 @@ public readonly struct Subgroup
         if ((Unsafe.SizeOf<T>() & sizeof(ushort)) != 0)
         {
             ref byte half = ref Unsafe.Add(ref bytes, wholeWords);
-            Unsafe.WriteUnaligned(ref half, (ushort)GroupPrimitives.Shuffle(Unsafe.ReadUnaligned<ushort>(ref half), lane));
+            uint other = GroupPrimitives.Shuffle(Unsafe.ReadUnaligned<ushort>(ref half), lane);
+            Unsafe.WriteUnaligned(ref half, (ushort)other);
         }
         if ((Unsafe.SizeOf<T>() & sizeof(byte)) != 0)
         {

@@ -32,7 +32,8 @@ internal readonly record struct Extent(long Width, long Height, long Depth, int 
         return new Extent(width, height, depth, Rank: 3);
     }
 
-    public static Extent OfGroups(Device device, (int X, int Y, int Z) groups, (int X, int Y, int Z) groupSize, int rank)
+    public static Extent OfGroups(
+        Device device, (int X, int Y, int Z) groups, (int X, int Y, int Z) groupSize, int rank)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(Math.Min(groups.X, Math.Min(groups.Y, groups.Z)), nameof(groups));
         ArgumentOutOfRangeException.ThrowIfNegativeOrZero(

@@ -7,7 +7,8 @@ internal sealed class GroupGenerator(Choices choose, ExpressionGenerator express
 {
     private const int MaxDepth = 3;
 
-    private readonly (int X, int Y) _size = choose.OneOf((1, 1), (7, 1), (32, 1), (45, 1), (64, 1), (8, 4), (5, 7), (3, 11), (16, 4));
+    private readonly (int X, int Y) _size =
+        choose.OneOf((1, 1), (7, 1), (32, 1), (45, 1), (64, 1), (8, 4), (5, 7), (3, 11), (16, 4));
     private int _names, _budget = choose.OneOf(4, 8, 16);
 
     private int Items => _size.X * _size.Y;
@@ -33,7 +34,8 @@ internal sealed class GroupGenerator(Choices choose, ExpressionGenerator express
             (3, () => "g.Barrier();"),
             (3, () => Exchange(scope)),
             (2, () => Collective(scope)),
-            (2, () => Statement.Block($"if (warps && {choose.OneOf("true", "g.Subgroup.Index != u % 2")})", Lanes(scope))),
+            (2, () => Statement.Block(
+                $"if (warps && {choose.OneOf("true", "g.Subgroup.Index != u % 2")})", Lanes(scope))),
             (1, () => $"{Int(scope)} += {choose.OneOf("g.LocalIndex.X", "g.LocalIndex.Y", "g.Size.X", "g.Count.X")};"),
             (isInLoop ? 3 : 0, () => $"if ({Condition(scope)}) {choose.OneOf("break", "continue")};"),
             (isInLoop ? 1 : 0, () => $"if ({Condition(scope)}) {{ g.Barrier(); if (i % 3 == 0) {Int(scope)}++; }}"),

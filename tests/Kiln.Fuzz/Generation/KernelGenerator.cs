@@ -79,7 +79,8 @@ internal sealed class KernelGenerator
         int size = _choose.Between(2, 6);
         return Statement.Block(
             $"{result} {name}(int i, int depth, {value} a, ref {reference} b)",
-            FunctionBody(scope, inner => [.. _statements.Body(inner, size), $"return {_expressions.Value(inner, result)};"]));
+            FunctionBody(
+                scope, inner => [.. _statements.Body(inner, size), $"return {_expressions.Value(inner, result)};"]));
     }
 
     private Statement Launch(Scope scope)

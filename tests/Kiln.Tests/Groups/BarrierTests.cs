@@ -30,7 +30,8 @@ public class BarrierTests
                 g.Barrier();
                 var (local, group) = (g.LocalIndex, g.Index);
                 int flat = numbers[local.X + g.Size.X * (local.Y + g.Size.Y * local.Z)];
-                seen[z, y, x] = (local.X, local.Y, local.Z, group.X, group.Y, group.Z, flat, g.Count.Y * 10 + g.Count.Z);
+                seen[z, y, x] =
+                    (local.X, local.Y, local.Z, group.X, group.Y, group.Z, flat, g.Count.Y * 10 + g.Count.Z);
             });
             Assert.Equal(
                 from z in Enumerable.Range(0, 2 * size.Z)
@@ -48,7 +49,8 @@ public class BarrierTests
         const int Tile = 8;
         foreach (int n in (int[])[1, 8, 19])
         {
-            int[] a = [.. Enumerable.Range(0, n * n).Select(i => i % 7 - 3)], b = [.. a.Select((v, i) => v * v - i % 5)];
+            int[] a = [.. Enumerable.Range(0, n * n).Select(i => i % 7 - 3)];
+            int[] b = [.. a.Select((v, i) => v * v - i % 5)];
             var c = new int[n * n];
             int tiles = (n + Tile - 1) / Tile;
             device.Launch((tiles, tiles), (Tile, Tile), g =>
@@ -69,7 +71,8 @@ public class BarrierTests
                     c[row * n + column] = sum;
             });
             Assert.Equal(
-                Enumerable.Range(0, n * n).Select(i => Enumerable.Range(0, n).Sum(k => a[i / n * n + k] * b[k * n + i % n])),
+                Enumerable.Range(0, n * n)
+                    .Select(i => Enumerable.Range(0, n).Sum(k => a[i / n * n + k] * b[k * n + i % n])),
                 c);
         }
     }
@@ -204,7 +207,8 @@ public class BarrierTests
         });
 
         int[] Expected(int group, IEnumerable<int> values) => Enumerable.Range(0, 6).Aggregate(
-            values.ToArray(), (all, step) => [.. all.Select(own => (group >> step % 3 & 1) == 0 ? own + 1 : all[step % 3])]);
+            values.ToArray(),
+            (all, step) => [.. all.Select(own => (group >> step % 3 & 1) == 0 ? own + 1 : all[step % 3])]);
         Assert.Equal(
             Enumerable.Range(0, 8).SelectMany(group => Enumerable.Range(0, rounds).Aggregate(
                 Expected(group, Enumerable.Range(0, 6).Select(item => item * 100)),
@@ -230,7 +234,8 @@ public class BarrierTests
                 results[g.GlobalIndex] += value;
         });
         Assert.Equal(
-            Enumerable.Range(0, results.Length).Select(i => Enumerable.Range(i, 6).Sum(n => Fibonacci(n % 7))), results);
+            Enumerable.Range(0, results.Length).Select(i => Enumerable.Range(i, 6).Sum(n => Fibonacci(n % 7))),
+            results);
     }
 
     [Theory, EachDevice, DebugDevice]

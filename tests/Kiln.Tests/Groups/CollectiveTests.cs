@@ -20,8 +20,8 @@ public class CollectiveTests
     [Theory, EachDevice, DebugDevice]
     public void ASumOfFloatsHasTheBitsOfAPairwiseTree(Device device)
     {
-        static float Pairwise(float[] values) =>
-            values.Length == 1 ? values[0] : Pairwise([.. values.Chunk(2).Select(p => p.Length == 2 ? p[0] + p[1] : p[0])]);
+        static float Pairwise(float[] values) => values.Length == 1 ? values[0] :
+            Pairwise([.. values.Chunk(2).Select(p => p.Length == 2 ? p[0] + p[1] : p[0])]);
 
         float[] values = [.. Enumerable.Range(1, 2 * 3 * 75).Select(i => MathF.Sqrt(i) * (i % 3 - 0.9f))];
         var sums = new float[2 * 3];
@@ -48,7 +48,8 @@ public class CollectiveTests
         device.Launch(1, Size, g =>
         {
             Affine value = values[g.LocalIndex];
-            results[g.LocalIndex] = (g.Subgroup.Reduce(value, Affine.Then), g.Subgroup.InclusiveScan(value, Affine.Then),
+            results[g.LocalIndex] = (
+                g.Subgroup.Reduce(value, Affine.Then), g.Subgroup.InclusiveScan(value, Affine.Then),
                 g.Subgroup.ExclusiveScan(value, Seed, Affine.Then));
         });
         Assert.Equal(
@@ -74,7 +75,8 @@ public class CollectiveTests
         });
 
         int width = device.Capabilities.SubgroupSize;
-        int From(int i, int lane) => lane >= 0 && lane < width && i - i % width + lane < Size ? i - i % width + lane : i;
+        int From(int i, int lane) =>
+            lane >= 0 && lane < width && i - i % width + lane < Size ? i - i % width + lane : i;
         Assert.Equal(
             from i in Enumerable.Range(0, Size)
             let partner = From(i, i % width ^ 5)
@@ -99,8 +101,8 @@ public class CollectiveTests
                     left--;
                 rounds++;
             }
-            results[i] = (lanes.Ballot(i % 3 == 0), lanes.All(i < 40), rounds, lanes.Index * lanes.Size + lanes.LaneIndex,
-                lanes.LaneCount, lanes.Count);
+            results[i] = (lanes.Ballot(i % 3 == 0), lanes.All(i < 40), rounds,
+                lanes.Index * lanes.Size + lanes.LaneIndex, lanes.LaneCount, lanes.Count);
         });
 
         int[][] subgroups = [.. Enumerable.Range(0, Size).Chunk(device.Capabilities.SubgroupSize)];
@@ -150,8 +152,8 @@ public class CollectiveTests
             from items in values.Chunk(size)
             let all = items.Aggregate(Affine.Then)
             from item in Enumerable.Range(0, size)
-            select (all, items.Take(item + 1).Aggregate(Affine.Then), items.Take(item).Aggregate(Seed, Affine.Then), all,
-                items[size / 2]),
+            select (all, items.Take(item + 1).Aggregate(Affine.Then),
+                items.Take(item).Aggregate(Seed, Affine.Then), all, items[size / 2]),
             results);
     }
 

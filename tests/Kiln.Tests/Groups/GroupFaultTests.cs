@@ -9,9 +9,9 @@ public class GroupFaultTests
     public void AGroupAboveTheLimitIsRefusedWithIt(Device device)
     {
         int most = device.Capabilities.MaxGroupSize;
-        Assert.Contains(
-            $"at most {most} items, not {most + 1}",
-            Assert.Throws<ArgumentOutOfRangeException>("groupSize", () => device.Launch(1, most + 1, _ => { })).Message);
+        var refusal =
+            Assert.Throws<ArgumentOutOfRangeException>("groupSize", () => device.Launch(1, most + 1, _ => { }));
+        Assert.Contains($"at most {most} items, not {most + 1}", refusal.Message);
         Assert.Throws<ArgumentOutOfRangeException>(
             "groupSize", () => device.Launch((1, 1, 1), (1 << 30, 1 << 30, 1 << 30), _ => { }));
         Assert.Throws<ArgumentOutOfRangeException>("groupSize", () => device.Launch((1, 1), (4, 0), _ => { }));
@@ -47,11 +47,30 @@ public class GroupFaultTests
         Source recursive = Source.Here(-1);
 
         int[] sizes = [4];
-        string Refusal(Action<Group> body) => Assert.Throws<KernelCompileException>(() => device.Launch(1, 4, body)).Message;
+        string Refusal(Action<Group> body) =>
+            Assert.Throws<KernelCompileException>(() => device.Launch(1, 4, body)).Message;
         Assert.Matches(Source.Here().Pattern + ".*not known when", Refusal(g => g.Shared<int>(g.LocalIndex)));
         Assert.Matches(Source.Here().Pattern + ".*not known when", Refusal(g => g.Shared<int>(sizes[0])));
         Assert.Matches(recursive.Pattern + ".*recursive", Refusal(g => sizes[0] = Descend(g, sizes[0])));
         Assert.Contains("Device.Launch", device.Refuses(_ => default(Group).Barrier()));
+    }
+
+    [Theory, EachDevice]
+    public void OnlyOneItemMayUpdateACapturedVariable(Device device)
+    {
+        int total = 1;
+        device.Launch(3, 5, g =>
+        {
+            int sum = g.Reduce(g.GlobalIndex, (a, b) => a + b);
+            if (g.Index == 2 && g.LocalIndex == 0)
+                total += sum;
+        });
+        Assert.Equal(61, total);
+        Assert.Contains("race", Assert.Throws<KernelCompileException>(() => device.Launch(3, 5, g =>
+        {
+            if (g.LocalIndex == 0)
+                total += g.Index;
+        })).Message);
     }
 
     [Theory, EachDevice, DebugDevice]
