@@ -73,7 +73,10 @@ internal sealed unsafe class QueuedKernel
         Launch launch = throwsUseObjects ? plain with { Objects = Closures.Freeze(objects) } : plain;
         // An exception's message may tell the number of groups.
         if (plain.Shape.HasGroups)
-            launch = launch with { Shape = plain.Shape with { Width = request->Width, Height = request->Height, Depth = request->Depth } };
+        {
+            var shape = plain.Shape with { Width = request->Width, Height = request->Height, Depth = request->Depth };
+            launch = launch with { Shape = shape };
+        }
         nint context = GCHandle<Launch>.ToIntPtr(new GCHandle<Launch>(launch));
         Native.Check(Native.QueueLaunch(stream, kernel.Handle, request, &Forget, context));
         GC.KeepAlive(kernel);
