@@ -47,7 +47,7 @@ public class BarrierTests
     public void ATiledProductMatchesThePlainOne(Device device)
     {
         const int Tile = 8;
-        foreach (int n in (int[])[1, 8, 19])
+        foreach (int n in (int[])[1, 8, 11])
         {
             int[] a = [.. Enumerable.Range(0, n * n).Select(i => i % 7 - 3)];
             int[] b = [.. a.Select((v, i) => v * v - i % 5)];

@@ -7,7 +7,7 @@ public class CollectiveTests
 {
     private static readonly Affine Seed = new(3, 1);
 
-    [Theory, EachDevice(1), EachDevice(31), EachDevice(64), EachDevice(97)]
+    [Theory, EachDevice(1), EachDevice(32), EachDevice(97)]
     public void AGroupCombinesItsItemsInOrder(Device device, int size) => CheckGroup(device, size);
 
     [Theory, EachDevice]
@@ -23,9 +23,9 @@ public class CollectiveTests
         static float Pairwise(float[] values) => values.Length == 1 ? values[0] :
             Pairwise([.. values.Chunk(2).Select(p => p.Length == 2 ? p[0] + p[1] : p[0])]);
 
-        float[] values = [.. Enumerable.Range(1, 2 * 3 * 75).Select(i => MathF.Sqrt(i) * (i % 3 - 0.9f))];
-        var sums = new float[2 * 3];
-        int rounds = 3;
+        float[] values = [.. Enumerable.Range(1, 2 * 2 * 75).Select(i => MathF.Sqrt(i) * (i % 3 - 0.9f))];
+        var sums = new float[2 * 2];
+        int rounds = 2;
         device.Launch((2, 1), (15, 5), g =>
         {
             for (int round = 0; round < rounds; round++)

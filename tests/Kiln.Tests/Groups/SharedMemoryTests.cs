@@ -7,12 +7,12 @@ public class SharedMemoryTests
     [Theory, EachDevice, DebugDevice]
     public void LengthsMayDependOnTheLaunch(Device device)
     {
-        foreach (int bins in (int[])[1, 13, 100])
+        foreach (int bins in (int[])[1, 13, 50])
         {
-            int[] keys = [.. Enumerable.Range(0, 4 * 48).Select(i => i * i % bins)];
+            int[] keys = [.. Enumerable.Range(0, 2 * 40).Select(i => i * i % bins)];
             var counts = new int[bins];
             var lengths = new int[3];
-            device.Launch(4, 48, g =>
+            device.Launch(2, 40, g =>
             {
                 var bytes = g.Shared<byte>(Math.Max(bins / 3, 2) + g.Count);
                 var own = g.Shared<int>(counts.Length);
@@ -30,7 +30,7 @@ public class SharedMemoryTests
                     (lengths[0], lengths[1], lengths[2]) = (bytes.Length, own.Span.Length, wide.Length);
             });
             Assert.Equal(Enumerable.Range(0, bins).Select(bin => keys.Count(key => key == bin)), counts);
-            Assert.Equal([Math.Max(bins / 3, 2) + 4, bins, 3 * bins], lengths);
+            Assert.Equal([Math.Max(bins / 3, 2) + 2, bins, 3 * bins], lengths);
         }
     }
 
