@@ -11,7 +11,8 @@ using namespace llvm;
 namespace kiln {
 namespace {
 
-constexpr unsigned mostTrips = 64;
+/// Enough for the loop that zeroes the largest array word by word.
+constexpr unsigned mostTrips = 256;
 constexpr uint64_t mostUnrolledInstructions = 3000;
 /// A larger array would not stay in registers anyway.
 constexpr uint64_t mostPrivateBytes = 1024;

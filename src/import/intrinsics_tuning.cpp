@@ -1,4 +1,5 @@
 #include "import/intrinsics.h"
+#include "ir/resident_groups.h"
 
 #include <llvm/ADT/StringSwitch.h>
 
@@ -23,6 +24,11 @@ AtomicRMWInst::BinOp updateNamed(StringRef name, clr::TypeKind kind) {
 } // namespace
 
 Expansion expandTarget(const IntrinsicCall& call) {
+    if (call.is("KeepResident")) {
+        if (auto* groups = dyn_cast<ConstantInt>(call.value(0)))
+            call.emit.function.getParent()->setModuleFlag(Module::Max, residentGroupsFlag, groups);
+        return Operand{};
+    }
     DeviceKind kind = call.emit.unit.askDeviceKind();
     if (call.is("get_Kind"))
         return Operand::number(call.emit.ir.getInt32(static_cast<uint32_t>(kind)));

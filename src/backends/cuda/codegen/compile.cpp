@@ -15,6 +15,7 @@
 #include "gpu/unroll.h"
 #include "gpu/unroll_array_loops.h"
 #include "ir/source_lines.h"
+#include "ir/resident_groups.h"
 #include "passes/optimize.h"
 #include "support/error.h"
 
@@ -69,6 +70,8 @@ public:
             plan_ = planThreads(itemFunction(module_), signature);
         entry_ = &buildEntry(module_, signature, plan_.itemsPerThread);
         lowerInlinePtx(module_);
+        if (auto* groups = mdconst::extract_or_null<ConstantInt>(module_.getModuleFlag(residentGroupsFlag)))
+            entry_->addFnAttr("nvvm.minctasm", std::to_string(groups->getZExtValue()));
         linkMath(module_, options.fastMath, architecture);
         passes_.changed("entry");
         passes_.run("inline", "function(simplifycfg),always-inline,globaldce,"
