@@ -6,7 +6,7 @@ namespace Kiln.Bench.Blocks;
 /// <summary>Square matrices, whose side is the size.</summary>
 internal abstract class ProductOf<T> : Row where T : unmanaged, System.Numerics.IFloatingPoint<T>
 {
-    public override int CheckSize => 67;
+    public override int CheckSize => 131;
 
     public override int[] Sizes(bool onGpu) => onGpu ? [4096, 1024, 32] : [1024, 32];
 

@@ -1,9 +1,12 @@
+using System.Runtime.CompilerServices;
+
 namespace Kiln.Algorithms;
 
 /// <summary>How the algorithms' kernels are compiled and divided, whatever options the user's device has.</summary>
 internal static class Tuning
 {
-    private static readonly KernelOptions Scalar = new() { VectorWidth = 1 };
+    // These kernels have no code of the user's to verify, and some hand out work in the order in which groups start.
+    private static readonly KernelOptions Plain = new() { Verify = false }, Scalar = Plain with { VectorWidth = 1 };
 
     /// <summary>Whether the device wants a few long items, and not many short ones.</summary>
     public static bool HasFewThreads(this Device device) => device.MemoryHandle == Device.Cpu.Handle;
@@ -13,7 +16,11 @@ internal static class Tuning
 
     /// <summary>For kernels whose indices follow from arguments that the host has checked.</summary>
     public static Device Unchecked(this Device device, int vectorWidth = 0) =>
-        device.With(new KernelOptions { BoundsChecks = false, VectorWidth = vectorWidth });
+        device.With(Plain with { BoundsChecks = false, VectorWidth = vectorWidth });
+
+    /// <summary>An array that may hold anything, which saves a GPU a pass and a wait.</summary>
+    public static DeviceArray<T> AllocateUninitialized<T>(this Device device, long length) where T : unmanaged =>
+        new(device, Allocation.OnDevice(device, (Int128)length * Unsafe.SizeOf<T>()), length);
 
     /// <summary>Enough chunks to balance the CPU's threads, unless that makes them shorter than given.</summary>
     public static int ChunksOf(this Device device, long length, int shortest) =>

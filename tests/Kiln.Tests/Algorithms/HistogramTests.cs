@@ -9,7 +9,7 @@ public class HistogramTests
     {
         foreach (int size in Sizes.Of(device, [0, 1, 255, 1025], 32_768, 200_001))
         {
-            foreach (int bins in (int[])[0, 1, 512, 513, 4097])
+            foreach (int bins in (int[])[0, 1, 257, 4096, 4097])
             {
                 float[] samples = Floats(size, size, -0.1, 1.1);
                 Func<float, int> binOf = sample => (int)MathF.Floor(sample * bins);

@@ -12,7 +12,7 @@ public class RadixSortTests
     [Theory, EachDevice, DebugDevice]
     public void IntsAreSortedAtEverySize(Device device)
     {
-        foreach (int size in Sizes.Of(device, [0, 1, 2, 32, 33, 257, 6145], 1536, 1537, 6144, 98_304, 98_305, 400_003))
+        foreach (int size in Sizes.Of(device, [0, 1, 2, 32, 33, 257, 6145], 1280, 1281, 6144, 98_304, 98_305, 400_003))
             AssertSorts(device, Ints(size, size));
     }
 

@@ -4,7 +4,7 @@ namespace Kiln.Algorithms;
 internal static class Histograms
 {
     private const int ShortestChunk = 16 * 1024, CountsPerLine = 16;
-    private const int GroupSize = 256, FewSharedBins = 512, MostSharedBins = 4096;
+    private const int LargestGroup = 256, MostSharedBins = 4096;
 
     /// <summary>Fills <paramref name="counts"/>, which are zero.</summary>
     public static void Count<T>(DeviceArray<T> elements, DeviceArray<int> counts, Func<T, int> binOf) where T : unmanaged
@@ -13,7 +13,7 @@ internal static class Histograms
             return;
         if (elements.Device.HasFewThreads())
             CountInChunks(elements, counts, binOf);
-        else if (counts.Length <= MostSharedBins)
+        else if (counts.Length <= Math.Min(MostSharedBins, elements.Device.Capabilities.MaxSharedBytes / sizeof(int)))
             CountInGroups(elements, counts, binOf);
         else
             elements.Device.For(elements.Length, i => CountAtomically(counts.AsSpan(), binOf(elements[i])));
@@ -51,14 +51,13 @@ internal static class Histograms
     private static void CountInGroups<T>(DeviceArray<T> elements, DeviceArray<int> counts, Func<T, int> binOf)
         where T : unmanaged
     {
-        // Few sizes of shared memory mean few kernels.
-        int room = counts.Length <= FewSharedBins ? FewSharedBins : MostSharedBins;
-        elements.Device.Launch(GridLoop.GroupsFor(elements, GroupSize), GroupSize, g =>
+        int bins = counts.Length, size = Math.Min(LargestGroup, elements.Device.Capabilities.MaxGroupSize);
+        elements.Device.Launch(GridLoop.GroupsFor(elements, size), size, g =>
         {
-            SharedArray<int> shared = g.Shared<int>(room);
-            GridLoop.ForEach(g, elements, element => CountAtomically(shared.Span[..counts.Length], binOf(element)));
+            SharedArray<int> shared = g.Shared<int>(bins);
+            GridLoop.ForEach(g, elements, element => CountAtomically(shared.Span, binOf(element)));
             g.Barrier();
-            for (int bin = g.LocalIndex; bin < counts.Length; bin += GroupSize)
+            for (int bin = g.LocalIndex; bin < bins; bin += g.Size)
             {
                 if (shared[bin] != 0)
                     Interlocked.Add(ref counts[bin], shared[bin]);

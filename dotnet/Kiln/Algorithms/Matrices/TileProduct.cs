@@ -81,31 +81,39 @@ internal struct TileProduct<T, TShape>
 
     public static bool TryRun(DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<T> result, bool adds, int fewestGroups)
     {
+        DeviceCapabilities limits = left.Device.Capabilities;
         (int X, int Y) groups = (Tuning.DivideUp(result.Width, Width), Tuning.DivideUp(result.Height, Height));
         if ((long)groups.X * groups.Y < fewestGroups || groups.X > int.MaxValue / GroupSize || left.Width == 0 ||
-            2 * Depth * (LeftPitch + Width) * Unsafe.SizeOf<T>() > left.Device.Capabilities.MaxSharedBytes)
+            GroupSize > limits.MaxGroupSize || 2 * Depth * (LeftPitch + Width) * Unsafe.SizeOf<T>() > limits.MaxSharedBytes)
             return false;
-        Arithmetic<T>.For(left.Device).Launch(groups, (GroupSize, 1), g =>
-        {
-            var tile = new TileProduct<T, TShape>(g);
-            tile.Begin(result, adds);
-            tile.Fetch(left, right, 0);
-            int slab = 0, remaining = left.Width;
-            for (; ; remaining -= Depth, slab ^= Depth)
-            {
-                tile.Share(slab);
-                g.Barrier();
-                if (remaining <= Depth)
-                    break;
-                tile.Fetch(left, right, left.Width - remaining + Depth);
-                for (int k = 0; k < Depth; k++)
-                    tile.Accumulate(slab + k);
-            }
-            for (int k = 0; k < remaining; k++)
-                tile.Accumulate(slab + k);
-            tile.End(result);
-        });
+        // Loading the sums holds their addresses in registers throughout, so that is a kernel of its own.
+        Arithmetic<T>.For(left.Device).Launch(groups, (GroupSize, 1),
+            adds ? g => Run(g, left, right, result, adds: true) : g => Run(g, left, right, result, adds: false));
         return true;
+    }
+
+    private static void Run(Group2D g, DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<T> result, bool adds)
+    {
+        Target.KeepResident(2);
+        var tile = new TileProduct<T, TShape>(g);
+        tile.Begin(result, adds);
+        tile.Fetch(left, right, 0);
+        int slab = 0, remaining = left.Width;
+        for (; ; remaining -= Depth, slab ^= Depth)
+        {
+            tile.Share(slab);
+            // In front of the barrier, these loads cannot be put off until their values are needed.
+            if (remaining > Depth)
+                tile.Fetch(left, right, left.Width - remaining + Depth);
+            g.Barrier();
+            if (remaining <= Depth)
+                break;
+            for (int k = 0; k < Depth; k++)
+                tile.Accumulate(slab, k);
+        }
+        for (int k = 0; k < remaining; k++)
+            tile.Accumulate(slab, k);
+        tile.End(result);
     }
 
     // 32 neighbouring items cover eight quads across and four down, so that they read few distinct ones.
@@ -118,6 +126,9 @@ internal struct TileProduct<T, TShape>
     private readonly bool IsIn(DeviceArray2D<T> result, int column, int row) =>
         ColumnOf(column) < result.Width - tileX && RowOf(row) < result.Height - tileY;
 
+    private readonly ref T At(DeviceArray2D<T> result, int column, int row) =>
+        ref Unsafe.Add(ref result[tileX + ColumnOf(0), tileY + RowOf(row)], Spread(column));
+
     private void Begin(DeviceArray2D<T> result, bool adds)
     {
         for (int i = 0; i < Rows * Columns; i++)
@@ -125,38 +136,51 @@ internal struct TileProduct<T, TShape>
         for (int i = 0; adds && i < Rows * Columns; i++)
         {
             if (IsIn(result, i % Columns, i / Columns))
-                sums[i] = result[tileX + ColumnOf(i % Columns), tileY + RowOf(i / Columns)];
+                sums[i] = At(result, i % Columns, i / Columns);
         }
     }
 
-    /// <summary>Beyond an edge this repeats the last element, whose products are never stored.</summary>
     private void Fetch(DeviceArray2D<T> left, DeviceArray2D<T> right, int start)
     {
-        int last = left.Width - 1 - start;
+        (int leftX, int leftY, int rightX, int rightY) = (item % Depth, item / Depth, item % FetchStep, item / FetchStep);
+        if (left.Width - start >= Depth && left.Height - tileY >= Height && right.Width - tileX >= Width)
+        {
+            ref T firstLeft = ref left[start + leftX, tileY + leftY], firstRight = ref right[tileX + rightX, start + rightY];
+            for (int i = 0; i < Height / FetchStep; i++)
+                fetchedLefts[i] = Unsafe.Add(ref firstLeft, (nint)left.Width * (i * FetchStep));
+            for (int i = 0; i < Width / FetchStep; i++)
+                fetchedRights[i] = Unsafe.Add(ref firstRight, i * FetchStep);
+            return;
+        }
+
+        // Beyond an edge this repeats the last element, whose products are never stored.
         for (int i = 0; i < Height / FetchStep; i++)
-            fetchedLefts[i] = left[start + Math.Min(item % Depth, last), Clamp(tileY, item / Depth + i * FetchStep, left.Height)];
+            fetchedLefts[i] = left[Clamp(start, leftX, left.Width), Clamp(tileY, leftY + i * FetchStep, left.Height)];
         for (int i = 0; i < Width / FetchStep; i++)
-            fetchedRights[i] = right[Clamp(tileX, item % FetchStep + i * FetchStep, right.Width), start + Math.Min(item / FetchStep, last)];
+            fetchedRights[i] = right[Clamp(tileX, rightX + i * FetchStep, right.Width), Clamp(start, rightY, right.Height)];
 
         static int Clamp(int start, int offset, int length) => start + Math.Min(offset, length - 1 - start);
     }
 
     private readonly void Share(int slab)
     {
+        ref T firstLeft = ref lefts[(slab + item % Depth) * LeftPitch + item / Depth];
+        ref T firstRight = ref rights[(slab + item / FetchStep) * Width + item % FetchStep];
         for (int i = 0; i < Height / FetchStep; i++)
-            lefts[(slab + item % Depth) * LeftPitch + item / Depth + i * FetchStep] = fetchedLefts[i];
+            Unsafe.Add(ref firstLeft, i * FetchStep) = fetchedLefts[i];
         for (int i = 0; i < Width / FetchStep; i++)
-            rights[(slab + item / FetchStep) * Width + item % FetchStep + i * FetchStep] = fetchedRights[i];
+            Unsafe.Add(ref firstRight, i * FetchStep) = fetchedRights[i];
     }
 
-    private void Accumulate(int k)
+    private void Accumulate(int slab, int k)
     {
+        ref T firstLeft = ref lefts[slab * LeftPitch + RowOf(0)], firstRight = ref rights[slab * Width + ColumnOf(0)];
         var across = default(Line);
         for (int column = 0; column < Columns; column++)
-            across[column] = rights[k * Width + ColumnOf(column)];
+            across[column] = Unsafe.Add(ref firstRight, k * Width + Spread(column));
         for (int row = 0; row < Rows; row++)
         {
-            T factor = lefts[k * LeftPitch + RowOf(row)];
+            T factor = Unsafe.Add(ref firstLeft, k * LeftPitch + Spread(row));
             for (int column = 0; column < Columns; column++)
                 sums[row * Columns + column] = Arithmetic<T>.MultiplyAdd(factor, across[column], sums[row * Columns + column]);
         }
@@ -167,7 +191,7 @@ internal struct TileProduct<T, TShape>
         for (int i = 0; i < Rows * Columns; i++)
         {
             if (IsIn(result, i % Columns, i / Columns))
-                result[tileX + ColumnOf(i % Columns), tileY + RowOf(i / Columns)] = sums[i];
+                At(result, i % Columns, i / Columns) = sums[i];
         }
     }
 

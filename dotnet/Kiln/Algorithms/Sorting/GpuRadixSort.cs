@@ -82,6 +82,7 @@ internal static class GpuRadixSort<TKey, TValue> where TKey : unmanaged where TV
         int tickets = (Passes + pass * (tiles + 1)) * Digits;
         stream.Launch(tiles, Digits, g =>
         {
+            Target.KeepResident(3);
             // Tiles are taken in order, so those that a group waits for are already running.
             int tile = g.Broadcast(g.LocalIndex == 0 ? Interlocked.Increment(ref counts[tickets]) - 1 : 0, 0);
             int origin = tile == 0 ? g.ExclusiveScan(counts[pass * Digits + g.LocalIndex], 0, (a, b) => a + b) : 0;

@@ -24,7 +24,7 @@ internal readonly struct LookBack(DeviceArray<int> board, int row, int width, bo
         int earlier = row - width + digit;
         do
         {
-            word = Volatile.Read(ref board[earlier]);
+            Ptx.Run("ld.relaxed.gpu.global.u32 %0, [%1];", out word, Ptx.Writes(ref board[earlier]));
             before += word & (CountLimit - 1);
             earlier -= word == 0 ? 0 : width;
         }
@@ -33,5 +33,7 @@ internal readonly struct LookBack(DeviceArray<int> board, int row, int width, bo
         return before;
     }
 
-    private void Show(int digit, int word) => Volatile.Write(ref board[row + digit], word);
+    // A word is its own whole message, so it needs none of the fences of Volatile.
+    private void Show(int digit, int word) =>
+        Ptx.Run("st.relaxed.gpu.global.u32 [%0], %1;", (Ptx.Writes(ref board[row + digit]), word));
 }

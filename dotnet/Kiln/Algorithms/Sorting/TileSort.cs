@@ -36,7 +36,7 @@ internal readonly struct TileSort<TKey, TValue>(Group g) where TKey : unmanaged 
     private static int PerItem => RowsPerItem(Target.IsCuda);
 
     /// <summary>A tile takes up to 32 KiB on CUDA. Other GPUs may have only 16 KiB for the counters as well.</summary>
-    public static int RowsPerItem(bool onCuda) => Math.Min((onCuda ? 128 : 24) / Table<TKey, TValue>.RowBytes, MostRowsPerItem);
+    public static int RowsPerItem(bool onCuda) => Math.Min((onCuda ? 128 : 20) / Table<TKey, TValue>.RowBytes, MostRowsPerItem);
 
     public static int DigitOf(TKey key, int pass) => RadixKey<TKey>.Digit(key, 0, pass * DigitBits, Digits - 1);
 
@@ -86,16 +86,25 @@ internal readonly struct TileSort<TKey, TValue>(Group g) where TKey : unmanaged 
     {
         uint peers = uint.MaxValue >> (32 - lanes.Size);
         for (int bit = 0; bit < DigitBits; bit++)
-        {
-            bool isSet = (digit & (1 << bit)) != 0;
-            peers &= lanes.Ballot(isSet) ^ (isSet ? 0 : uint.MaxValue);
-        }
+            peers &= LanesThatAgree(lanes, digit, 1 << bit);
         int rank = counts[digit] + BitOperations.PopCount(peers & ((1u << lanes.LaneIndex) - 1));
         lanes.Barrier();
         if ((peers & (~1u << lanes.LaneIndex)) == 0)
             counts[digit] = rank + 1;
         lanes.Barrier();
         return rank;
+    }
+
+    /// <summary>The lanes whose digit has the same <paramref name="bit"/> as this lane's.</summary>
+    private static uint LanesThatAgree(Subgroup lanes, int digit, int bit)
+    {
+        if (!Target.IsCuda)
+            return lanes.Ballot((digit & bit) != 0) ^ ((digit & bit) != 0 ? 0 : uint.MaxValue);
+        // This is most of the sort's work, and LLVM would turn the negation into twice as many shifts and masks.
+        Ptx.Run(
+            "{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0; vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }",
+            out uint agreeing, (digit, bit));
+        return agreeing;
     }
 
     private int MyDigit(int step) => g.LocalIndex * (Digits / g.Size) + step;
