@@ -22,7 +22,7 @@ expect 0 '' build build Exported -p:KilnCheck=true -p:KilnDevices=cpu%3Bcuda
 
 echo "The tool reports the same from Debug IL"
 expect 0 '' dotnet build Refused --no-restore --output out
-expect 1 'Found 17 kernels' kiln check out/Refused.dll
+expect 1 'Found 16 kernels' kiln check out/Refused.dll
 reports Refused/Program.cs
 expect 1 '"errors": \[.*"file": ".*Program.cs",[[:space:]]*"line": [0-9]+' kiln check out/Refused.dll --json
 [[ ! -e $RAN_MARKER ]] || fail "The check ran code of the program."

@@ -2,6 +2,7 @@ using System.Collections.Immutable;
 using System.Reflection;
 using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
+using Kiln.Cli.Loading;
 using Kiln.Clr;
 using Value = System.Collections.Immutable.ImmutableHashSet<object>;
 
@@ -13,26 +14,32 @@ internal sealed record Call(MethodBase Method, Value[] Operands);
 /// <summary>A device that the code names outright, or a stream or an array of it.</summary>
 internal sealed record NamedDevice(string Id);
 
-/// <summary>Follows delegates, constants and named devices through one method, to the calls that get them.</summary>
+/// <summary>Follows delegates, constants and named devices through a method, to the calls that get them.</summary>
 /// <remarks>A value is a set of DelegateClasses, NamedDevices, integers and tuples of them, and Unknown.</remarks>
-internal sealed class Calls(MethodBase method, MethodBody body, List<Instruction> instructions)
+/// <param name="method">Has a body.</param>
+/// <param name="earlier">What the pass before saw stored in each variable.</param>
+/// <param name="stored">The same for this pass.</param>
+internal sealed class Calls(MethodBase method, Dictionary<object, Value> earlier, Dictionary<object, Value> stored)
 {
-    public static readonly object Unknown = new();
+    private static readonly object Unknown = new();
     private static readonly Value Anything = [Unknown];
 
     private readonly List<Call> calls = [];
-    private Dictionary<object, Value> stored = [], earlier = [];
 
-    public List<Call> Find()
+    /// <summary>The calls in methods that may share closures.</summary>
+    public static List<Call> In(App app, IReadOnlyList<MethodBase> methods)
     {
-        // A variable's value is what the pass before saw stored in it; the compilers' caches take one more.
-        for (int pass = 0; pass < 3; pass++)
+        // A lambda may go through the compiler's cache and a variable or two.
+        const int Passes = 4;
+        Dictionary<object, Value> earlier = [];
+        for (int pass = 1; ; pass++)
         {
-            (earlier, stored) = (stored, []);
-            calls.Clear();
-            Follow();
+            Dictionary<object, Value> stored = [];
+            List<Call> calls = [.. methods.SelectMany(method => app.Try(new Calls(method, earlier, stored).Follow) ?? [])];
+            if (pass == Passes)
+                return calls;
+            earlier = stored;
         }
-        return calls;
     }
 
     private static ImmutableList<Value> Merge(ImmutableList<Value> one, ImmutableList<Value>? other) =>
@@ -61,8 +68,9 @@ internal sealed class Calls(MethodBase method, MethodBody body, List<Instruction
         };
     }
 
-    private void Follow()
+    private List<Call> Follow()
     {
+        MethodBody body = method.GetMethodBody()!;
         Dictionary<int, ImmutableList<Value>> arriving = [];
         foreach (ExceptionHandlingClause clause in body.ExceptionHandlingClauses)
         {
@@ -74,7 +82,7 @@ internal sealed class Calls(MethodBase method, MethodBody body, List<Instruction
 
         // IL is made so that one pass forwards knows the depth of the stack everywhere.
         ImmutableList<Value>? stack = [];
-        foreach (Instruction instruction in instructions)
+        foreach (Instruction instruction in Instruction.Decode(body.GetILAsByteArray()))
         {
             ImmutableList<Value>? branched = arriving.GetValueOrDefault(instruction.Offset);
             stack = Step(instruction, stack == null ? branched ?? [] : Merge(stack, branched));
@@ -83,6 +91,7 @@ internal sealed class Calls(MethodBase method, MethodBody body, List<Instruction
             if (instruction.Code.FlowControl is FlowControl.Branch or FlowControl.Return or FlowControl.Throw)
                 stack = null;
         }
+        return calls;
     }
 
     private ImmutableList<Value> Step(Instruction instruction, ImmutableList<Value> stack)
@@ -101,7 +110,7 @@ internal sealed class Calls(MethodBase method, MethodBody body, List<Instruction
         Value[] operands = [.. stack.GetRange(stack.Count - taken, taken)];
         stack = stack.RemoveRange(stack.Count - taken, taken);
 
-        Value result = Anything;
+        Value result = code == OpCodes.Ldnull ? [] : Anything;
         if (code == OpCodes.Ldftn)
         {
             result = [called!];
@@ -126,7 +135,7 @@ internal sealed class Calls(MethodBase method, MethodBody body, List<Instruction
     private object? VariableOf(Instruction instruction)
     {
         if (instruction.Is("ldloc") || instruction.Is("stloc") || instruction.Is("ldloca"))
-            return instruction.Operand;
+            return (method, instruction.Operand);
         return instruction.Code.OperandType == OperandType.InlineField &&
             Methods.Resolve(method, instruction.Operand) is FieldInfo { DeclaringType: { } owner } field &&
             owner.IsDefined(typeof(CompilerGeneratedAttribute)) ? field : null;
@@ -138,8 +147,9 @@ internal sealed class Calls(MethodBase method, MethodBody body, List<Instruction
         if (name.StartsWith("st", StringComparison.Ordinal) || name.Split('.')[0].EndsWith('a'))
         {
             Value value = name[0] == 's' ? operands[^1] : Anything;
-            // Of two stores, this cannot tell which one a load sees.
-            stored[variable] = stored.TryGetValue(variable, out Value? other) && !other.SetEquals(value) ? Anything : value;
+            // Of two stores, this cannot tell which one a load sees. A null does not count, as no launch takes one.
+            if (!value.IsEmpty)
+                stored[variable] = stored.TryGetValue(variable, out Value? other) && !other.SetEquals(value) ? Anything : value;
             return Anything;
         }
         return earlier.GetValueOrDefault(variable, Anything);

@@ -1,6 +1,7 @@
 using System.Reflection;
 using System.Reflection.Metadata;
 using System.Reflection.Metadata.Ecma335;
+using System.Runtime.CompilerServices;
 using Kiln.Cli.Loading;
 using Kiln.Clr;
 
@@ -16,6 +17,7 @@ internal sealed class CodeWalk(App app)
         BindingFlags.Public | BindingFlags.NonPublic;
 
     private readonly HashSet<MemberInfo> seen = [];
+    private readonly HashSet<MethodBase> callersOfKiln = [];
     private readonly Queue<MethodBase> pending = [];
 
     /// <summary>The program's types that are not generic, and the instantiations that it has been seen to use.</summary>
@@ -25,11 +27,23 @@ internal sealed class CodeWalk(App app)
     {
         foreach (Type type in assemblies.SelectMany(app.TypesOf))
             Reach(type);
-        List<Call> found = [];
+        List<MethodBase> methods = [];
         while (pending.TryDequeue(out MethodBase? method))
-            found.AddRange(app.Try(() => Examine(method)) ?? []);
-        return found;
+        {
+            if (app.Try(() => ReachCallees(method)) != null)
+                methods.Add(method);
+        }
+        return
+        [
+            .. methods.GroupBy(method => OwnerOf(method.DeclaringType)).Where(owner => owner.Any(callersOfKiln.Contains))
+                .SelectMany(owner => Calls.In(app, [.. owner])).Where(call => IsOfKiln(call.Method)),
+        ];
     }
+
+    /// <summary>The user's type in which a closure or a state machine was written.</summary>
+    private static Type? OwnerOf(Type? type) =>
+        type is { IsNested: true } && type.IsDefined(typeof(CompilerGeneratedAttribute)) ? OwnerOf(type.DeclaringType)
+        : type is { IsGenericType: true } ? type.GetGenericTypeDefinition() : type;
 
     private static bool IsOfKiln(MemberInfo member) => member.Module == typeof(Device).Module;
 
@@ -63,21 +77,19 @@ internal sealed class CodeWalk(App app)
             pending.Enqueue(method);
     }
 
-    private List<Call> Examine(MethodBase method)
+    private MethodBody? ReachCallees(MethodBase method)
     {
-        if (method.GetMethodBody() is not { } body)
-            return [];
-        List<Instruction> instructions = Instruction.Decode(body.GetILAsByteArray());
-        bool callsKiln = false;
-        foreach (Instruction instruction in instructions)
+        MethodBody? body = method.GetMethodBody();
+        foreach (Instruction instruction in Instruction.Decode(body?.GetILAsByteArray()))
         {
             // A definition's token names neither Kiln nor an instantiation.
             if (!instruction.NamesMethod || MetadataTokens.EntityHandle(instruction.Operand).Kind == HandleKind.MethodDefinition)
                 continue;
             var called = (MethodBase)Methods.Resolve(method, instruction.Operand);
-            callsKiln |= IsOfKiln(called);
+            if (IsOfKiln(called))
+                callersOfKiln.Add(method);
             Reach(called);
         }
-        return callsKiln ? new Calls(method, body, instructions).Find().FindAll(call => IsOfKiln(call.Method)) : [];
+        return body;
     }
 }

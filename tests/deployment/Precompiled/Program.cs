@@ -1,14 +1,11 @@
 using Kiln;
 using Precompiled;
 
-// With "empty" or "first", this is one side of the benchmark of start-up.
-if (args is ["empty"])
-    return;
 Device device = Device.Default;
 float[] x = [.. Enumerable.Range(0, 1000).Select(i => (float)i)], y = new float[x.Length];
 device.For(x.Length, new Saxpy(2, x, y));
 Console.WriteLine($"saxpy: {y.Sum()}");
-if (args is ["first"])
+if (args is ["first"]) // For bench/startup.sh.
     return;
 
 device.For(y.Length, new Saxpy(2, y, y));
