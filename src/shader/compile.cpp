@@ -16,6 +16,7 @@
 #include "shader/printer.h"
 #include "shader/structure.h"
 #include "shader/subgroups.h"
+#include "support/error.h"
 
 using namespace llvm;
 
@@ -29,6 +30,19 @@ Visibility visibilityFor(Function& item) {
         return Visibility::Ordered;
     const bool waits = any_of(findGroupCalls(item), [](GroupCall* call) { return call->getType()->isVoidTy(); });
     return waits ? Visibility::Barriers : Visibility::Atomics;
+}
+
+void fitPrivateMemory(ThreadPlan& plan, ArrayRef<Array> arrays, const GroupShape& group, const Target& target) {
+    uint64_t bytes = 1;
+    for (const Array& array : arrays)
+        bytes += array.isShared ? 0 : array.bytes;
+    const uint64_t fitting = target.groupPrivateBytes / bytes;
+    if (fitting < std::max(group.itemCount(), 1U))
+        throw CompileError(formatv(
+            "This kernel cannot run on this device.\n\nEach item has {0} bytes of stack, and the "
+            "items of a group may have {1} together.\n  Lower KernelOptions.StackLimit, or launch smaller groups.",
+            bytes - 1, target.groupPrivateBytes));
+    plan.maxBlockThreads = std::min<uint64_t>(plan.maxBlockThreads, llvm::bit_floor(fitting));
 }
 
 /// Leaves only what the printer knows. No pass from here on may form intrinsics or odd integers again.
@@ -75,6 +89,7 @@ Shader makeShader(PassRunner& passes, Dump& dump, const Signature& signature, co
 
     Printed printed{.arrays = lowerMemory(entry, signature.group, target, visibility), .group = signature.group};
     passes.changed("lower-memory");
+    fitPrivateMemory(shader.plan, printed.arrays, signature.group, target);
     passes.run("tidy", "function(adce,early-cse," + combine + ")");
     printed.words = packArguments(entry, target, shader);
     passes.changed("pack-arguments");

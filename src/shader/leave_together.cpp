@@ -63,7 +63,7 @@ private:
             seen.insert(join);
         SmallVector<BasicBlock*> decided;
         for (BasicBlock* successor : successors(&block))
-            append_range(decided, depth_first_ext(successor, seen));
+            copy(depth_first_ext(successor, seen), std::back_inserter(decided));
         return decided;
     }
 

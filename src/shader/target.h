@@ -47,6 +47,8 @@ struct Target {
     uint32_t subgroupSize = 0;
     /// The most bytes of arguments that can be passed by value: maxPushConstantsSize or CL_DEVICE_MAX_PARAMETER_SIZE.
     uint32_t directBytes = 128;
+    /// The most private memory that the items of a group may have together. A CPU's driver puts it on one stack.
+    uint64_t groupPrivateBytes = UINT64_MAX;
 
     /// For Device::target().
     std::string describe() const;

@@ -3,6 +3,8 @@
 #include "ir/features.h"
 #include "support/error.h"
 
+#include <pthread.h>
+
 namespace kiln::opencl {
 namespace {
 
@@ -15,6 +17,15 @@ shader::FloatSupport supportOf(cl_device_fp_config config, bool exactDivision) {
             .roundsToNearest = (config & CL_FP_ROUND_TO_NEAREST) != 0,
             .exactDivision = exactDivision,
             .fusedMultiplyAdd = true};
+}
+
+size_t defaultStackBytes() {
+    pthread_attr_t attributes;
+    size_t bytes = 0;
+    pthread_attr_init(&attributes);
+    pthread_attr_getstacksize(&attributes, &bytes);
+    pthread_attr_destroy(&attributes);
+    return bytes;
 }
 
 shader::Target targetOf(cl_device_id device) {
@@ -33,6 +44,8 @@ shader::Target targetOf(cl_device_id device) {
     target.doubles = supportOf(doubles, true);
     // Leaves room for the address of shared memory.
     target.directBytes = askDevice<size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE) - 2 * sizeof(uint64_t);
+    if (askDevice<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU)
+        target.groupPrivateBytes = defaultStackBytes() / 2;
     return target;
 }
 
