@@ -110,6 +110,13 @@ Words wordsFor(Reason reason) {
     case PtxText:
         return {"{0} gets a text that names an operand beyond the last, or that is not ASCII.",
                 "Number the results and then the inputs, from %0."};
+    case NoDoubles:
+        return {"{0} computes with double, which this device cannot do.",
+                "Use float, MathF and literals such as 0.5f. Capabilities.HasDoubles tells which devices can."};
+    case NoWideAtomics:
+        return {
+            "{0} updates 64 bits atomically or allocates an object, which takes that, and this device cannot do it.",
+            "Use 32-bit counters, and structs for objects. Capabilities.HasAtomics64 tells which devices can."};
     case Race:
         return {"Every item reads and writes {0}, so the items race and updates are lost.",
                 "For a total, write a query: `sum = device.Range(n).Sum(i => a[i])`, or Min, Max, Count or Aggregate. "

@@ -43,6 +43,8 @@ enum class Reason {
     PtxHiddenWrite,
     PtxText,
     Race,
+    NoDoubles,
+    NoWideAtomics,
     HashOfNewObject,
     NoGroup,
     RecursiveCollective,

@@ -18,6 +18,8 @@ struct Options {
     uint32_t vectorWidth = 0;
     /// The front end reads this only through Unit::askDeviceKind, which keeps its cache right.
     DeviceKind deviceKind = DeviceKind::Cpu;
+    /// The Features of ir/features.h that the device lacks.
+    uint32_t lacks = 0;
 };
 
 } // namespace kiln

@@ -5,6 +5,33 @@
 #include "support/error.h"
 
 namespace kiln::offload {
+namespace {
+
+/// Applies KILN_SHADER_WITHOUT, and returns the size of the kernels' subgroups.
+uint32_t giveUpFeatures(shader::Target& target) {
+    uint32_t subgroupSize = std::clamp(target.subgroupSize, 1U, 32U);
+    for (llvm::StringRef name : llvm::split(std::getenv("KILN_SHADER_WITHOUT"), ',')) {
+        if (name == "doubles")
+            target.lacks |= Feature::Doubles;
+        else if (name == "atomics64")
+            target.lacks |= Feature::WideAtomics;
+        else if (name == "division")
+            target.floats.exactDivision = target.doubles.exactDivision = false;
+        else if (name == "fma")
+            target.floats.fusedMultiplyAdd = target.doubles.fusedMultiplyAdd = false;
+        else if (name == "bytes")
+            target.narrowAccesses = false;
+        else if (name == "subgroups")
+            std::tie(target.subgroupSize, subgroupSize) = std::pair(0, 8);
+        else if (!name.empty())
+            throw ArgumentError(llvm::formatv(
+                "KILN_SHADER_WITHOUT has '{0}'. The names are doubles, atomics64, division, fma, bytes and subgroups.",
+                name));
+    }
+    return subgroupSize;
+}
+
+} // namespace
 
 bool mayShareMemory() {
     return llvm::StringRef(std::getenv("KILN_SHARED_MEMORY")) != "off";
@@ -25,11 +52,11 @@ ShaderDevice::ShaderDevice(std::string id, Description description)
     kiln_device_info& info = description_.info;
     info.id = id_.c_str();
     info.name = description_.name.c_str();
+    info.subgroup_size = static_cast<int32_t>(giveUpFeatures(description_.target));
     info.lacks_doubles = (target.lacks & Feature::Doubles) != 0;
     info.lacks_wide_atomics = (target.lacks & Feature::WideAtomics) != 0;
     info.flushes_floats = !target.floats.subnormals;
     info.flushes_doubles = !info.lacks_doubles && !target.doubles.subnormals;
-    info.subgroup_size = static_cast<int32_t>(std::clamp(target.subgroupSize, 1U, 32U));
     info.max_shared_bytes -= static_cast<int32_t>(shader::reservedSharedBytes(target, info.max_group_size));
 }
 

@@ -16,6 +16,7 @@
 #include "passes/simplify_checks.h"
 #include "passes/size_stack_allocs.h"
 #include "passes/tidy_checks.h"
+#include "runtime/lacked_features.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
@@ -103,6 +104,7 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
     // Small private arrays become registers once the loops over them are unrolled.
     if (hasPrivateMemory(*item))
         passes.run("unroll", "function(simplifycfg,loop(loop-rotate,loop-unroll-full),instsimplify," + tidy + ")");
+    refuseIfAny(clr, device, findLackedFeatures(module, clr, options.lacks));
     result.sites = numberFaultSites(module);
     if (dump.keepsLines())
         keepSourceLines(module, [&](const Frame& frame) { return usersLine(clr, frame); });

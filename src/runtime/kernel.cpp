@@ -3,6 +3,7 @@
 #include "heap/heap_memory.h"
 #include "inspect/inspector.h"
 #include "runtime/cache.h"
+#include "runtime/lacked_features.h"
 #include "runtime/queue.h"
 #include "support/compiler_stack.h"
 #include "support/llvm_errors.h"
@@ -28,8 +29,8 @@ std::string cached(const std::string& key, const Dump& dump, Make make) {
 }
 
 std::string describe(const Options& options) {
-    return llvm::formatv("{0} {1} {2} {3}", options.fastMath, options.boundsChecks, options.stackLimit,
-                         options.vectorWidth);
+    return llvm::formatv("{0} {1} {2} {3} {4}", options.lacks, options.fastMath, options.boundsChecks,
+                         options.stackLimit, options.vectorWidth);
 }
 
 DeviceKind kindOf(const Device& device) {
@@ -41,8 +42,12 @@ DeviceKind kindOf(const Device& device) {
 }
 
 Options optionsOf(const kiln_request& request, const Device& device) {
-    return {request.fast_math != 0, request.bounds_checks != 0, static_cast<uint32_t>(request.stack_limit),
-            static_cast<uint32_t>(request.vector_width), kindOf(device)};
+    return {request.fast_math != 0,
+            request.bounds_checks != 0,
+            static_cast<uint32_t>(request.stack_limit),
+            static_cast<uint32_t>(request.vector_width),
+            kindOf(device),
+            featuresLackedBy(device.info())};
 }
 
 GroupShape groupOf(const kiln_request& request, const Device& device) {
