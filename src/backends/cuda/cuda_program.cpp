@@ -1,6 +1,7 @@
 #include "backends/cuda/cuda_program.h"
 
 #include "backends/cuda/entry_layout.h"
+#include "backends/cuda/rejected_ptx.h"
 #include "support/error.h"
 
 namespace kiln::cuda {
@@ -48,6 +49,8 @@ void CudaProgram::load(Version& version, const Code& code) {
         std::array<void*, 2> values = {log.data(), reinterpret_cast<void*>(log.size() - 1)};
         return driver().moduleLoadData(&module, code.ptx.c_str(), options.size(), options.data(), values.data());
     });
+    if (result == constants::invalidPtx)
+        refuseIfInline(code.ptx, log.data());
     context.check(result, log[0] ? llvm::formatv("load a kernel ({0})", log.data()).str() : "load a kernel");
     version.module = {module, {&context}};
     context.check(gpu_.memory.retryIf(constants::outOfMemory,

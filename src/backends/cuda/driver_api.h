@@ -16,6 +16,7 @@ struct CUevent_st;
 #define KILN_CUDA_CONSTANTS(X)                                                                                         \
     X(success, CUDA_SUCCESS, 0)                                                                                        \
     X(outOfMemory, CUDA_ERROR_OUT_OF_MEMORY, 2)                                                                        \
+    X(invalidPtx, CUDA_ERROR_INVALID_PTX, 218)                                                                         \
     X(notReady, CUDA_ERROR_NOT_READY, 600)                                                                             \
     X(multiprocessorCount, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                               \
     X(computeCapabilityMajor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                        \
