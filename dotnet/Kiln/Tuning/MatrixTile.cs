@@ -20,7 +20,9 @@ public partial struct MatrixTile
     // On CUDA each is an item's part of 16 rows and 8 columns.
     private Quad top0, top1, top2, top3, bottom0, bottom1, bottom2, bottom3;
 
-    private static int Lane => GroupPrimitives.FlatLocalIndex() & (Size - 1);
+    // The first form shows the CPU's vectoriser that lanes are adjacent.
+    private static int Lane =>
+        GroupPrimitives.GroupSize(0) == Size ? GroupPrimitives.LocalIndex(0) : GroupPrimitives.FlatLocalIndex() & (Size - 1);
 
     /// <summary>Adds the product of two row-major blocks of shared memory, of 32 by 16 and 16 by 32 elements.</summary>
     /// <param name="left">The array of the left factor.</param>

@@ -6,19 +6,26 @@ namespace Kiln.Algorithms;
 internal static class TileProduct<T> where T : unmanaged
 {
     /// <summary>A group computes a square of this side, and takes so much of the inner index at a time.</summary>
-    private const int Side = 64, Step = 32;
+    private const int Side = 64, Step = MatrixTile.Size;
 
-    private const int Items = Side * Side / MatrixTile.Size;
+    private const int Across = Side / MatrixTile.Size, Tiles = Across * Across;
 
     /// <summary>Rows are padded, so that eight in a row start in different banks.</summary>
     private const int LeftStride = Step + 8, RightStride = Side + 8;
 
     public static void Run(DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<float> result, bool adds)
     {
+        if (left.Device.HasFewThreads())
+        {
+            // A CPU has nothing faster for these than its product of floats.
+            using DeviceArray2D<float> wideLeft = Widened(left), wideRight = Widened(right);
+            PanelProduct<float>.Run(wideLeft, wideRight, result, adds);
+            return;
+        }
         if (PipelinedProduct<T>.TryRun(left, right, result, adds))
             return;
         (int, int) groups = (Tuning.DivideUp(result.Width, Side), Tuning.DivideUp(result.Height, Side));
-        left.Device.Unchecked().Launch(groups, (Items, 1), g =>
+        left.Device.Unchecked().Launch(groups, (MatrixTile.Size, Tiles), g =>
         {
             if (Target.IsCuda)
                 Multiply<T>(g, left, right, result, adds);
@@ -27,20 +34,25 @@ internal static class TileProduct<T> where T : unmanaged
         });
     }
 
+    private static DeviceArray2D<float> Widened(DeviceArray2D<T> matrix) => Operands.Fill(
+        matrix.Device.Allocate<float>(matrix.Width, matrix.Height),
+        wide => matrix.Device.Unchecked().For(matrix.Width, matrix.Height, (x, y) => wide[x, y] = MatrixTile.ToSingle(matrix[x, y])));
+
     private static void Multiply<TStaged>(Group2D g, DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<float> result, bool adds)
         where TStaged : unmanaged
     {
         SharedArray<TStaged> a = g.SharedUninitialized<TStaged>(Side * LeftStride), b = g.SharedUninitialized<TStaged>(Step * RightStride);
-        int item = g.LocalIndex.X, top = g.Index.Y * Side, first = g.Index.X * Side;
-        int down = item / MatrixTile.Size / 2 * MatrixTile.Size, across = item / MatrixTile.Size % 2 * MatrixTile.Size;
+        (int lane, int number) = g.LocalIndex;
+        int top = g.Index.Y * Side, first = g.Index.X * Side;
+        int down = number / Across * MatrixTile.Size, across = number % Across * MatrixTile.Size;
         MatrixTile tile = default;
         for (int step = 0, steps = Tuning.DivideUp(left.Width, Step); step < steps; step++)
         {
-            for (int pass = 0; pass < Side * Step / Items; pass++)
+            for (int pass = 0; pass < Side / Tiles; pass++)
             {
-                int row = pass * (Items / Step) + item / Step, k = pass * (Items / Side) + item / Side;
-                a[row * LeftStride + item % Step] = Stage<TStaged>(left, step * Step + item % Step, top + row);
-                b[k * RightStride + item % Side] = Stage<TStaged>(right, first + item % Side, step * Step + k);
+                int row = pass * Tiles + number, k = pass * Across + number / Across;
+                a[row * LeftStride + lane] = Stage<TStaged>(left, step * Step + lane, top + row);
+                b[k * RightStride + across + lane] = Stage<TStaged>(right, first + across + lane, step * Step + k);
             }
             g.Barrier();
             for (int k = 0; k < Step; k += MatrixTile.Depth)

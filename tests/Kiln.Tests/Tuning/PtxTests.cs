@@ -86,4 +86,13 @@ public class PtxTests
         Assert.Contains("operand", device.Refuses(i => Ptx.Compute("add.s32 %0, %1, %2;", out data[i], i)));
         Assert.Contains("Ptx.Run", device.Refuses(i => Ptx.Compute("atom.global.inc.u32 %0, [%1], 9;", out int _, Ptx.Writes(ref data[i]))));
     }
+
+    [Theory, EachDevice]
+    public void TextThatTheDriverRejectsIsQuoted(Device device)
+    {
+        RequireCuda(device);
+        var refusal = Assert.Throws<KernelCompileException>(() => device.For(1, i => Ptx.Run("frobnicate.b32 %0;", i)));
+        Assert.Contains("frobnicate.b32 %r", refusal.Message);
+        device.IsUsable();
+    }
 }
