@@ -2,14 +2,10 @@
 
 #include "shader/primitives.h"
 
-#include <llvm/Analysis/InstSimplifyFolder.h>
-
 using namespace llvm;
 
 namespace kiln::shader {
 namespace {
-
-using Builder = IRBuilder<InstSimplifyFolder>;
 
 unsigned widthOf(const Value* value) {
     return value->getType()->isIntegerTy() ? value->getType()->getIntegerBitWidth() : 0;
@@ -22,8 +18,7 @@ class Rewriter {
 public:
     using Parts = SmallVector<Value*, 2>;
 
-    explicit Rewriter(Function& function)
-        : ir(function.getContext(), InstSimplifyFolder(function.getDataLayout())), function_(function) {}
+    explicit Rewriter(Function& function) : ir(function.getContext()), function_(function) {}
 
     void run() {
         SmallVector<Instruction*> replaced;
@@ -62,7 +57,8 @@ protected:
                                                        : cast<ConstantInt>(value)->getValue());
     }
 
-    Builder ir;
+    /// Folds only constants: InstSimplify proves anything of a phi that has no operands yet.
+    IRBuilder<> ir;
 
 private:
     Rules& rules() { return static_cast<Rules&>(*this); }
