@@ -3,6 +3,7 @@
 #include "backends/cpu/entry_points.h"
 #include "backends/cpu/group_loops.h"
 #include "backends/cpu/group_memory.h"
+#include "backends/cpu/stream_stores.h"
 #include "passes/interior.h"
 #include "passes/optimize.h"
 #include "simd/widen_subgroups.h"
@@ -45,12 +46,13 @@ void addRegionInteriors(PassRunner& passes, SplitItem& split) {
 }
 
 /// Returns the row function.
-Function* addRow(StringRef name, Function& group, const Signature& signature) {
+Function* addRow(StringRef name, Function& group, const Signature& signature, unsigned width) {
     auto* type =
         FunctionType::get(Type::getVoidTy(group.getContext()), group.getFunctionType()->params().drop_back(2), false);
     Function* asItem = Function::Create(type, GlobalValue::ExternalLinkage, "", group.getParent());
     const Row row = addRowFunction(name, group, *asItem, signature, 1, Lanes::All);
     asItem->eraseFromParent();
+    streamGroupStores(row, width);
     return row.function;
 }
 
@@ -91,7 +93,7 @@ CodeTraits addGroupRows(PassRunner& passes, const Signature& signature, const Ta
         item.function->eraseFromParent();
         traits.scratchBytes = std::max(traits.scratchBytes, group.scratchBytes);
         traits.generalSize = std::max(traits.generalSize, group.width);
-        Function* row = addRow(name, *group.function, signature);
+        Function* row = addRow(name, *group.function, signature, group.width);
         if (versions.size() == 1)
             GlobalAlias::create(generalRowName, row);
     }

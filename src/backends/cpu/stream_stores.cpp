@@ -28,36 +28,51 @@ void streamIf(Value* isLarge, StoreInst& store) {
     store.moveBefore(cached->getIterator());
 }
 
-} // namespace
+using WholeStores = SmallVector<std::pair<StoreInst*, const Region*>>;
 
-const RegionUse* streamStores(const Row& row, unsigned gangSize) {
-    // An item with a loop of its own is rarely limited by its output.
-    if (LoopInfo(DominatorTree(*row.function)).getLoopsInPreorder().size() > 1)
-        return nullptr;
-    SmallVector<std::pair<StoreInst*, const RegionUse*>> stores;
+/// The stores of `lanes` consecutive elements to arrays that the kernel never reads.
+WholeStores findWholeStores(const Row& row, unsigned lanes) {
+    WholeStores stores;
     for (Instruction& instruction : instructions(*row.function)) {
         auto* store = dyn_cast<StoreInst>(&instruction);
         const Region* region = store ? row.regionOf(store->getPointerOperand()) : nullptr;
         if (!region || region->use->flags != RegionUse::Writes || !isPowerOf2_32(region->use->elementBytes))
             continue;
         const uint64_t bytes = store->getDataLayout().getTypeStoreSize(store->getAccessType());
-        if (bytes == uint64_t{gangSize} * region->use->elementBytes && bytes >= cacheLineBytes && gangSize > 1)
-            stores.emplace_back(store, region->use);
+        if (bytes == uint64_t{lanes} * region->use->elementBytes && bytes >= cacheLineBytes && lanes > 1)
+            stores.emplace_back(store, region);
     }
-    if (stores.empty())
-        return nullptr;
+    return stores;
+}
 
+void streamIfAtLeast(const Row& row, const WholeStores& stores, Value* size, uint64_t least) {
     IRBuilder<> builder(row.function->getEntryBlock().getTerminator());
-    const RegionUse* first = stores.front().second;
-    Value* isLarge =
-        builder.CreateICmpUGE(row.itemCount, builder.getInt64(thresholds().streamedBytes / first->elementBytes));
+    Value* isLarge = builder.CreateICmpUGE(size, builder.getInt64(least));
     for (StoreInst* store : make_first_range(stores))
         streamIf(isLarge, *store);
     // Such stores are not ordered with the one that tells other threads that the work is done.
     auto exit = find_if(instructions(*row.function), IsaPred<ReturnInst>);
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(isLarge, &*exit, /*Unreachable=*/false));
     builder.CreateFence(AtomicOrdering::SequentiallyConsistent);
+}
+
+} // namespace
+
+const RegionUse* streamStores(const Row& row, unsigned gangSize) {
+    // An item with a loop of its own is rarely limited by its output.
+    if (LoopInfo(DominatorTree(*row.function)).getLoopsInPreorder().size() > 1)
+        return nullptr;
+    const WholeStores stores = findWholeStores(row, gangSize);
+    if (stores.empty())
+        return nullptr;
+    const RegionUse* first = stores.front().second->use;
+    streamIfAtLeast(row, stores, row.itemCount, thresholds().streamedBytes / first->elementBytes);
     return first;
+}
+
+void streamGroupStores(const Row& row, unsigned width) {
+    if (const WholeStores stores = findWholeStores(row, width); !stores.empty())
+        streamIfAtLeast(row, stores, stores.front().second->bytes, thresholds().streamedBytes);
 }
 
 } // namespace kiln

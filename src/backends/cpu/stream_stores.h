@@ -10,4 +10,7 @@ namespace kiln {
 /// Returns the first such array, to which the launch should align its gangs, or null.
 const RegionUse* streamStores(const Row& row, unsigned gangSize);
 
+/// The same for a row of groups. Their number does not tell how much they write, so the array's size decides.
+void streamGroupStores(const Row& row, unsigned width);
+
 } // namespace kiln
