@@ -19,10 +19,10 @@ internal sealed record Timing(bool Once)
     public double LeastSeconds(Action work, Func<Action, TimeSpan> clock) => LeastSeconds(work, clock, Budget, 200);
 
     /// <summary>The same by the host's clock. With a <paramref name="reset"/>, that runs untimed before each call.</summary>
-    /// <param name="brief">Whether the work is steady enough for a fifth of the usual time, as on a GPU.</param>
+    /// <param name="brief">Whether the work is steady enough for a tenth of the usual time, as on a GPU.</param>
     public double LeastSecondsOnHost(Action work, Action? reset, bool brief)
     {
-        return LeastSeconds(work, AfterReset, brief ? Budget / 5 : Budget, mostCalls: reset is null ? 200 : 1);
+        return LeastSeconds(work, AfterReset, brief ? Budget / 10 : Budget, mostCalls: reset is null ? 200 : 1);
 
         TimeSpan AfterReset(Action batch)
         {

@@ -35,6 +35,23 @@ internal sealed class GpuPeers
 
     public void FinishIlgpu() => ilgpu.Value.DefaultStream.Synchronize();
 
+    /// <summary>Whether a kernel's fault has ended the context that Kiln and CUB share, or ILGPU's.</summary>
+    public bool IsLost()
+    {
+        try
+        {
+            if (ilgpu.IsValueCreated)
+                EnterIlgpu().Synchronize();
+            Gpu.MakeCurrent();
+            Gpu.Synchronize();
+            return false;
+        }
+        catch (Exception failure) when (failure is InvalidOperationException or AcceleratorException)
+        {
+            return true;
+        }
+    }
+
     private nint Compile(string source, Device device)
     {
         if (!device.Capabilities.IsHardwareGpu)

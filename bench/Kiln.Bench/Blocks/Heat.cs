@@ -11,6 +11,8 @@ internal sealed class Heat(string name, int size, Device device, GpuPeers? gpu, 
     private readonly Stack<IDisposable> owned = [];
     private double kilnSeconds = double.NaN;
 
+    public string Name => name;
+
     public int Size => size;
 
     public Device Device => device;

@@ -10,7 +10,7 @@ namespace Kiln.Bench.Blocks;
 /// <summary>A row over resident arrays. A GPU also runs a size that its cache cannot hold.</summary>
 internal abstract class QueryRow : Row
 {
-    public override int[] Sizes(bool onGpu) => onGpu ? [100_000_000, 10_000_000, 1_000] : [10_000_000, 1_000];
+    public override int[] Sizes(bool onGpu) => onGpu ? [60_000_000, 10_000_000, 1_000] : [10_000_000, 1_000];
 
     /// <summary>From 0 to below 1.</summary>
     protected static float[] Floats(int count, int lowBit = 0) => Draw(count, word => (word >> lowBit & 0xFFFF) / 65536f);
