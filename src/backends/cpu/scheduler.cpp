@@ -12,6 +12,8 @@ constexpr double nanosecondsWorthSharing = 8000;
 constexpr double nanosecondsPerSmallChunk = 1000;
 /// Threads learn of a fault between chunks.
 constexpr uint64_t maxItemsPerChunk = 1 << 18;
+/// An item may be costly, or a whole group.
+constexpr double nanosecondsPerLargeChunk = 20e6;
 
 class Stopwatch {
 public:
@@ -59,10 +61,11 @@ double Scheduler::probe(RowRunner& runner) {
 
 double Scheduler::share(RowRunner& runner, uint64_t begin, double nanosecondsPerItem) {
     const double perUnit = nanosecondsPerItem * static_cast<double>(runner.unitSize());
+    const uint64_t unitsInTime = static_cast<uint64_t>(nanosecondsPerLargeChunk / perUnit) + 1;
     const ThreadPool::Work work = {.begin = begin,
                                    .end = runner.unitCount(),
                                    .minChunk = static_cast<uint64_t>(nanosecondsPerSmallChunk / perUnit) + 1,
-                                   .maxChunk = maxItemsPerChunk / runner.unitSize()};
+                                   .maxChunk = std::min(maxItemsPerChunk / runner.unitSize(), unitsInTime)};
     std::atomic<double> busy = 0;
     pool_.run(work, [&](uint64_t first, uint64_t end) {
         const Stopwatch stopwatch;
