@@ -42,7 +42,7 @@ internal static partial class RadvTable
         using var scratch = new Scratch();
         string file = scratch.PathOf("kernel.comp");
         File.WriteAllText(file, glsl);
-        return Tool.Run("kiln-pipeline", launch.Height is null ? [file, "256", "1"] : [file, "32", "8"]);
+        return Tool.Run(Tool.Find("kiln-pipeline") ?? "kiln-pipeline", launch.Height is null ? [file, "256", "1"] : [file, "32", "8"]);
     }
 
     /// <summary>The instructions of a loop for each float multiplication in it; of several loops, the leanest.</summary>
