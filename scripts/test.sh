@@ -42,8 +42,8 @@ with_cuda() {
     return 1
 }
 
-# suite DEVICE release|debug
-suite() { KILN_TEST_DEVICES=$1 dotnet "$(output_of Kiln.Tests "$2")/Kiln.Tests.dll" -noLogo -noColor; }
+# suite DEVICE release|debug [RUNNER_OPTION...]
+suite() { KILN_TEST_DEVICES=$1 dotnet "$(output_of Kiln.Tests "$2")/Kiln.Tests.dll" -noLogo -noColor "${@:3}"; }
 
 suite_dumping_ptx() { KILN_CACHE=off KILN_DUMP=$scratch/dump simulated suite cuda "$1"; }
 
@@ -88,6 +88,9 @@ step_fuzz() {
     check fuzz-cuda simulated fuzz --count 25 --device cuda
 }
 
+# shellcheck source=test-drivers.sh
+source "$root/scripts/test-drivers.sh"
+
 step_package() {
     check pack "$root/scripts/package.sh"
     check package "$root/tests/package/run.sh" "$build"/packages/Kiln.Compute.*.nupkg
@@ -109,7 +112,7 @@ step_bundle() {
     check bundle run_bundle
 }
 
-(($#)) || set -- native cpu cuda fuzz package demo bench bundle
+(($#)) || set -- native cpu cuda vulkan opencl fuzz package demo bench bundle
 for step; do
     declare -F "step_$step" >/dev/null || die "there is no test step named '$step'."
 done

@@ -1,0 +1,86 @@
+# shellcheck shell=bash disable=SC2154
+# The test steps for Vulkan and OpenCL. Part of test.sh, whose variables and functions it uses.
+
+# The drivers take a tenth of a second and more for each kernel, so by default they run these classes only.
+transfer_tests=(AliasingTests DeviceArrayTests StreamTests StreamFaultTests KeepTests)
+sampled_tests=(
+    "${transfer_tests[@]}" DeviceTests BoundsTests IntegerTests FloatingPointTests AtomicTests AllocationTests
+    BarrierTests CollectiveTests GroupFaultTests SegmentTests HistogramTests RadixSortTests
+)
+
+# Succeeds if the back ends and their software drivers are there, and otherwise reports the step as skipped.
+with_software_drivers() {
+    have_shader_tools && find_software_drivers && return
+    echo "Skipped for lack of glslang or the software drivers: $1"
+    skipped=$((skipped + 1))
+    return 1
+}
+
+# validated API COMMAND...: fails also if the validation layer had anything to say.
+validated() {
+    local output=$scratch/validated status=0
+    on_software "$@" >"$output" 2>&1 || status=$?
+    cat "$output"
+    ((status == 0)) && ! grep -qE 'Validation (Error|Warning)' "$output"
+}
+
+# suite_on API [CLASS...]
+suite_on() {
+    local class options=()
+    for class in "${@:2}"; do options+=(-class "*.$class"); done
+    validated "$1" suite "$1" release "${options[@]}"
+}
+
+dumping_spirv() { KILN_DUMP=$scratch/spirv "$@"; }
+
+as_a_card() { KILN_SHARED_MEMORY=off "$@"; }
+
+validate_dumped_spirv() {
+    [[ -n $(find "$scratch/spirv" -name '*.spv' -print -quit) ]]
+    find "$scratch/spirv" -name '*.spv' -print0 |
+        xargs -0 -n 1 -P "$(nproc)" "$tools/shader/bin/spirv-val" --target-env vulkan1.2 --scalar-block-layout
+}
+
+bench_on() { dotnet "$(output_of Kiln.Bench)/Kiln.Bench.dll" "$@"; }
+
+# driver_checks API GOOGLE_TEST_SUITE: all but the suite and the fuzzer.
+driver_checks() {
+    check "$1-card" as_a_card suite_on "$1" "${transfer_tests[@]}"
+    check "$1-faults" validated "$1" "$build/native/lib/kiln-driver-tests" --gtest_filter="$2.*"
+    check "$1-bench" validated "$1" bench_on gpu --device="$1" --check --no-ilgpu portable
+}
+
+compile_with_radv() {
+    find_mesa
+    PATH=$PATH:$build/native/lib RADV_FORCE_FAMILY=navi21 on_mesa radeon bench_on radv "$@"
+}
+
+step_vulkan() {
+    with_software_drivers vulkan || return 0
+    check vulkan suite_on vulkan "${sampled_tests[@]}"
+    check vulkan-fuzz dumping_spirv validated vulkan fuzz --count 6 --device vulkan
+    check spirv-val validate_dumped_spirv
+    driver_checks vulkan Vulkan
+    check radv compile_with_radv MatMul RayTracer
+}
+
+step_opencl() {
+    with_software_drivers opencl || return 0
+    check opencl suite_on opencl "${sampled_tests[@]}"
+    check opencl-fuzz validated opencl fuzz --count 6 --device opencl
+    driver_checks opencl OpenCl
+}
+
+step_vulkan-all() {
+    with_software_drivers vulkan-all || return 0
+    check vulkan-all suite_on vulkan
+    check vulkan-fuzz dumping_spirv validated vulkan fuzz --count 100 --device vulkan
+    check spirv-val validate_dumped_spirv
+    check radv compile_with_radv
+}
+
+step_opencl-all() {
+    with_software_drivers opencl-all || return 0
+    check opencl-all suite_on opencl
+    check opencl-fuzz validated opencl fuzz --count 100 --device opencl
+}
