@@ -24,7 +24,11 @@ public sealed class Difference
 
     /// <summary>Describes the first difference, or gives null if there is none. All NaNs are alike.</summary>
     public static string? Between(object? expected, object? actual, string path = "result") =>
-        new Difference().Compare(expected, actual, path).FirstOrDefault();
+        All(expected, actual, path).FirstOrDefault();
+
+    /// <summary>Describes each difference, as the path of the part, a colon and the values.</summary>
+    public static IEnumerable<string> All(object? expected, object? actual, string path) =>
+        new Difference().Compare(expected, actual, path);
 
     private IEnumerable<string> Compare(object? expected, object? actual, string path) => (expected, actual) switch
     {

@@ -96,17 +96,21 @@ public class FloatingPointTests
     });
 
     [Theory, EachDevice]
-    public void SubnormalsAreNotFlushed(Device device) => device.MatchesClr(run =>
+    public void SubnormalsAreNotFlushed(Device device)
     {
-        float[] x = Floats(N, 8, 1e-36, 1e-35);
-        double[] y = Doubles(N, 9, 1e-306, 1e-305);
-        run.For(N, i =>
+        Assert.SkipWhen(device.MayFlush(), "The driver cannot preserve subnormals.");
+        device.MatchesClr(run =>
         {
-            for (int k = 0; k < i % 41; k++)
-                (x[i], y[i]) = (x[i] * 0.61f, y[i] / 2.7);
+            float[] x = Floats(N, 8, 1e-36, 1e-35);
+            double[] y = Doubles(N, 9, 1e-306, 1e-305);
+            run.For(N, i =>
+            {
+                for (int k = 0; k < i % 41; k++)
+                    (x[i], y[i]) = (x[i] * 0.61f, y[i] / 2.7);
+            });
+            return (x, y);
         });
-        return (x, y);
-    });
+    }
 
     [Theory, EachDevice]
     public void FloatExpressionsRoundToFloatAtEachStep(Device device) => device.MatchesClr(run =>
