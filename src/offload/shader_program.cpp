@@ -9,6 +9,8 @@ namespace {
 
 /// One wave of any GPU.
 constexpr uint64_t smallBlockThreads = 64;
+constexpr uint64_t usualBlockThreads = 256;
+constexpr uint64_t blocksPerCore = 64;
 /// Vulkan does not say how many threads a GPU holds, nor always how many compute units it has.
 constexpr uint64_t threadsPerComputeUnit = 1024;
 constexpr int32_t fewestComputeUnits = 16;
@@ -63,6 +65,9 @@ Extents ShaderProgram::blockFor(const Version& version, const Extents& extent) c
     if (signature_.allocates())
         return {std::min(threads, smallBlockThreads), 1, 1};
 
+    // Only a driver for CPUs takes more, and its cores need many blocks each to finish together.
+    if (signature_.rank > 1 || extent[0] < threads * blocksPerCore * info.compute_units)
+        threads = std::min(threads, usualBlockThreads);
     Extents shaping = extent;
     if (product(extent) < threadsToFill(info) / 2) {
         threads = std::min(threads, smallBlockThreads);

@@ -11,7 +11,8 @@
 #define KILN_OPENCL_FUNCTIONS(X)                                                                                       \
     X(GetPlatformIDs)                                                                                                  \
     X(GetDeviceIDs)                                                                                                    \
-    X(GetDeviceInfo) X(CreateContext) X(CreateCommandQueueWithProperties) X(SVMAlloc) X(SVMFree) X(EnqueueSVMMemcpy)   \
+    X(GetDeviceInfo)                                                                                                   \
+    X(CreateContext) X(CreateCommandQueueWithProperties) X(SVMAlloc) X(SVMFree) X(EnqueueSVMMemcpy)                    \
         X(EnqueueSVMMemFill) X(EnqueueMarkerWithWaitList) X(EnqueueBarrierWithWaitList) X(Flush) X(Finish)             \
             X(WaitForEvents) X(GetEventInfo) X(GetEventProfilingInfo) X(ReleaseEvent) X(CreateProgramWithSource)       \
                 X(CreateProgramWithBinary) X(BuildProgram) X(GetProgramInfo) X(GetProgramBuildInfo) X(ReleaseProgram)  \

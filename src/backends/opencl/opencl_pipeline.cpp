@@ -71,7 +71,7 @@ OpenClPipeline::OpenClPipeline(Context& context, const std::string& source, cons
     context.check(result, "load a kernel");
     maxThreads_ = std::clamp<uint64_t>(
         ask<size_t>(cl().GetKernelWorkGroupInfo, kernel_.get(), context.device, CL_KERNEL_WORK_GROUP_SIZE), 1,
-        description.info.max_group_size);
+        askDevice<size_t>(context.device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
 }
 
 void OpenClPipeline::dispatch(offload::Channel& channel, const offload::Grid& grid) {

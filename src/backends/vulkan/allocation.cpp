@@ -36,8 +36,7 @@ std::unique_ptr<Allocation> Allocation::make(const Context& context, uint64_t by
 std::unique_ptr<Allocation> Allocation::import(const Context& context, std::byte* pages, uint64_t bytes) {
     const PhysicalDevice& physical = context.physical;
     const uint64_t alignment = physical.hostImport.minImportedHostPointerAlignment;
-    if (alignment == 0 || (offload::toAddress(pages) | bytes) % alignment != 0 ||
-        bytes > physical.version11.maxMemoryAllocationSize)
+    if (alignment == 0 || (offload::toAddress(pages) | bytes) % alignment != 0 || bytes > physical.largestBuffer)
         return nullptr;
     auto askTypes = reinterpret_cast<PFN_vkGetMemoryHostPointerPropertiesEXT>(
         vk().GetDeviceProcAddr(context.device, "vkGetMemoryHostPointerPropertiesEXT"));

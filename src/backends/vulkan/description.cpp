@@ -65,8 +65,8 @@ offload::Description describe(const PhysicalDevice& device) {
     kiln_device_info& info = description.info;
     info.memory_bytes = static_cast<int64_t>(memoryBytes);
     // An allocation has room to spare for its alignment.
-    info.max_allocation_bytes = static_cast<int64_t>(std::min(memoryBytes, device.version11.maxMemoryAllocationSize) -
-                                                     2 * offload::MemoryPool::alignment);
+    info.max_allocation_bytes =
+        static_cast<int64_t>(std::min(memoryBytes, device.largestBuffer) - 2 * offload::MemoryPool::alignment);
     info.compute_units = static_cast<int32_t>(device.computeUnits);
     info.lanes = static_cast<int32_t>(device.version11.subgroupSize);
     info.is_hardware_gpu = device.isHardware();

@@ -70,7 +70,13 @@ void PhysicalDevice::askProperties(const std::vector<VkExtensionProperties>& off
         VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME);
     ask(arm, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_BUILTINS_PROPERTIES_ARM,
         VK_ARM_SHADER_CORE_BUILTINS_EXTENSION_NAME);
+    auto buffers =
+        structure<VkPhysicalDeviceMaintenance4Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES);
+    buffers.maxBufferSize = UINT64_MAX;
+    if (properties.apiVersion >= VK_API_VERSION_1_3)
+        chain(all, buffers);
     vk().GetPhysicalDeviceProperties2(handle, &all);
+    largestBuffer = std::min(version11.maxMemoryAllocationSize, buffers.maxBufferSize);
     vk().GetPhysicalDeviceMemoryProperties(handle, &memory);
     computeUnits = isHardware() ? std::max({nvidia.shaderSMCount, amd.activeComputeUnitCount, arm.shaderCoreCount})
                                 : llvm::hardware_concurrency().compute_thread_count();

@@ -45,6 +45,8 @@ public:
     VkPhysicalDeviceSubgroupSizeControlProperties subgroupSizes = {};
     VkPhysicalDeviceExternalMemoryHostPropertiesEXT hostImport = {};
     VkPhysicalDeviceMemoryProperties memory = {};
+    /// The most bytes of one buffer with its memory.
+    uint64_t largestBuffer = 0;
     /// Zero if the driver does not say.
     uint32_t computeUnits = 0;
     uint32_t queueFamily = 0;
