@@ -42,7 +42,9 @@ void fitPrivateMemory(ThreadPlan& plan, ArrayRef<Array> arrays, const GroupShape
             "This kernel cannot run on this device.\n\nEach item has {0} bytes of stack, and the "
             "items of a group may have {1} together.\n  Lower KernelOptions.StackLimit, or launch smaller groups.",
             bytes - 1, target.groupPrivateBytes));
-    plan.maxBlockThreads = std::min<uint64_t>(plan.maxBlockThreads, llvm::bit_floor(fitting));
+    // A CPU's driver runs a group as one loop, and pays for each that it starts.
+    const bool isOnCpu = target.groupPrivateBytes != UINT64_MAX;
+    plan.maxBlockThreads = std::min<uint64_t>(isOnCpu ? 4096 : plan.maxBlockThreads, llvm::bit_floor(fitting));
 }
 
 /// Leaves only what the printer knows. No pass from here on may form intrinsics or odd integers again.
