@@ -53,7 +53,7 @@ void emitBarrier(IRBuilderBase& builder) {
     emitStatement(builder, "groupBarrier()", {}, Effect::Convergent);
 }
 
-bool lowerChecksAndBarriers(Function& entry, const Signature& signature) {
+bool lowerChecksAndBarriers(Function& entry, const Signature& signature, Dialect dialect) {
     if (checksOf(entry).empty() && findGroupCalls(entry).empty())
         return false;
     // What is added at the start must come before all checks and barriers, and behind all allocas.
@@ -68,7 +68,7 @@ bool lowerChecksAndBarriers(Function& entry, const Signature& signature) {
         for (const auto checks = checksOf(entry); CheckCall* check : reverse(checks))
             exits.lower(*check, exits.leaving());
     } else {
-        if (!leaveTogether(entry, signature.group, exits))
+        if (!leaveTogether(entry, signature.group, dialect, exits))
             runInRounds(entry, signature.group, exits);
         repairSsa(entry);
     }

@@ -2,12 +2,13 @@
 
 #include "ir/item.h"
 #include "shader/fault_exits.h"
+#include "shader/target.h"
 
 /// Vulkan and OpenCL want each item of a group to reach each barrier, so an item cannot just return when it fails.
 namespace kiln::shader {
 
 /// Lowers the checks, the barriers and the subgroup operations that are left, in one of the two ways below.
-bool lowerChecksAndBarriers(llvm::Function& entry, const Signature& signature);
+bool lowerChecksAndBarriers(llvm::Function& entry, const Signature& signature, Dialect dialect);
 
 /// Keeps the kernel's flow. An item that fails goes straight to its next barrier, behind which the group leaves.
 ///
@@ -16,7 +17,7 @@ bool lowerChecksAndBarriers(llvm::Function& entry, const Signature& signature);
 ///
 /// Where it cannot tell which barrier is next, the group meets at an extra one. Changes nothing and returns false
 /// unless all items evidently take each branch to a barrier alike. Needs loop-simplify form.
-bool leaveTogether(llvm::Function& entry, const GroupShape& group, FaultExits& exits);
+bool leaveTogether(llvm::Function& entry, const GroupShape& group, Dialect dialect, FaultExits& exits);
 
 /// Makes the kernel a loop with one barrier, which all items reach whatever they do.
 ///

@@ -87,7 +87,8 @@ Shader makeShader(PassRunner& passes, Dump& dump, const Signature& signature, co
         passes.run("subgroups", entry, [&](Function&, auto&) { return lowerSubgroups(entry, signature, target); });
         passes.run("loops", "function(loop-simplify)");
     }
-    passes.run("fault-exits", entry, [&](Function&, auto&) { return lowerChecksAndBarriers(entry, signature); });
+    passes.run("fault-exits", entry,
+               [&](Function&, auto&) { return lowerChecksAndBarriers(entry, signature, target.dialect); });
 
     Printed printed{.arrays = lowerMemory(entry, signature.group, target, visibility), .group = signature.group};
     passes.changed("lower-memory");

@@ -130,12 +130,14 @@ std::string Expressions::literal(const Constant& constant) {
                (number->getBitWidth() == 32 ? "u" : "ul");
     }
     if (constant.isNullValue())
-        return "ptr(0ul)";
+        return "nullPointer";
     const auto* expression = dyn_cast<ConstantExpr>(&constant);
     if (!expression)
         cannotLower(constant);
+    if (expression->getOpcode() == Instruction::IntToPtr)
+        return "(nullPointer + " + operand(expression->getOperand(0)) + ")";
     const unique_value instruction(expression->getAsInstruction());
-    return compute(*cast<Instruction>(instruction.get()));
+    return "(" + compute(*cast<Instruction>(instruction.get())) + ")";
 }
 
 std::string Expressions::asSigned(const Value* value) {
@@ -202,6 +204,8 @@ std::string Expressions::convert(const CastInst& conversion) {
                 : type->isIntegerTy(32) ? "bitsOfFloat("
                                         : "bitsOfDouble(") +
                bare(value) + ")";
+    if (isa<FPTruncInst>(conversion))
+        return "narrowed(" + bare(value) + ")";
     if (isa<FPToSIInst>(conversion))
         return formatv("{0}(i{1}({2}))", name, type->getIntegerBitWidth(), bare(value));
     if (isa<PtrToIntInst>(conversion) && !type->isIntegerTy(64))

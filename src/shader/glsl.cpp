@@ -37,6 +37,12 @@ void defineNumbers(Prelude& prelude, const Target& target) {
     prelude.macro("floatOfBits", "uintBitsToFloat");
     prelude.macro("bitsOfFloat", "floatBitsToUint");
 
+    // Mesa takes a plain conversion to float and back for none.
+    prelude.define("narrowed", R"(float narrowed(double x) {
+  return uintBitsToFloat(floatBitsToUint(abs(float(x))) | (unpackDouble2x32(x).y & 0x80000000u));
+})");
+    // Nothing can be stored through a constant.
+    prelude.define("nullPointer", "uint64_t nullPointer = 0ul;");
     prelude.macro("routine", "");
     prelude.macro("both(a, b)", "mix(false, b, a)");
     prelude.macro("either(a, b)", "mix(b, true, a)");
@@ -89,6 +95,7 @@ void defineGroups(Prelude& prelude) {
     prelude.macro("groupIndex(axis)", "gl_WorkGroupID[axis]");
     prelude.macro("groupBarrier()", "groupMemoryBarrier(); barrier()");
     for (auto [name, extension] : {std::pair{"subgroupBarrier", "basic"},
+                                   {"subgroupMemoryBarrier", "basic"},
                                    {"gl_SubgroupInvocationID", "basic"},
                                    {"subgroupBallot", "ballot"},
                                    {"subgroupShuffle", "shuffle"}})

@@ -40,6 +40,10 @@ public:
         return true;
     }
 
+    size_t countBranchesToBarriers() {
+        return count_if(entry_, [&](BasicBlock& block) { return any_of(decidedBy(block), hasBarrier); });
+    }
+
     /// The next barrier, or a branch at which the group must first meet, or null if neither comes.
     Instruction* meetingAfter(Instruction& check) {
         for (BasicBlock* block = check.getParent(); block; block = joinOf(*block)) {
@@ -85,11 +89,25 @@ private:
     DenseMap<BasicBlock*, bool> leadsToBarriers_;
 };
 
+/// PoCL takes a block that a group reaches from a barrier for one that no item reaches alone, so all end at a barrier.
+void endTogether(Function& entry, FaultExits& exits) {
+    BasicBlock& last = exits.leaving();
+    for (BasicBlock& block : entry)
+        if (succ_empty(&block) && &block != &last)
+            ReplaceInstWithInst(block.getTerminator(), BranchInst::Create(&last));
+    IRBuilder<> builder(&last, last.begin());
+    emitBarrier(builder);
+}
+
 } // namespace
 
-bool leaveTogether(Function& entry, const GroupShape& group, FaultExits& exits) {
+bool leaveTogether(Function& entry, const GroupShape& group, Dialect dialect, FaultExits& exits) {
     Flow flow(entry);
     if (any_of(findGroupCalls(entry), std::mem_fn(&GroupCall::isOfSubgroup)) || !flow.barriersAreUniform())
+        return false;
+    // PoCL copies all that follows a barrier that may be skipped, so its time doubles with each.
+    constexpr size_t maxBranches = 6;
+    if (dialect == Dialect::OpenCl && flow.countBranchesToBarriers() > maxBranches)
         return false;
     SmallVector<std::pair<CheckCall*, Instruction*>> checks;
     MapVector<Instruction*, BasicBlock*> meetings;
@@ -124,6 +142,8 @@ bool leaveTogether(Function& entry, const GroupShape& group, FaultExits& exits) 
             emitBarrier(ir);
         barrier->eraseFromParent();
     }
+    if (!meetings.empty())
+        endTogether(entry, exits);
     return true;
 }
 

@@ -29,6 +29,8 @@ void defineNumbers(Prelude& prelude, const Target& target) {
     prelude.macro("floatOfBits(x)", "as_float(x)");
     prelude.macro("bitsOfFloat(x)", "as_uint(x)");
 
+    prelude.macro("narrowed", "f32");
+    prelude.macro("nullPointer", "ptr(0ul)");
     prelude.macro("precise", "");
     prelude.macro("routine", "static __attribute__((always_inline))");
     prelude.macro("both(a, b)", "((a) & (b))");

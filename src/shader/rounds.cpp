@@ -24,6 +24,7 @@ public:
 
     void build() {
         const SmallVector<GroupCall*> calls = findGroupCalls(entry_);
+        const bool exchanges = any_of(calls, std::mem_fn(&GroupCall::isOfSubgroup));
         BasicBlock* first = entry_.getEntryBlock().getSingleSuccessor();
         BasicBlock* head = block("round");
         entry_.getEntryBlock().getTerminator()->setSuccessor(0, head);
@@ -40,7 +41,7 @@ public:
             dispatch->addCase(ir_.getInt32(dispatch->getNumCases()), yield(*call, dispatch->getNumCases()));
         for (const auto checks = checksOf(entry_); CheckCall* check : reverse(checks))
             stopAt(*exits_.lower(*check, *meeting_)->getTerminator(), Failed, idle);
-        meet(*head, any_of(calls, std::mem_fn(&GroupCall::isOfSubgroup)));
+        meet(*head, exchanges);
     }
 
 private:

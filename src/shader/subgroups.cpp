@@ -82,7 +82,8 @@ bool lowerSubgroups(Function& entry, const Signature& signature, const Target& t
                            : hardware.ballot(call.getArgOperand(0));
         case GroupOperation::SubgroupBarrier:
             if (!isAlone)
-                emitStatement(builder, "subgroupBarrier()", {}, Effect::Convergent);
+                emitStatement(builder, target.subgroupsInLockstep ? "subgroupMemoryBarrier()" : "subgroupBarrier()", {},
+                              Effect::Convergent);
             call.eraseFromParent();
             return nullptr;
         default: return nullptr;

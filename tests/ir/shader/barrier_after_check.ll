@@ -13,6 +13,7 @@
 ; CHECK-NEXT:     groupBarrier();
 ; CHECK:          [[STAMP]][0u]
 ; CHECK:          break;
+; CHECK:      groupBarrier();
 ; CHECK-NOT:  groupBarrier();
 declare void @kiln.check(i1, i32, ...)
 declare void @kiln.group.barrier() convergent
