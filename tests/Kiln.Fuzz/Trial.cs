@@ -15,8 +15,9 @@ internal sealed record Trial(Device Device, Configuration Configuration, int Vec
     // Enough for the widest vectors, and for stacked rows.
     private static readonly Shape[] CpuShapes = [new(83, 5, Slack: 600), .. Shapes[1..]];
 
-    // With eager tuning, the third launch runs code that is compiled for its constants, and the fifth a rival.
-    private static readonly int Launches = Environment.GetEnvironmentVariable("KILN_TUNE") == "eager" ? 5 : 1;
+    // With eager tuning, the third launch runs code that is compiled for its constants, and the fourth
+    // compiles a rival width. The trials at fixed widths run such code.
+    private static readonly int Launches = Environment.GetEnvironmentVariable("KILN_TUNE") == "eager" ? 4 : 1;
 
     /// <summary>Debug IL differs only to the importer, so one vector width is enough for it.</summary>
     public static IEnumerable<Trial> All(Settings settings)

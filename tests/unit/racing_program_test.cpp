@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 struct PacedProgram final : Program {
     PacedProgram(std::chrono::steady_clock::time_point& now, int64_t pace) : now(now), pace(pace) {}
     bool run(const Launch& launch, Fault& fault) override {
-        now += pace * launch.extent[0] * 1ns;
+        now += pace * launch.extent[0] * 1ms;
         fault.site = pace;
         return true;
     }
@@ -19,11 +19,11 @@ struct PacedProgram final : Program {
     int64_t pace;
 };
 
-/// The pace of each launch, where the favourite's is 10 and the rival comes after 25 ns.
+/// The pace of each launch, where the favourite's is 10 and the rival comes after 25 ms.
 std::vector<uint64_t> race(int64_t rivalPace, const std::vector<int64_t>& counts) {
     std::chrono::steady_clock::time_point now;
     RacingProgram program(
-        std::make_shared<PacedProgram>(now, 10), [&] { return std::make_shared<PacedProgram>(now, rivalPace); }, 25ns,
+        std::make_shared<PacedProgram>(now, 10), [&] { return std::make_shared<PacedProgram>(now, rivalPace); }, 25ms,
         [&] { return now; });
     std::vector<uint64_t> paces;
     for (const int64_t count : counts) {
@@ -38,7 +38,7 @@ std::vector<uint64_t> race(int64_t rivalPace, const std::vector<int64_t>& counts
 
 TEST(Racing, TheFasterProgramStays) {
     const std::vector<int64_t> counts(15, 1);
-    EXPECT_EQ(race(8, counts), (std::vector<uint64_t>{10, 10, 10, 10, 10, 8, 10, 8, 10, 8, 10, 8, 8, 8, 8}));
+    EXPECT_EQ(race(8, counts), (std::vector<uint64_t>{10, 10, 10, 10, 10, 10, 8, 8, 10, 10, 8, 8, 8, 8, 8}));
     EXPECT_EQ(race(12, counts).back(), 10U);
 }
 

@@ -27,7 +27,10 @@ internal static class TimeTable
                     [.. races.Zip(rows[^1]).SelectMany(run => Cells(run.First.Size, run.Second)), .. compile]);
             }
             Markdown.Row($"**Mean, {family.Name}**",
-                [.. races.SelectMany((race, at) => Means(race, [.. rows.Select(row => row[at])])), .. Compiles(() => "")]);
+            [
+                .. races.SelectMany((race, at) => Means(race, [.. rows.Select(row => row[at])])),
+                .. Compiles(() => ""),
+            ]);
         }
         foreach (string failure in races.SelectMany(race => race.Failures).Distinct())
             Console.WriteLine($"\n{failure}");

@@ -59,7 +59,9 @@ void prefetch(const IndirectLoad& load) {
     Value* offset = builder.CreatePtrDiff(builder.getInt8Ty(), ahead, load.indices->address);
     Value* limit =
         builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, load.indices->bytes, builder.getInt64(indexBytes - 1));
-    Value* isUseful = builder.CreateAnd(isLarge, builder.CreateICmpULT(offset, limit));
+    // Frozen, so that the loop keeps one test for both conditions.
+    limit = builder.CreateFreeze(builder.CreateSelect(isLarge, limit, builder.getInt64(0)));
+    Value* isUseful = builder.CreateICmpULT(offset, limit);
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(isUseful, load.index, /*Unreachable=*/false));
 
     Value* original = load.index;

@@ -3,8 +3,11 @@
 namespace kiln {
 namespace {
 
-/// Each program runs half of them. Noise only adds, so its best one counts.
-constexpr unsigned laps = 8;
+/// Each program has half of them. Noise only adds, so its best launch counts.
+constexpr unsigned turns = 4;
+/// A turn is long enough to warm the caches and the branch predictor.
+constexpr unsigned leastLapsOfTurn = 2;
+constexpr std::chrono::milliseconds leastTimeOfTurn(2);
 /// A kernel whose extent keeps changing stays with the favourite.
 constexpr unsigned mostRestarts = 8;
 
@@ -20,7 +23,7 @@ bool RacingProgram::run(const Launch& launch, Fault& fault) {
 
     if (spent_ && *spent_ >= patience_)
         startLap(launch);
-    const size_t runner = laps_ % 2;
+    const size_t runner = turn_.number % 2;
     const auto start = clock_();
     const bool passed = programs_[runner]->run(launch, fault);
     const std::chrono::nanoseconds time = clock_() - start;
@@ -39,16 +42,19 @@ void RacingProgram::startLap(const Launch& launch) {
         return;
     std::ranges::copy(launch.extent, extent_.begin());
     best_.fill(std::chrono::nanoseconds::max());
-    laps_ = 0;
+    turn_ = {};
     if (++restarts_ > mostRestarts)
         winner_ = programs_[0].get();
 }
 
 void RacingProgram::finishLap(size_t runner, std::chrono::nanoseconds time) {
     best_[runner] = std::min(best_[runner], time);
-    // A rival's first lap includes its warming up.
-    const bool isClear = ++laps_ == 4 && std::ranges::max(best_) > 2 * std::ranges::min(best_);
-    if (laps_ == laps || isClear)
+    turn_.time += time;
+    if (++turn_.laps < leastLapsOfTurn || turn_.time < leastTimeOfTurn)
+        return;
+    turn_ = {.number = turn_.number + 1};
+    const bool isClear = turn_.number == 2 && std::ranges::max(best_) > 2 * std::ranges::min(best_);
+    if (turn_.number == turns || isClear)
         winner_ = programs_[best_[1] < best_[0] ? 1 : 0].get();
 }
 

@@ -24,6 +24,12 @@ public:
     bool run(const Launch& launch, Fault& fault) override;
 
 private:
+    struct Turn {
+        unsigned number = 0;
+        unsigned laps = 0;
+        std::chrono::nanoseconds time = {};
+    };
+
     void startLap(const Launch& launch);
     void finishLap(size_t runner, std::chrono::nanoseconds time);
 
@@ -40,7 +46,7 @@ private:
     /// Only launches of the same extent can be compared.
     std::array<int64_t, 3> extent_ = {};
     std::array<std::chrono::nanoseconds, 2> best_ = {};
-    unsigned laps_ = 0;
+    Turn turn_;
     unsigned restarts_ = 0;
 };
 

@@ -100,15 +100,16 @@ internal sealed class IdiomGenerator(Choices choose)
         string read = choose.Weighted(
             (4, () => Accumulate(Entry($"{_type}Table"))),
             (1, () => Accumulate($"({_type})\"a constant table\"u8[intIn[i] & 15]")),
-            (2, () => $"{{ Cell cell = {Entry("cellTable")}; " +
-                Accumulate($"({_type})(cell.{choose.OneOf("Tag", "Id")} + cell.{choose.OneOf("Rank", "Weight")})") + " }"));
+            (2, () => $"{{ Cell cell = {Entry("cellTable")}; " + Accumulate(
+                $"({_type})(cell.{choose.OneOf("Tag", "Id")} + cell.{choose.OneOf("Rank", "Weight")})") + " }"));
         return choose.OneOf("", "", "if (i % 3 > 0) ", "for (int k = 0; k < i % 3; k++) ") + read;
     }));
 
     private Statement[] Divisions() => Some(3, () =>
     {
         string type = choose.OneOf("long", "ulong");
-        string Any(string at) => $"({type}In[{at}] * ({type})0x1E3779B97F4A7C15 >> (intIn[{at}] & {choose.OneOf(0, 63)}))";
+        string Any(string at) =>
+            $"({type}In[{at}] * ({type})0x1E3779B97F4A7C15 >> (intIn[{at}] & {choose.OneOf(0, 63)}))";
         string divisor = choose.OneOf(
             $"({Any("i + n")} | 2)", $"({Any("u")} | 2)", $"({type}In[i + n] | 2)", $"(({type})big + 1)",
             $"({type}){choose.OneOf("3", "1000000007", "864000000000", "long.MaxValue")}");
@@ -139,7 +140,8 @@ internal sealed class IdiomGenerator(Choices choose)
 
     private Statement[] Neighbours()
     {
-        string column = choose.OneOf("Math.Clamp(x + d, 0, width - 1)", "(x + d + 8 * width) % width", "Math.Abs(x + d)");
+        string column =
+            choose.OneOf("Math.Clamp(x + d, 0, width - 1)", "(x + d + 8 * width) % width", "Math.Abs(x + d)");
         return Summed("y * width + x",
             $"if (x {choose.OneOf("== 0", "== width - 1", "< u", ">= width - u")}) return;",
             Statement.Block("for (int d = -u; d <= u; d++)",

@@ -1,6 +1,6 @@
 namespace Kiln.Bench.Workloads;
 
-/// <summary>Each item works on a row of its own. There are fewer items, so that the data is as large as elsewhere.</summary>
+/// <summary>Each item works on a row of its own. There are fewer items, as each has more data.</summary>
 internal static class Rows
 {
     /// <summary>The cosine between a query and embeddings of 96 dimensions.</summary>
