@@ -13,7 +13,7 @@ internal readonly unsafe struct Borrowed<T> : IDisposable where T : unmanaged
         this.elements = elements;
         if (!device.HasFewThreads())
         {
-            Array = isRead ? device.Upload(new ReadOnlySpan<T>(elements, length)) : device.AllocateUninitialized<T>(length);
+            Array = isRead ? device.Upload(new ReadOnlySpan<T>(elements, length)) : device.Allocate<T>(length);
             return;
         }
         Native.Check(Native.LockMemory(device.MemoryHandle, (nint)elements, (ulong)length * (ulong)sizeof(T),

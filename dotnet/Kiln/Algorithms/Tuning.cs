@@ -1,5 +1,3 @@
-using System.Runtime.CompilerServices;
-
 namespace Kiln.Algorithms;
 
 /// <summary>How the algorithms' kernels are compiled and divided, whatever options the user's device has.</summary>
@@ -17,10 +15,6 @@ internal static class Tuning
     /// <summary>For kernels whose indices follow from arguments that the host has checked.</summary>
     public static Device Unchecked(this Device device, int vectorWidth = 0) =>
         device.With(Plain with { BoundsChecks = false, VectorWidth = vectorWidth });
-
-    /// <summary>An array that may hold anything, which saves a GPU a pass and a wait.</summary>
-    public static DeviceArray<T> AllocateUninitialized<T>(this Device device, long length) where T : unmanaged =>
-        new(device, Allocation.OnDevice(device, (Int128)length * Unsafe.SizeOf<T>()), length);
 
     /// <summary>Enough chunks to balance the CPU's threads, unless that makes them shorter than given.</summary>
     public static int ChunksOf(this Device device, long length, int shortest) =>

@@ -12,7 +12,7 @@ public class RadixSortTests
     [Theory, EachDevice, DebugDevice]
     public void IntsAreSortedAtEverySize(Device device)
     {
-        foreach (int size in Sizes.Of(device, [0, 1, 2, 32, 33, 257, 6145], 1280, 1281, 6144, 98_304, 98_305, 400_003))
+        foreach (int size in Sizes.Of(device, [0, 1, 2, 32, 33, 257, 5121], 1280, 1281, 5120, 98_304, 98_305, 400_003))
             AssertSorts(device, Ints(size, size));
     }
 
@@ -68,7 +68,7 @@ public class RadixSortTests
     [Theory, EachDevice]
     public void NarrowKeysAreSorted(Device device)
     {
-        foreach (int size in Sizes.Of(device, [300, 7000], 400_000))
+        foreach (int size in Sizes.Of(device, [5200], 400_000))
             AssertSorts(device, Random<sbyte>(size));
         AssertSorts(device, Random<Half>(300));
         AssertSorts(device, Random<Level>(300));

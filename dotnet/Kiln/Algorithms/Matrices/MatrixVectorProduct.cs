@@ -13,8 +13,7 @@ internal static class MatrixVectorProduct<T>
         Device device = Arithmetic<T>.For(matrix.Device);
         int shared = matrix.Width < ShortestShared ? 0 : matrix.Width & -Lanes;
         int stretches = Tuning.DivideUp(shared, Stretch);
-        using DeviceArray<T> storage = device.AllocateUninitialized<T>((long)stretches * Lanes * matrix.Height);
-        DeviceArray2D<T> partials = storage.Reshape(stretches * Lanes, matrix.Height);
+        using DeviceArray2D<T> partials = device.Allocate<T>(stretches * Lanes, matrix.Height);
         Arithmetic<T>.For(device, Lanes).For(Lanes, stretches, matrix.Height, (lane, stretch, y) =>
         {
             int start = stretch * Stretch, end = start + Math.Min(Stretch, shared - start);

@@ -54,7 +54,7 @@ internal sealed class RowSums : IDisposable
             AddPieces(terms, pieceStarts, lanes, sums);
             return;
         }
-        using DeviceArray<T> partials = pieceStarts.Device.AllocateUninitialized<T>(pieceStarts.Length - 1);
+        using DeviceArray<T> partials = pieceStarts.Device.Allocate<T>(pieceStarts.Length - 1);
         AddPieces(terms, pieceStarts, lanes, partials);
         ofPieces.Add(new Elements<T>(partials), sums);
     }

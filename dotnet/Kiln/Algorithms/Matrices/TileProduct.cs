@@ -131,6 +131,8 @@ internal struct TileProduct<T, TShape>
 
     private void Begin(DeviceArray2D<T> result, bool adds)
     {
+        for (int i = 0; i < MostPerAxis; i++)
+            fetchedLefts[i] = fetchedRights[i] = T.AdditiveIdentity;
         for (int i = 0; i < Rows * Columns; i++)
             sums[i] = T.AdditiveIdentity;
         for (int i = 0; adds && i < Rows * Columns; i++)
@@ -140,26 +142,24 @@ internal struct TileProduct<T, TShape>
         }
     }
 
+    /// <summary>Beyond an edge this leaves earlier elements, whose products are never stored.</summary>
     private void Fetch(DeviceArray2D<T> left, DeviceArray2D<T> right, int start)
     {
         (int leftX, int leftY, int rightX, int rightY) = (item % Depth, item / Depth, item % FetchStep, item / FetchStep);
-        if (left.Width - start >= Depth && left.Height - tileY >= Height && right.Width - tileX >= Width)
-        {
-            ref T firstLeft = ref left[start + leftX, tileY + leftY], firstRight = ref right[tileX + rightX, start + rightY];
-            for (int i = 0; i < Height / FetchStep; i++)
-                fetchedLefts[i] = Unsafe.Add(ref firstLeft, (nint)left.Width * (i * FetchStep));
-            for (int i = 0; i < Width / FetchStep; i++)
-                fetchedRights[i] = Unsafe.Add(ref firstRight, i * FetchStep);
-            return;
-        }
-
-        // Beyond an edge this repeats the last element, whose products are never stored.
+        int rows = leftX < left.Width - start ? left.Height - tileY - leftY : 0;
+        int columns = rightY < left.Width - start ? right.Width - tileX - rightX : 0;
+        ref T firstLeft = ref Unsafe.Add(ref left[start, tileY], (nint)left.Width * leftY + leftX);
+        ref T firstRight = ref Unsafe.Add(ref right[tileX, start], (nint)right.Width * rightY + rightX);
         for (int i = 0; i < Height / FetchStep; i++)
-            fetchedLefts[i] = left[Clamp(start, leftX, left.Width), Clamp(tileY, leftY + i * FetchStep, left.Height)];
+        {
+            if (i * FetchStep < rows)
+                fetchedLefts[i] = Unsafe.Add(ref firstLeft, (nint)left.Width * (i * FetchStep));
+        }
         for (int i = 0; i < Width / FetchStep; i++)
-            fetchedRights[i] = right[Clamp(tileX, rightX + i * FetchStep, right.Width), Clamp(start, rightY, right.Height)];
-
-        static int Clamp(int start, int offset, int length) => start + Math.Min(offset, length - 1 - start);
+        {
+            if (i * FetchStep < columns)
+                fetchedRights[i] = Unsafe.Add(ref firstRight, i * FetchStep);
+        }
     }
 
     private readonly void Share(int slab)

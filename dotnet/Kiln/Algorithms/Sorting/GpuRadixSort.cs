@@ -84,7 +84,7 @@ internal static class GpuRadixSort<TKey, TValue> where TKey : unmanaged where TV
         {
             Target.KeepResident(3);
             // Tiles are taken in order, so those that a group waits for are already running.
-            int tile = g.Broadcast(g.LocalIndex == 0 ? Interlocked.Increment(ref counts[tickets]) - 1 : 0, 0);
+            int tile = g.Broadcast(g.LocalIndex == 0 ? LookBack.TakeTicket(ref counts[tickets]) : 0, 0);
             int origin = tile == 0 ? g.ExclusiveScan(counts[pass * Digits + g.LocalIndex], 0, (a, b) => a + b) : 0;
             new TileSort<TKey, TValue>(g).Move(from, to, tile * g.Size * TileSort<TKey, TValue>.RowsPerItem(onCuda: true),
                 pass, new LookBack(counts, tickets + (tile + 1) * Digits, Digits, tile == 0, origin));

@@ -4,6 +4,7 @@ namespace Kiln.Algorithms;
 /// Places a tile's rows behind those of the tiles before it, without waiting for those to finish. Each tile shows its
 /// own count for a digit, and later where its rows end. A tile adds up counts, going back, until it meets such an end.
 /// </summary>
+/// <remarks>A word is its own whole message, so PTX leaves out the fences of Volatile and Interlocked.</remarks>
 /// <param name="board">A row of words for each tile, which are zero until it shows something.</param>
 /// <param name="row">Where this tile's row starts.</param>
 /// <param name="width">The length of a row.</param>
@@ -13,6 +14,12 @@ internal readonly struct LookBack(DeviceArray<int> board, int row, int width, bo
 {
     public const int CountLimit = 1 << 30;
     private const int IsCount = CountLimit, IsEnd = int.MinValue;
+
+    public static int TakeTicket(ref int next)
+    {
+        Ptx.Run("atom.relaxed.gpu.global.add.u32 %0, [%1], 1;", out int ticket, Ptx.Writes(ref next));
+        return ticket;
+    }
 
     public void Announce(int digit, int count) => Show(digit, isFirst ? IsEnd | (origin + count) : IsCount | count);
 
@@ -33,7 +40,6 @@ internal readonly struct LookBack(DeviceArray<int> board, int row, int width, bo
         return before;
     }
 
-    // A word is its own whole message, so it needs none of the fences of Volatile.
     private void Show(int digit, int word) =>
         Ptx.Run("st.relaxed.gpu.global.u32 [%0], %1;", (Ptx.Writes(ref board[row + digit]), word));
 }

@@ -21,7 +21,7 @@ internal static class MergeSort<TKey, TValue, TOrder>
         Device device = table.Device.With(table.Device.Options with { VectorWidth = 1 });
         int length = table.Length, longestPiece = device.HasFewThreads() ? CpuPiece : GpuPiece;
         using Table<TKey, TValue> first = table.NewSpare(), second = table.NewSpare();
-        using DeviceArray<int> cuts = device.AllocateUninitialized<int>(Tuning.DivideUp(length, longestPiece));
+        using DeviceArray<int> cuts = device.Allocate<int>(Tuning.DivideUp(length, longestPiece));
 
         SortFirstRuns(device, table, first, order);
         (Table<TKey, TValue> from, Table<TKey, TValue> to) = (first, second);

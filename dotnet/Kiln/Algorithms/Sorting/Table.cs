@@ -25,10 +25,10 @@ internal readonly struct Table<TKey, TValue>(DeviceArray<TKey> keys, DeviceArray
     /// <summary>Room for as many rows.</summary>
     public Table<TKey, TValue> NewSpare()
     {
-        DeviceArray<TKey> spareKeys = Device.AllocateUninitialized<TKey>(Length);
+        DeviceArray<TKey> spareKeys = Device.Allocate<TKey>(Length);
         try
         {
-            return new(spareKeys, HasValues ? Device.AllocateUninitialized<TValue>(Length) : null);
+            return new(spareKeys, HasValues ? Device.Allocate<TValue>(Length) : null);
         }
         catch
         {

@@ -20,7 +20,7 @@ internal interface ITilePlaces
 internal readonly struct TileSort<TKey, TValue>(Group g) where TKey : unmanaged where TValue : unmanaged
 {
     public const int DigitBits = 8, Digits = 1 << DigitBits, Subgroups = 8;
-    private const int MostRowsPerItem = 24;
+    private const int MostRowsPerItem = 20;
 
     /// <summary>For each subgroup and digit, a count of rows and later their start in the tile.</summary>
     private readonly SharedArray<int> counters = g.SharedUninitialized<int>(Subgroups * Digits);
@@ -53,7 +53,8 @@ internal readonly struct TileSort<TKey, TValue>(Group g) where TKey : unmanaged 
         Span<int> myCounters = counters.Span.Slice(lanes.Index * Digits, Digits);
         for (int step = 0; step < Digits / lanes.Size; step++)
             myCounters[step * lanes.Size + lanes.LaneIndex] = 0;
-        lanes.Barrier();
+        // A subgroup's barrier would do, but this one also keeps all the loads in front of the ranking.
+        g.Barrier();
         for (int stripe = 0; stripe < PerItem; stripe++)
         {
             // Rows beyond the end get the last digit, and so stay behind all others.
@@ -111,6 +112,9 @@ internal readonly struct TileSort<TKey, TValue>(Group g) where TKey : unmanaged 
 
     private Stripes<T> Load<T>(DeviceArray<T> array, long first, int available) where T : unmanaged
     {
+        // From an array that it knows to be read-only, ptxas would load each row just before its use, one at a time.
+        if (Target.IsCuda)
+            Ptx.Run("// %0", Ptx.Writes(ref array[0]));
         var loaded = default(Stripes<T>);
         for (int stripe = 0; stripe < PerItem; stripe++)
         {
