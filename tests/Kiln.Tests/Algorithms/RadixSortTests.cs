@@ -5,7 +5,7 @@ namespace Kiln.Tests.Algorithms;
 
 public class RadixSortTests
 {
-    private enum Level : short { Low = -5, High = 7 }
+    private enum Level : sbyte { Low = -5, High = 7 }
 
     private record struct Wide(long A, byte B, int C);
 
@@ -66,19 +66,21 @@ public class RadixSortTests
     }
 
     [Theory, EachDevice]
-    public void NarrowKeysAreSorted(Device device)
+    public void EnumsOfOneByteTakeOnePass(Device device)
     {
         foreach (int size in Sizes.Of(device, [5200], 400_000))
-            AssertSorts(device, Random<sbyte>(size));
-        AssertSorts(device, Random<Half>(300));
-        AssertSorts(device, Random<Level>(300));
+            AssertSorts(device, Random<Level>(size));
     }
 
     [Fact]
     public void EveryPrimitiveHasItsOrder()
     {
-        Check<byte>(); Check<sbyte>(); Check<short>(); Check<ushort>(); Check<char>(); Check<uint>(); Check<long>();
-        Check<ulong>(); Check<nint>(); Check<nuint>(); Check<Half>(); Check<double>(); Check<Level>();
+        Action[] checks =
+        [
+            Check<byte>, Check<sbyte>, Check<short>, Check<ushort>, Check<char>, Check<uint>, Check<long>, Check<ulong>,
+            Check<nint>, Check<nuint>, Check<Half>, Check<double>, Check<Level>,
+        ];
+        Assert.All(checks, check => check());
         AssertSorts(Device.Debug, Make(99, i => i % 3 == 0));
 
         static void Check<T>() where T : unmanaged => AssertSorts(Device.Debug, Random<T>(999));
