@@ -47,6 +47,16 @@ void fitPrivateMemory(ThreadPlan& plan, ArrayRef<Array> arrays, const GroupShape
     plan.maxBlockThreads = std::min<uint64_t>(isOnCpu ? 4096 : plan.maxBlockThreads, llvm::bit_floor(fitting));
 }
 
+/// Drivers' compilers take minutes and gigabytes for flow as tangled as that of a recursive iterator.
+void refuseIfTooLarge(Function& item) {
+    constexpr size_t maxMerges = 5000;
+    if (const size_t merges = count_if(instructions(item), IsaPred<PHINode>); merges > maxMerges)
+        throw CompileError(formatv(
+            "This kernel cannot run on this device.\n\nIts branches merge {0} values, and a shader may merge {1}.\n"
+            "  Split the work into several launches, or write recursion through iterators and virtual calls as a loop.",
+            merges, maxMerges));
+}
+
 /// Leaves only what the printer knows. No pass from here on may form intrinsics or odd integers again.
 void legalize(PassRunner& passes) {
     passes.run("switches", "function(lower-switch)");
@@ -111,6 +121,7 @@ CompiledKernel compileKernel(Module& module, const Signature& signature, const O
     const std::string extension = target.dialect == Dialect::Glsl ? ".comp" : ".cl";
     PassRunner passes(module, dump);
     optimizeItem(passes);
+    refuseIfTooLarge(itemFunction(module));
     if (unrollArrayLoops(passes))
         optimizeItem(passes);
     passes.run("clamps", itemFunction(module), formClamps);

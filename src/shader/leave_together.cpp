@@ -32,6 +32,7 @@ public:
             SmallVector<BasicBlock*> parted = decidedBy(*instruction->getParent());
             if (any_of(parted, hasBarrier))
                 return false;
+            parted_.insert_range(parted);
             parted.push_back(instruction->getParent());
             for (BasicBlock* block : parted)
                 for (BasicBlock* successor : successors(block))
@@ -40,8 +41,19 @@ public:
         return true;
     }
 
-    size_t countBranchesToBarriers() {
-        return count_if(entry_, [&](BasicBlock& block) { return any_of(decidedBy(block), hasBarrier); });
+    /// PoCL copies all that follows a barrier that may be skipped, so its time doubles with each. And it takes a block
+    /// that the whole group may skip to for one that no item comes to alone. Call barriersAreUniform first.
+    bool suitsPocl() {
+        constexpr size_t maxBranches = 6;
+        const size_t branches =
+            count_if(entry_, [&](BasicBlock& block) { return any_of(decidedBy(block), hasBarrier); });
+        auto isLeftTogether = [&](BasicBlock* block) {
+            return !parted_.contains(block) && !varying_.contains(block->getTerminator());
+        };
+        auto isReachedBothWays = [&](BasicBlock* block) {
+            return !loops_.isLoopHeader(block) && any_of(predecessors(block), isLeftTogether);
+        };
+        return branches == 0 || (branches <= maxBranches && none_of(parted_, isReachedBothWays));
     }
 
     /// The next barrier, or a branch at which the group must first meet, or null if neither comes.
@@ -86,6 +98,8 @@ private:
     PostDominatorTree postDominators_;
     LoopInfo loops_;
     SetVector<Instruction*> varying_;
+    /// The blocks that only some items of a group may come to.
+    DenseSet<BasicBlock*> parted_;
     DenseMap<BasicBlock*, bool> leadsToBarriers_;
 };
 
@@ -105,9 +119,7 @@ bool leaveTogether(Function& entry, const GroupShape& group, Dialect dialect, Fa
     Flow flow(entry);
     if (any_of(findGroupCalls(entry), std::mem_fn(&GroupCall::isOfSubgroup)) || !flow.barriersAreUniform())
         return false;
-    // PoCL copies all that follows a barrier that may be skipped, so its time doubles with each.
-    constexpr size_t maxBranches = 6;
-    if (dialect == Dialect::OpenCl && flow.countBranchesToBarriers() > maxBranches)
+    if (dialect == Dialect::OpenCl && !flow.suitsPocl())
         return false;
     SmallVector<std::pair<CheckCall*, Instruction*>> checks;
     MapVector<Instruction*, BasicBlock*> meetings;

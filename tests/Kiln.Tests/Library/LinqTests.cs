@@ -102,8 +102,14 @@ public class LinqTests
     }
 
     [Theory, EachDevice]
-    public void AnIteratorMayBeRecursive(Device device) =>
-        device.MapsLikeClr(i => InOrder(1, i % 8).Aggregate(0, (digits, node) => digits * 10 + node));
+    public void AnIteratorMayBeRecursive(Device device)
+    {
+        void Run() => device.MapsLikeClr(i => InOrder(1, i % 8).Aggregate(0, (digits, node) => digits * 10 + node));
+        if (device.Id.Split(':')[0] is "vulkan" or "opencl")
+            Assert.Contains("a shader may merge", Assert.Throws<KernelCompileException>(Run).Message);
+        else
+            Run();
+    }
 
     [Theory, EachDevice]
     public void AnEmptySequenceHasNoMaximum(Device device) =>
