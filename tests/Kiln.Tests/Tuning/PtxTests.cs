@@ -42,7 +42,7 @@ public class PtxTests
                     cvt.rn.f16.f32 %5, %13;
                 }
                 """, out results[i].Item1, ((short)-5, 0.25, i == 0, (i, 3), 1L << 40, (Half)1.5, 2.5f));
-            Ptx.Run("mov.u32 %0, %laneid; add.s32 %0, %0, %%ctaid.x;", out results[i].Item2);
+            Ptx.Run("mov.u32 %0, %%ctaid.x; mov.u32 %0, %laneid;", out results[i].Item2);
         });
         Assert.Equal(((short)-4, 0.5, false, (1L << 40) + 6, 1.5f, (Half)2.5), results[0].Item1);
         Assert.Equal((((short)-4, 0.5, true, (1L << 40) + 8, 1.5f, (Half)2.5), 1), results[1]);
