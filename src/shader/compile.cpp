@@ -1,6 +1,7 @@
 #include "gpu/atomic_order.h"
 #include "gpu/clamps.h"
 #include "gpu/launch_guard.h"
+#include "gpu/step_pointers.h"
 #include "gpu/unroll_array_loops.h"
 #include "ir/group.h"
 #include "passes/expand_block_operations.h"
@@ -86,6 +87,12 @@ Shader makeShader(PassRunner& passes, Dump& dump, const Signature& signature, co
     passes.run("inline", "function(simplifycfg),always-inline,globaldce,function(sroa,early-cse<memssa>,"
                          "correlated-propagation," +
                              combine + ",simplifycfg,loop-mssa(licm))");
+    // OpenCL's compilers are LLVM, which does this with the signed indices that it gets.
+    if (target.dialect == Dialect::Glsl) {
+        passes.run("loops", "function(loop-simplify,lcssa)");
+        passes.run("step-pointers", entry, stepPointers);
+        passes.run("tidy", "function(adce,instsimplify,simplifycfg)");
+    }
     placeConstants(entry, constants);
     if (linkMath(entry, target, options.fastMath)) {
         passes.changed("link-math");
@@ -104,7 +111,7 @@ Shader makeShader(PassRunner& passes, Dump& dump, const Signature& signature, co
     passes.changed("lower-memory");
     fitPrivateMemory(shader.plan, printed.arrays, signature.group, target);
     passes.run("tidy", "function(adce,early-cse," + combine + ")");
-    printed.words = packArguments(entry, target, shader);
+    printed.passed = packArguments(entry, target, shader);
     passes.changed("pack-arguments");
     legalize(passes);
 

@@ -20,12 +20,18 @@ private:
     std::vector<std::pair<std::string, std::string>> definitions_;
 };
 
+/// The arguments that are passed by value: 64-bit words, which the code calls w0, w1 and so on, and behind them in GLSL
+/// 32-bit halves, h0, h1 and so on.
+struct ByValue {
+    unsigned words = 0;
+    unsigned halves = 0;
+};
+
 /// A kernel whose code is printed.
 struct Printed {
     std::string callees = {};
     std::string body = {};
-    /// The argument words that are passed by value.
-    unsigned words = 0;
+    ByValue passed = {};
     std::vector<Array> arrays;
     const GroupShape& group;
 };

@@ -221,7 +221,7 @@ void placeConstants(Function& entry, std::string& constants) {
     }
 }
 
-unsigned packArguments(Function& entry, const Target& target, Shader& shader) {
+ByValue packArguments(Function& entry, const Target& target, Shader& shader) {
     const DataLayout& layout = entry.getDataLayout();
     uint32_t end = 0;
     for (uint32_t bytes : {8, 4})
@@ -233,17 +233,25 @@ unsigned packArguments(Function& entry, const Target& target, Shader& shader) {
     shader.indirect = end > target.directBytes;
 
     IRBuilder<> builder(&entry.getEntryBlock(), entry.getEntryBlock().begin());
+    ByValue passed = {.words = shader.indirect || end == 0};
     for (auto [position, offset, bytes] : shader.arguments) {
         const Twine index(offset / wordBytes);
-        Value* word = emitPrimitive(builder, builder.getInt64Ty(),
-                                    shader.indirect ? "fixed_u64(ptr(w0) + 8ul * " + index + "ul)" : "w" + index);
-        if (offset % wordBytes)
-            word = builder.CreateLShr(word, 32);
+        Value* word = nullptr;
+        if (shader.indirect) {
+            word = emitPrimitive(builder, builder.getIntNTy(8 * bytes),
+                                 formatv("fixed_u{0}(ptr(w0) + {1}ul)", 8 * bytes, offset));
+        } else if (bytes < wordBytes && target.dialect == Dialect::Glsl) {
+            word = emitPrimitive(builder, builder.getInt32Ty(), "h" + Twine(passed.halves++));
+        } else {
+            passed.words = offset / wordBytes + 1;
+            word = emitPrimitive(builder, builder.getInt64Ty(), "w" + index);
+            word = offset % wordBytes ? builder.CreateLShr(word, 32) : word;
+        }
         llvm::Argument* parameter = entry.getArg(position);
         word = builder.CreateTrunc(word, builder.getIntNTy(layout.getTypeSizeInBits(parameter->getType())));
         parameter->replaceAllUsesWith(builder.CreateBitOrPointerCast(word, parameter->getType()));
     }
-    return shader.indirect ? 1 : std::max(divideCeil(end, wordBytes), 1U);
+    return passed;
 }
 
 } // namespace kiln::shader

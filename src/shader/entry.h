@@ -1,5 +1,6 @@
 #pragma once
 
+#include "shader/dialect.h"
 #include "shader/shader.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -39,7 +40,7 @@ bool differsBetweenItems(const llvm::Instruction& instruction);
 void placeConstants(llvm::Function& entry, std::string& constants);
 
 /// Packs the parameters that the entry uses into an argument block, reads them from there, and notes the layout in
-/// `shader`. Returns the number of words that are passed by value, which the code calls w0, w1 and so on.
-unsigned packArguments(llvm::Function& entry, const Target& target, Shader& shader);
+/// `shader`.
+ByValue packArguments(llvm::Function& entry, const Target& target, Shader& shader);
 
 } // namespace kiln::shader

@@ -69,7 +69,9 @@ void defineNumbers(Prelude& prelude, const Target& target) {
     prelude.macro("native_log10(x)", "(log2(x) * 0.30102999566f)");
 }
 
-void defineMemory(Prelude& prelude) {
+void defineMemory(Prelude& prelude, const Target& target) {
+    // Lavapipe masks a load only if lanes may have different addresses, so it gets a zero that it cannot see through.
+    const char* address = target.isLavapipe ? "(p) + uint64_t(gl_LocalInvocationIndex == ~gl_NumWorkGroups.x)" : "p";
     for (auto [name, qualifier] : {std::pair{"fixed", "readonly restrict"},
                                    {"plain", ""},
                                    {"coherent", "coherent"},
@@ -79,8 +81,8 @@ void defineMemory(Prelude& prelude) {
             type.drop_front().getAsInteger(10, bits);
             const std::string place = formatv("{0}_{1}", name, type);
             prelude.define(place, formatv("layout(buffer_reference, buffer_reference_align = {1}) {2} buffer {0}_at "
-                                          "{{ {3} value; };\n#define {0}(p) {0}_at(p).value",
-                                          place, bits / 8, qualifier, type));
+                                          "{{ {3} value; };\n#define {0}(p) {0}_at({4}).value",
+                                          place, bits / 8, qualifier, type, address));
         }
     for (StringRef name : {"Add", "And", "Or", "Xor", "Min", "Max", "Exchange", "CompSwap"})
         for (const char* bits : {"32", "64"})
@@ -120,10 +122,12 @@ std::string declarations(const Printed& kernel) {
         kernel.group
             ? formatv("layout(local_size_x = {0}, local_size_y = {1}, local_size_z = {2}) in;\n", x, y, z).str()
             : "layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;\n";
-    text += "layout(push_constant) uniform Arguments { u64 w0";
-    for (unsigned word = 1; word < kernel.words; word++)
-        text += ", w" + std::to_string(word);
-    text += "; };\n";
+    text += "layout(push_constant) uniform Arguments {";
+    for (unsigned word = 0; word < kernel.passed.words; word++)
+        text += formatv(" u64 w{0};", word);
+    for (unsigned half = 0; half < kernel.passed.halves; half++)
+        text += formatv(" u32 h{0};", half);
+    text += " };\n";
     if (!kernel.group.launchSharedBytes.empty())
         text += "layout(constant_id = 3) const uint sharedBytes = 16;\n";
     for (const Array& array : kernel.arrays)
@@ -138,7 +142,7 @@ std::string declarations(const Printed& kernel) {
 std::string writeGlsl(const Printed& kernel, const Target& target) {
     Prelude prelude;
     defineNumbers(prelude, target);
-    defineMemory(prelude);
+    defineMemory(prelude, target);
     defineGroups(prelude);
     const std::string code = declarations(kernel) + "\n" + kernel.callees + "void main() {\n" + kernel.body + "}\n";
     const bool usesDoubles = !(target.lacks & Doubles) && code.find("f64") != std::string::npos;

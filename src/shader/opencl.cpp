@@ -90,7 +90,7 @@ std::string kernelHead(const Printed& kernel) {
     std::string text =
         kernel.group ? formatv("__attribute__((reqd_work_group_size({0}, {1}, {2})))\n", x, y, z).str() : "";
     text += formatv("kernel void {0}(u64 w0", entryName);
-    for (unsigned word = 1; word < kernel.words; word++)
+    for (unsigned word = 1; word < kernel.passed.words; word++)
         text += ", u64 w" + std::to_string(word);
     if (!kernel.group.launchSharedBytes.empty())
         text += ", local u64* sharedBlock";

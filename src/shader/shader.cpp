@@ -15,7 +15,7 @@ std::string Target::describe() const {
     return llvm::formatv("{0} {1} {2} {3} {4:d}{5:d}{6:d} {7} {8} {9} {10}",
                          dialect == Dialect::Glsl ? "glsl" : "opencl", lacks, bits(floats), bits(doubles),
                          narrowAccesses, floatAtomicAdd, fmaInstruction, subgroupSize, directBytes, groupPrivateBytes,
-                         subgroupsInLockstep);
+                         isLavapipe);
 }
 
 std::vector<uint64_t> Shader::pack(const Dispatch& dispatch, std::span<const uint64_t> slots) const {

@@ -82,7 +82,7 @@ bool lowerSubgroups(Function& entry, const Signature& signature, const Target& t
                            : hardware.ballot(call.getArgOperand(0));
         case GroupOperation::SubgroupBarrier:
             if (!isAlone)
-                emitStatement(builder, target.subgroupsInLockstep ? "subgroupMemoryBarrier()" : "subgroupBarrier()", {},
+                emitStatement(builder, target.isLavapipe ? "subgroupMemoryBarrier()" : "subgroupBarrier()", {},
                               Effect::Convergent);
             call.eraseFromParent();
             return nullptr;

@@ -45,8 +45,8 @@ struct Target {
     /// The items of a subgroup, if all subgroups of a group but the last are full, hold consecutive items, and have
     /// ballots and shuffles. No GroupShape has more. With 0, subgroups work through shared memory.
     uint32_t subgroupSize = 0;
-    /// Whether a subgroup's barrier need only order memory. Lavapipe takes a real one for the whole group's.
-    bool subgroupsInLockstep = false;
+    /// Lavapipe takes a subgroup's barrier for the whole group's, and loads behind a `break` that all lanes took.
+    bool isLavapipe = false;
     /// The most bytes of arguments that can be passed by value: maxPushConstantsSize or CL_DEVICE_MAX_PARAMETER_SIZE.
     uint32_t directBytes = 128;
     /// The most private memory that the items of a group may have together. A CPU's driver puts it on one stack.
