@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 
 namespace Kiln.Columns;
 
@@ -14,19 +15,20 @@ internal static class ColumnAccess<T> where T : unmanaged
     {
         T value = default;
         foreach (Column column in All)
-            Unsafe.CopyBlockUnaligned(ref Member(ref value, column), ref Cell(ref storage, capacity, index, column), (uint)column.Bytes);
+            Cell(ref storage, capacity, index, column).CopyTo(Member(ref value, column));
         return value;
     }
 
     public static void Write(ref byte storage, long capacity, long index, T value)
     {
         foreach (Column column in All)
-            Unsafe.CopyBlockUnaligned(ref Cell(ref storage, capacity, index, column), ref Member(ref value, column), (uint)column.Bytes);
+            Member(ref value, column).CopyTo(Cell(ref storage, capacity, index, column));
     }
 
-    private static ref byte Member(ref T value, Column column) =>
-        ref Unsafe.Add(ref Unsafe.As<T, byte>(ref value), column.Offset);
+    private static Span<byte> Member(ref T value, Column column) =>
+        MemoryMarshal.AsBytes(new Span<T>(ref value)).Slice(column.Offset, column.Bytes);
 
-    private static ref byte Cell(ref byte storage, long capacity, long index, Column column) =>
-        ref Unsafe.Add(ref storage, (nint)(column.Offset * capacity + index * column.Bytes));
+    private static Span<byte> Cell(ref byte storage, long capacity, long index, Column column) =>
+        MemoryMarshal.CreateSpan(
+            ref Unsafe.Add(ref storage, (nint)(column.Offset * capacity + index * column.Bytes)), column.Bytes);
 }

@@ -37,7 +37,7 @@ public sealed unsafe class DeviceSoaArray<T> : IDisposable where T : unmanaged
     public int Length { get; }
 
     /// <summary>An element, inside a kernel.</summary>
-    /// <remarks>Setting it counts as writing all its fields. Items that each write their own use <see cref="Column"/>.</remarks>
+    /// <remarks>Setting it counts as writing all its fields; <see cref="Column"/> reaches just one.</remarks>
     /// <exception cref="InvalidOperationException">The caller is the host.</exception>
     public T this[int index]
     {
@@ -56,7 +56,10 @@ public sealed unsafe class DeviceSoaArray<T> : IDisposable where T : unmanaged
         if (type != typeof(TField))
             throw new ArgumentException($"{name} is of type {type.Name}, not {typeof(TField).Name}.", nameof(name));
         if (!ColumnAccess<T>.All.Any(column => column.Offset == offset && column.Bytes == sizeof(TField)))
-            throw new ArgumentException($"{name} has no array of its own: it has several fields, or overlaps one.", nameof(name));
+        {
+            throw new ArgumentException(
+                $"{name} has no array of its own: it has several fields, or overlaps one.", nameof(name));
+        }
         return new(storage, Length, byteOffset: offset * capacity + start * sizeof(TField));
     }
 

@@ -69,9 +69,15 @@ public static partial class MatrixExtensions
         Operands.CheckOn(device, vector);
         Operands.CheckOn(device, result);
         if (vector.LongLength != width)
-            throw new ArgumentException($"The matrix has {width} columns, but the vector has {vector.LongLength} elements.", nameof(vector));
+        {
+            throw new ArgumentException(
+                $"The matrix has {width} columns, but the vector has {vector.LongLength} elements.", nameof(vector));
+        }
         if (result.LongLength != height)
-            throw new ArgumentException($"The matrix has {height} rows, but the result has {result.LongLength} elements.", nameof(result));
+        {
+            throw new ArgumentException(
+                $"The matrix has {height} rows, but the result has {result.LongLength} elements.", nameof(result));
+        }
         Operands.CheckApart(vector, result);
     }
 

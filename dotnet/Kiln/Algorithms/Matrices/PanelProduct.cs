@@ -19,12 +19,12 @@ internal static class PanelProduct<T>
         bool gainsFromPacking = left.Height > Rows && right.LongLength * Unsafe.SizeOf<T>() > CachedBytes;
         if (left.Width == 0 || (!gainsFromPacking && right.Width % width == 0))
         {
-            Accumulate(device, left, new(right.Flatten(), width, right.Width, width), result, 0, left.Width, adds);
+            Accumulate(device, left, new(right.Flatten(), width, count, right.Width, width), result, 0, left.Width, adds);
             return;
         }
 
         using DeviceArray3D<T> packed = device.Allocate<T>(width, Math.Min(left.Width, MostDepth), count);
-        var panels = new Panels(packed.Flatten(), width, width, width * packed.Height);
+        var panels = new Panels(packed.Flatten(), width, count, width, width * packed.Height);
         for (int start = 0, depth; start < left.Width; start += depth)
         {
             depth = Math.Min(left.Width - start, MostDepth);
@@ -48,7 +48,7 @@ internal static class PanelProduct<T>
 
     private static void Accumulate(
         Device device, DeviceArray2D<T> left, Panels panels, DeviceArray2D<T> result, int start, int depth, bool adds) =>
-        device.For(panels.Width, Tuning.DivideUp(result.Height, Rows), Tuning.DivideUp(result.Width, panels.Width), (lane, block, panel) =>
+        device.For(panels.Width, Tuning.DivideUp(result.Height, Rows), panels.Count, (lane, block, panel) =>
         {
             int x = panel * panels.Width + lane, top = block * Rows, below = result.Height - 1 - top;
             bool isInside = (uint)x < (uint)result.Width;
@@ -73,7 +73,7 @@ internal static class PanelProduct<T>
             }
         });
 
-    private readonly record struct Panels(DeviceArray<T> Elements, int Width, long RowStep, long PanelStep);
+    private readonly record struct Panels(DeviceArray<T> Elements, int Width, int Count, long RowStep, long PanelStep);
 
     [InlineArray(Rows)]
     private struct Sums

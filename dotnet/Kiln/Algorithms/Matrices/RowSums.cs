@@ -28,7 +28,8 @@ internal sealed class RowSums : IDisposable
         int rows = rowStarts.Length - 1, longest = LongestCpuPiece;
         if (!device.HasFewThreads())
         {
-            lanes = Math.Min(1 << BitOperations.Log2((uint)(rowStarts[^1] / Math.Max(rows, 1) / 2)), device.Capabilities.SubgroupSize);
+            int meanLength = rowStarts[^1] / Math.Max(rows, 1);
+            lanes = Math.Min(1 << BitOperations.Log2((uint)meanLength / 2), device.Capabilities.SubgroupSize);
             longest = lanes * MostTermsPerLane;
         }
 

@@ -61,7 +61,10 @@ public sealed class SparseMatrix<T> : IDisposable
     {
         ArgumentOutOfRangeException.ThrowIfNegative(width);
         if (columns.Length != values)
-            throw new ArgumentException($"The lengths differ: there are {columns.Length} columns and {values} values.", nameof(values));
+        {
+            throw new ArgumentException(
+                $"The lengths differ: there are {columns.Length} columns and {values} values.", nameof(values));
+        }
         if (rowStarts is not [0, ..] || rowStarts[^1] != values)
         {
             throw new ArgumentException(
@@ -71,11 +74,17 @@ public sealed class SparseMatrix<T> : IDisposable
         for (int row = 0; row + 1 < rowStarts.Length; row++)
         {
             if (rowStarts[row + 1] < rowStarts[row])
-                throw new ArgumentException($"Row {row} starts at {rowStarts[row]}, but ends at {rowStarts[row + 1]}.", nameof(rowStarts));
+            {
+                throw new ArgumentException(
+                    $"Row {row} starts at {rowStarts[row]}, but ends at {rowStarts[row + 1]}.", nameof(rowStarts));
+            }
         }
         int stray = width == 0 ? Math.Min(columns.Length - 1, 0) : columns.IndexOfAnyExceptInRange(0, width - 1);
         if (stray >= 0)
-            throw new ArgumentException($"Value {stray} is in column {columns[stray]}, but the width is {width}.", nameof(columns));
+        {
+            throw new ArgumentException(
+                $"Value {stray} is in column {columns[stray]}, but the width is {width}.", nameof(columns));
+        }
     }
 
     private readonly struct Products(DeviceArray<T> values, DeviceArray<int> columns, DeviceArray<T> vector) : ITerms<T>

@@ -79,7 +79,8 @@ internal struct TileProduct<T, TShape>
     /// <summary>The left slab is stored transposed, and the padding spreads those stores over the memory banks.</summary>
     private static int LeftPitch => Height + Quad;
 
-    public static bool TryRun(DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<T> result, bool adds, int fewestGroups)
+    public static bool TryRun(
+        DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<T> result, bool adds, int fewestGroups)
     {
         DeviceCapabilities limits = left.Device.Capabilities;
         (int X, int Y) groups = (Tuning.DivideUp(result.Width, Width), Tuning.DivideUp(result.Height, Height));
@@ -182,7 +183,10 @@ internal struct TileProduct<T, TShape>
         {
             T factor = Unsafe.Add(ref firstLeft, k * LeftPitch + Spread(row));
             for (int column = 0; column < Columns; column++)
-                sums[row * Columns + column] = Arithmetic<T>.MultiplyAdd(factor, across[column], sums[row * Columns + column]);
+            {
+                ref T sum = ref sums[row * Columns + column];
+                sum = Arithmetic<T>.MultiplyAdd(factor, across[column], sum);
+            }
         }
     }
 

@@ -24,7 +24,8 @@ internal static class CpuRadixSort<TKey, TValue> where TKey : unmanaged where TV
     }
 
     /// <summary>Sorts <paramref name="rows"/> in place or into its twin, and leaves rubbish in the other.</summary>
-    private static void Split(Device device, Table<TKey, TValue> rows, Table<TKey, TValue> twin, bool endsInTwin, bool samples)
+    private static void Split(
+        Device device, Table<TKey, TValue> rows, Table<TKey, TValue> twin, bool endsInTwin, bool samples)
     {
         int chunks = device.ChunksOf(rows.Length, ShortestChunk);
         (ulong least, ulong most) = FindRange(device, rows.Keys, chunks);
@@ -135,7 +136,7 @@ internal static class CpuRadixSort<TKey, TValue> where TKey : unmanaged where TV
                 BucketSort<TKey, TValue>.Sort(rows.Rows(start, end), twin.Rows(start, end), endsInTwin);
         });
 
-    /// <summary>The keys' range is cut into equal cells. Each bucket takes a run of them, or one if there is no table.</summary>
+    /// <summary>Equal cells of the keys' range. A bucket takes a run of them, or one if there is no table.</summary>
     private readonly record struct Buckets(Digit<TKey> Cell, DeviceArray<ushort>? OfCell, int Count)
     {
         public int Of(TKey key) => OfCell == null ? Cell.Of(key) : OfCell[Cell.Of(key)];

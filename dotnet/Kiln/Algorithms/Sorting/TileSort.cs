@@ -36,7 +36,8 @@ internal readonly struct TileSort<TKey, TValue>(Group g) where TKey : unmanaged 
     private static int PerItem => RowsPerItem(Target.IsCuda);
 
     /// <summary>A tile takes up to 32 KiB on CUDA. Other GPUs may have only 16 KiB for the counters as well.</summary>
-    public static int RowsPerItem(bool onCuda) => Math.Min((onCuda ? 128 : 20) / Table<TKey, TValue>.RowBytes, MostRowsPerItem);
+    public static int RowsPerItem(bool onCuda) =>
+        Math.Min((onCuda ? 128 : 20) / Table<TKey, TValue>.RowBytes, MostRowsPerItem);
 
     public static int DigitOf(TKey key, int pass) => RadixKey<TKey>.Digit(key, 0, pass * DigitBits, Digits - 1);
 
