@@ -55,11 +55,11 @@ template <typename T>
     if (kilnDividesExactly(sizeof(T)))
         return a / b;
     if (fuses<T>() && isModerate(a) && isModerate(b)) {
-        const T inverse = reciprocal(b);
-        T quotient = a * inverse;
-        for (int step = 0; step < 2; step++)
-            quotient = fused(fused(-b, quotient, a), inverse, quotient);
-        return quotient;
+        // One correction leaves two candidates, whose remainders are exact.
+        const T inverse = reciprocal(b), estimate = a * inverse;
+        const T quotient = fused(fused(-b, estimate, a), inverse, estimate), rest = fused(-b, quotient, a);
+        const T other = fromBits<T>(bitsOf(quotient) + (isNegative(rest) == isNegative(a) ? 1 : -1));
+        return abs(fused(-b, other, a)) < abs(rest) ? other : quotient;
     }
     const Bits<T> sign = (bitsOf(a) ^ bitsOf(b)) & signBit<T>;
     if (!isOrdinary(a) || !isOrdinary(b)) {
