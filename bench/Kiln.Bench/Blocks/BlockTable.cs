@@ -18,7 +18,8 @@ internal static class BlockTable
         {
             (Row row, Row[] later) = (rows[next - 1], rows[next..]);
             TimeSpan limit = device.Capabilities.IsHardwareGpu ? Patience : Timeout.InfiniteTimeSpan;
-            using (new Timer(_ => Environment.Exit(GiveUp($"{row.Name} hangs", later)), null, limit, Timeout.InfiniteTimeSpan))
+            using (new Timer(
+                _ => Environment.Exit(GiveUp($"{row.Name} hangs", later)), null, limit, Timeout.InfiniteTimeSpan))
             {
                 int[] sizes = row.Sizes(onGpu: gpu is not null);
                 foreach (int size in timing.Once && sizes.Length > 0 ? [row.CheckSize] : sizes)
@@ -69,11 +70,15 @@ internal static class BlockTable
         Console.WriteLine();
         double[] overIlgpu =
         [
-            .. heats.GroupBy(heat => heat.Name).Select(row => row.MaxBy(heat => heat.Size)!.Speedups.GetValueOrDefault("ILGPU"))
+            .. heats.GroupBy(heat => heat.Name)
+                .Select(row => row.MaxBy(heat => heat.Size)!.Speedups.GetValueOrDefault("ILGPU"))
                 .Where(speedup => speedup > 0),
         ];
         if (overIlgpu.Length > 0)
-            Console.WriteLine($"Geometric mean over ILGPU, at each row's largest size: {Markdown.Ratio(Markdown.GeometricMean(overIlgpu))}");
+        {
+            string mean = Markdown.Ratio(Markdown.GeometricMean(overIlgpu));
+            Console.WriteLine($"Geometric mean over ILGPU, at each row's largest size: {mean}");
+        }
         foreach (string note in heats.SelectMany(heat => heat.Notes).Distinct())
             Console.WriteLine(note);
     }

@@ -13,7 +13,8 @@ internal sealed class GpuPeers
     public GpuPeers(Device device, CudaGpu gpu, bool withIlgpu)
     {
         Gpu = gpu;
-        ilgpu = new(() => withIlgpu ? IlgpuContender.NewAccelerator(gpu.Ordinal) : throw new SkippedException("as asked."));
+        ilgpu =
+            new(() => withIlgpu ? IlgpuContender.NewAccelerator(gpu.Ordinal) : throw new SkippedException("as asked."));
         libraries = Directory.GetFiles(Path.Combine(AppContext.BaseDirectory, "blocks"), "*.cu").ToDictionary(
             source => Path.GetFileNameWithoutExtension(source),
             source => Task.Factory.StartNew(() => Compile(source, device), TaskCreationOptions.LongRunning));
@@ -67,11 +68,13 @@ internal sealed class GpuPeers
         {
             Tool.Run(nvcc,
             [
-                "-O3", "-std=c++17", $"-arch=sm_{Gpu.Architecture}", "-shared", "-Xcompiler=-fPIC", source, "-o", library,
+                "-O3", "-std=c++17", $"-arch=sm_{Gpu.Architecture}", "-shared", "-Xcompiler=-fPIC", source, "-o",
+                    library,
                 .. usesCublas ? ["-lcublas", $"-Xlinker=-rpath={toolkit}/lib64:{toolkit}/lib"] : Array.Empty<string>(),
             ]);
         }
-        catch (InvalidOperationException failure) when (failure.Message.Contains("cublas_v2.h: No such file", StringComparison.Ordinal))
+        catch (InvalidOperationException failure)
+            when (failure.Message.Contains("cublas_v2.h: No such file", StringComparison.Ordinal))
         {
             throw new SkippedException("this CUDA toolkit has no cuBLAS.");
         }

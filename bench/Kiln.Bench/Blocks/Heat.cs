@@ -4,7 +4,9 @@ using Kiln.Bench.Reports;
 
 namespace Kiln.Bench.Blocks;
 
-/// <summary>One row at one size on one device. It checks, times and prints each contender that the row enters.</summary>
+/// <summary>
+/// One row at one size on one device. It checks, times and prints each contender that the row enters.
+/// </summary>
 /// <remarks>A row may enter every peer: those of the other kind of device are ignored, and not even prepared.</remarks>
 internal sealed class Heat(string name, int size, Device device, GpuPeers? gpu, Timing timing) : IDisposable
 {
@@ -34,7 +36,9 @@ internal sealed class Heat(string name, int size, Device device, GpuPeers? gpu, 
         return resource;
     }
 
-    /// <summary>Enters Kiln, with which the peers that follow are compared. Its work must wait for the device.</summary>
+    /// <summary>
+    /// Enters Kiln, with which the peers that follow are compared. Its work must wait for the device.
+    /// </summary>
     public void Kiln(Func<Entry> prepare)
     {
         kilnSeconds = Measure("Kiln", prepare, finish: null) ?? double.NaN;
@@ -50,7 +54,9 @@ internal sealed class Heat(string name, int size, Device device, GpuPeers? gpu, 
             Peer(peer, prepare);
     }
 
-    /// <summary>Enters a peer from bench/cuda/blocks/<paramref name="file"/>.cu, which queues on <c>Gpu.Stream</c>.</summary>
+    /// <summary>
+    /// Enters a peer from bench/cuda/blocks/<paramref name="file"/>.cu, which queues on <c>Gpu.Stream</c>.
+    /// </summary>
     public void CudaPeer(string peer, string file, Func<CudaLibrary, Entry> prepare)
     {
         if (gpu is not null)

@@ -13,13 +13,15 @@ internal abstract class QueryRow : Row
     public override int[] Sizes(bool onGpu) => onGpu ? [60_000_000, 10_000_000, 1_000] : [10_000_000, 1_000];
 
     /// <summary>From 0 to below 1.</summary>
-    protected static float[] Floats(int count, int lowBit = 0) => Draw(count, word => (word >> lowBit & 0xFFFF) / 65536f);
+    protected static float[] Floats(int count, int lowBit = 0) =>
+        Draw(count, word => (word >> lowBit & 0xFFFF) / 65536f);
 
     /// <summary>From 0 to 15, so that their sums fit.</summary>
     protected static int[] Ints(int count) => Draw(count, word => (int)(word & 15));
 
     /// <summary>Peers add in floats, and some in one long chain.</summary>
-    protected static bool IsNear(float sum, double exact, double tolerance = 1e-3) => Math.Abs(sum - exact) <= exact * tolerance;
+    protected static bool IsNear(float sum, double exact, double tolerance = 1e-3) =>
+        Math.Abs(sum - exact) <= exact * tolerance;
 
     /// <summary>A place on the host for a <see cref="CudaLibrary"/> function's result.</summary>
     protected static T[] Pinned<T>(out nint address) where T : unmanaged
@@ -39,13 +41,16 @@ internal abstract class QueryRow : Row
         heat.CudaPeer("CUB", "queries", library =>
         {
             float[] total = Pinned<float>(out nint address);
-            Action work = library.Bind(function, [.. inputs.Select(input => heat.CudaCopy(input).Address), heat.Size, address]);
+            Action work =
+                library.Bind(function, [.. inputs.Select(input => heat.CudaCopy(input).Address), heat.Size, address]);
             return new(work, () => IsNear(total[0], exact));
         });
         heat.IlgpuPeer(accelerator =>
         {
-            ArrayView<float>[] views = Array.ConvertAll(inputs, input => (ArrayView<float>)heat.Own(accelerator.Allocate1D(input)).View);
-            ArrayView<float> terms = ilgpuTerm is null ? views[0] : heat.Own(accelerator.Allocate1D<float>(heat.Size)).View;
+            ArrayView<float>[] views =
+                Array.ConvertAll(inputs, input => (ArrayView<float>)heat.Own(accelerator.Allocate1D(input)).View);
+            ArrayView<float> terms =
+                ilgpuTerm is null ? views[0] : heat.Own(accelerator.Allocate1D<float>(heat.Size)).View;
             ArrayView<float> total = heat.Own(accelerator.Allocate1D<float>(1)).View;
             var storeTerms = ilgpuTerm is null ? null : accelerator.LoadAutoGroupedStreamKernel(ilgpuTerm);
             var reduce = accelerator.CreateReduction<float, Stride1D.Dense, AddFloat>();
@@ -63,7 +68,8 @@ internal abstract class QueryRow : Row
     protected static Action IlgpuScan(Heat heat, Accelerator accelerator, ArrayView<int> input, ArrayView<int> output)
     {
         var scan = accelerator.CreateScan<int, Stride1D.Dense, Stride1D.Dense, AddInt32>(ScanKind.Inclusive);
-        ArrayView<int> scratch = heat.Own(accelerator.Allocate1D<int>(accelerator.ComputeScanTempStorageSize<int>(heat.Size))).View;
+        ArrayView<int> scratch =
+            heat.Own(accelerator.Allocate1D<int>(accelerator.ComputeScanTempStorageSize<int>(heat.Size))).View;
         return () => scan(accelerator.DefaultStream, input, output, scratch);
     }
 
@@ -81,13 +87,16 @@ internal abstract class QueryRow : Row
     }
 }
 
-/// <summary>The bandwidth against which the other rows can be read: each element is read once and written once.</summary>
+/// <summary>
+/// The bandwidth against which the other rows can be read: each element is read once and written once.
+/// </summary>
 internal sealed class FloatCopy : QueryRow
 {
     public override void Run(Heat heat)
     {
         float[] x = Floats(heat.Size), y = new float[heat.Size];
-        DeviceArray<float> source = heat.Own(heat.Device.Upload(x)), copy = heat.Own(heat.Device.Allocate<float>(x.Length));
+        DeviceArray<float> source = heat.Own(heat.Device.Upload(x)),
+            copy = heat.Own(heat.Device.Allocate<float>(x.Length));
         Action<int> body = i => copy[i] = source[i];
         heat.Kiln(() => new(() => heat.Device.For(x.Length, body), () => copy.ToArray().SequenceEqual(x)));
         heat.CpuPeer("Array.Copy", () => new(() => x.CopyTo(y, 0), () => y.SequenceEqual(x)));
@@ -131,7 +140,8 @@ internal sealed class SelectWhereSum : QueryRow
         DeviceArray<float> resident = heat.Own(heat.Device.Upload(x));
         float limit = 0.25f, sum = 0;
         double exact = x.AsParallel().Sum(v => v * v > limit ? (double)(v * v) : 0);
-        Sum(heat, exact, () => resident.Select(v => v * v).Where(v => v > limit).Sum(), "selectWhereSum", [x], LargeSquare);
+        Sum(heat, exact, () => resident.Select(v => v * v).Where(v => v > limit).Sum(), "selectWhereSum", [x],
+            LargeSquare);
         heat.CpuPeer("PLINQ", () =>
             new(() => sum = x.AsParallel().Select(v => v * v).Where(v => v > limit).Sum(), () => IsNear(sum, exact)));
     }
@@ -146,7 +156,8 @@ internal sealed class PrefixSum : QueryRow
     {
         int[] x = Ints(heat.Size), expected = new int[heat.Size];
         Loop(x, expected);
-        DeviceArray<int> input = heat.Own(heat.Device.Upload(x)), output = heat.Own(heat.Device.Allocate<int>(x.Length));
+        DeviceArray<int> input = heat.Own(heat.Device.Upload(x)),
+            output = heat.Own(heat.Device.Allocate<int>(x.Length));
         heat.Kiln(() => new(() => input.Scan().CopyTo(output), () => output.ToArray().SequenceEqual(expected)));
         heat.CpuPeer("A loop", () =>
         {
@@ -156,7 +167,8 @@ internal sealed class PrefixSum : QueryRow
         heat.CudaPeer("CUB", "queries", library =>
         {
             var sums = heat.CudaCopy(x);
-            return new(library.Bind("scan", heat.CudaCopy(x).Address, sums.Address, x.Length), () => sums.ToArray().SequenceEqual(expected));
+            return new(library.Bind("scan", heat.CudaCopy(x).Address, sums.Address, x.Length),
+                () => sums.ToArray().SequenceEqual(expected));
         });
         heat.IlgpuPeer(accelerator =>
         {
@@ -182,9 +194,11 @@ internal sealed class Compaction : QueryRow
         int[] x = Ints(heat.Size), kept = new int[heat.Size];
         int count = BranchFreeLoop(x, kept);
         int[] expected = kept[..count];
-        DeviceArray<int> input = heat.Own(heat.Device.Upload(x)), output = heat.Own(heat.Device.Allocate<int>(x.Length));
+        DeviceArray<int> input = heat.Own(heat.Device.Upload(x)),
+            output = heat.Own(heat.Device.Allocate<int>(x.Length));
         heat.Kiln(() => new(
-            () => count = (int)input.Where(v => (v & 1) != 0).CopyTo(output), () => IsRight(output.Slice(0, count).ToArray())));
+            () => count = (int)input.Where(v => (v & 1) != 0).CopyTo(output),
+            () => IsRight(output.Slice(0, count).ToArray())));
         heat.CpuPeer("A loop", () => new(() => count = Loop(x, kept), () => IsRight(kept)));
         heat.CpuPeer("Branch-free", () => new(() => count = BranchFreeLoop(x, kept), () => IsRight(kept)));
         heat.CudaPeer("CUB", "queries", library =>
@@ -196,10 +210,12 @@ internal sealed class Compaction : QueryRow
         });
         heat.IlgpuPeer(accelerator =>
         {
-            ArrayView<int> all = heat.Own(accelerator.Allocate1D(x)).View, places = heat.Own(accelerator.Allocate1D<int>(x.Length)).View;
+            ArrayView<int> all = heat.Own(accelerator.Allocate1D(x)).View,
+                places = heat.Own(accelerator.Allocate1D<int>(x.Length)).View;
             var odd = heat.Own(accelerator.Allocate1D<int>(x.Length));
             var flag = accelerator.LoadAutoGroupedStreamKernel<Index1D, ArrayView<int>, ArrayView<int>>(Flag);
-            var move = accelerator.LoadAutoGroupedStreamKernel<Index1D, ArrayView<int>, ArrayView<int>, ArrayView<int>>(Move);
+            var move =
+                accelerator.LoadAutoGroupedStreamKernel<Index1D, ArrayView<int>, ArrayView<int>, ArrayView<int>>(Move);
             Action scan = IlgpuScan(heat, accelerator, odd.View, places);
             return new(
                 () =>

@@ -1,6 +1,8 @@
 namespace Kiln.Bench.Blocks;
 
-/// <summary>One building block beside its peers. Each class derived from this is a row, named after the class.</summary>
+/// <summary>
+/// One building block beside its peers. Each class derived from this is a row, named after the class.
+/// </summary>
 internal abstract class Row
 {
     public static Row[] All { get; } =

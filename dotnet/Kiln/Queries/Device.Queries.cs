@@ -5,7 +5,9 @@ namespace Kiln;
 public sealed partial class Device
 {
     /// <summary>The integers from zero to below <paramref name="count"/>, as a query.</summary>
-    /// <exception cref="ArgumentOutOfRangeException">The count is negative, or the last integer would overflow.</exception>
+    /// <exception cref="ArgumentOutOfRangeException">
+    /// The count is negative, or the last integer would overflow.
+    /// </exception>
     public Query<int> Range(int count) => Range(0, count);
 
     /// <inheritdoc cref="Range(int)"/>

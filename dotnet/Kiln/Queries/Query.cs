@@ -45,5 +45,6 @@ public abstract class Query<T> : IQuery<T>
     }
 
     /// <summary>The same elements, or at least the first <paramref name="needed"/>, at consecutive positions.</summary>
-    internal Query<T> WithoutGaps(long needed = long.MaxValue) => Count.HasGaps ? new PackedQuery<T>(this, needed) : this;
+    internal Query<T> WithoutGaps(long needed = long.MaxValue) =>
+        Count.HasGaps ? new PackedQuery<T>(this, needed) : this;
 }

@@ -39,18 +39,22 @@ public static partial class QueryOperators
     public static float Average<T>(this IQuery<T> source, Func<T, float> selector) => source.Select(selector).Average();
 
     /// <inheritdoc cref="Average{T, TResult}(IQuery{T}, Func{T, TResult})"/>
-    public static decimal Average<T>(this IQuery<T> source, Func<T, decimal> selector) => source.Select(selector).Average();
+    public static decimal Average<T>(this IQuery<T> source, Func<T, decimal> selector) =>
+        source.Select(selector).Average();
 
     /// <summary>The least element by <see cref="Comparer{T}.Default"/>, to which NaN is less than any number.</summary>
     /// <exception cref="InvalidOperationException">There are no elements.</exception>
-    public static T Min<T>(this IQuery<T> source) where T : unmanaged => Reductions.Extreme<T, Least>().Of(Checked(source));
+    public static T Min<T>(this IQuery<T> source) where T : unmanaged =>
+        Reductions.Extreme<T, Least>().Of(Checked(source));
 
     /// <summary>The least of what <paramref name="selector"/> gives for each element.</summary>
     /// <inheritdoc cref="Min{T}(IQuery{T})" path="/exception"/>
     public static TResult Min<T, TResult>(this IQuery<T> source, Func<T, TResult> selector) where TResult : unmanaged =>
         source.Select(selector).Min();
 
-    /// <summary>The greatest element by <see cref="Comparer{T}.Default"/>, to which NaN is less than any number.</summary>
+    /// <summary>
+    /// The greatest element by <see cref="Comparer{T}.Default"/>, to which NaN is less than any number.
+    /// </summary>
     /// <inheritdoc cref="Min{T}(IQuery{T})" path="/exception"/>
     public static T Max<T>(this IQuery<T> source) where T : unmanaged =>
         Reductions.Extreme<T, Greatest>().Of(Checked(source));
@@ -88,7 +92,8 @@ public static partial class QueryOperators
     }
 
     /// <summary>The number of elements that satisfy <paramref name="predicate"/>.</summary>
-    public static long LongCount<T>(this IQuery<T> source, Func<T, bool> predicate) => source.Where(predicate).LongCount();
+    public static long LongCount<T>(this IQuery<T> source, Func<T, bool> predicate) =>
+        source.Where(predicate).LongCount();
 
     /// <summary>Whether there are any elements.</summary>
     public static bool Any<T>(this IQuery<T> source) => Searches.HasAny(Checked(source));
@@ -96,7 +101,9 @@ public static partial class QueryOperators
     /// <summary>Whether some element satisfies <paramref name="predicate"/>, which may also see later ones.</summary>
     public static bool Any<T>(this IQuery<T> source, Func<T, bool> predicate) => source.Where(predicate).Any();
 
-    /// <summary>Whether all elements satisfy <paramref name="predicate"/>, which may see some after one fails.</summary>
+    /// <summary>
+    /// Whether all elements satisfy <paramref name="predicate"/>, which may see some after one fails.
+    /// </summary>
     public static bool All<T>(this IQuery<T> source, Func<T, bool> predicate) =>
         !source.Select(NotNull(predicate)).Any(holds => !holds);
 
@@ -123,7 +130,9 @@ public static partial class QueryOperators
     public static T? FirstOrDefault<T>(this IQuery<T> source, Func<T, bool> predicate) =>
         source.Where(predicate).FirstOrDefault();
 
-    /// <summary>The first element that satisfies <paramref name="predicate"/>, or <paramref name="defaultValue"/>.</summary>
+    /// <summary>
+    /// The first element that satisfies <paramref name="predicate"/>, or <paramref name="defaultValue"/>.
+    /// </summary>
     public static T FirstOrDefault<T>(this IQuery<T> source, Func<T, bool> predicate, T defaultValue) =>
         source.Where(predicate).FirstOrDefault(defaultValue);
 

@@ -41,7 +41,9 @@ public static partial class QueryOperators
         }
     }
 
-    /// <summary>Writes the elements to the start of <paramref name="destination"/>, which may be their source.</summary>
+    /// <summary>
+    /// Writes the elements to the start of <paramref name="destination"/>, which may be their source.
+    /// </summary>
     /// <returns>The number of elements.</returns>
     /// <exception cref="ArgumentException">
     /// The destination belongs to other hardware, or is too short. In that case it may have been written.
@@ -53,7 +55,9 @@ public static partial class QueryOperators
         return CopyTo(source, elements, elements.Length, Place.Of<T>(destination, elements.Length), isStaged: false);
     }
 
-    /// <summary>Writes the elements to the start of <paramref name="destination"/>, which may be their source.</summary>
+    /// <summary>
+    /// Writes the elements to the start of <paramref name="destination"/>, which may be their source.
+    /// </summary>
     /// <returns>The number of elements.</returns>
     /// <exception cref="ArgumentException">The destination is too short. It may have been written.</exception>
     public static int CopyTo<T>(this Query<T> source, T[] destination) =>
@@ -66,7 +70,9 @@ public static partial class QueryOperators
         query.Feed(new Visiting<T>(query.Device, NotNull(action)));
     }
 
-    /// <summary>A GPU writes its own memory, as an ordinary array would travel to it and back with a snapshot.</summary>
+    /// <summary>
+    /// A GPU writes its own memory, as an ordinary array would travel to it and back with a snapshot.
+    /// </summary>
     private static bool IsStaged<T>(Query<T> query) =>
         Tiling.Of(query.Device).IsGpu && !RuntimeHelpers.IsReferenceOrContainsReferences<T>();
 
@@ -85,7 +91,8 @@ public static partial class QueryOperators
         void CheckRoom(long needed)
         {
             if (needed > room)
-                throw new ArgumentException($"The query has {needed} elements, and the destination has room for {room}.", nameof(destination));
+                throw new ArgumentException(
+                    $"The query has {needed} elements, and the destination has room for {room}.", nameof(destination));
         }
     }
 }

@@ -74,9 +74,10 @@ public static partial class QueryOperators
         Reductions.IndexOf<T, Greatest, int>().OfEach(NotNull(segments));
 
     /// <summary>Each segment's number of elements.</summary>
-    public static Query<int> Count<T>(this Segments<T> segments) => NotNull(segments).Elements.Count.Most <= int.MaxValue
-        ? Reductions.Count<T, int>().OfEach(segments)
-        : Reductions.Count<T, long>().OfEach(segments).Select(count => checked((int)count));
+    public static Query<int> Count<T>(this Segments<T> segments) =>
+        NotNull(segments).Elements.Count.Most <= int.MaxValue
+            ? Reductions.Count<T, int>().OfEach(segments)
+            : Reductions.Count<T, long>().OfEach(segments).Select(count => checked((int)count));
 
     /// <summary>Each segment's <see cref="Aggregate{T}(IQuery{T}, Func{T, T, T})"/>.</summary>
     public static Query<T> Aggregate<T>(this Segments<T> segments, Func<T, T, T> combine) where T : unmanaged =>
@@ -93,5 +94,6 @@ public static partial class QueryOperators
     /// <param name="merge">Associative, but not necessarily commutative. It is applied in a fixed tree.</param>
     public static Query<TTotal> Aggregate<T, TTotal>(
         this Segments<T> segments, TTotal identity, Func<TTotal, T, TTotal> add, Func<TTotal, TTotal, TTotal> merge)
-        where TTotal : unmanaged => Reductions.Accumulate(identity, NotNull(add), NotNull(merge)).OfEach(NotNull(segments));
+        where TTotal : unmanaged =>
+        Reductions.Accumulate(identity, NotNull(add), NotNull(merge)).OfEach(NotNull(segments));
 }

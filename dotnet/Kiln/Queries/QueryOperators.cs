@@ -17,7 +17,9 @@ public static partial class QueryOperators
         new SelectQuery<T, TResult>(Checked(source), NotNull(selector));
 
     /// <summary>The result of <paramref name="selector"/> for each element and its index.</summary>
-    /// <exception cref="OverflowException">An index is above <see cref="int.MaxValue"/>. Zip with a range instead.</exception>
+    /// <exception cref="OverflowException">
+    /// An index is above <see cref="int.MaxValue"/>. Zip with a range instead.
+    /// </exception>
     public static Query<TResult> Select<T, TResult>(this IQuery<T> source, Func<T, int, TResult> selector) =>
         new IndexedQuery<T, TResult>(Checked(source).WithoutGaps(), NotNull(selector));
 
@@ -34,7 +36,9 @@ public static partial class QueryOperators
             .Where(tested => tested.IsKept).Select(tested => tested.Element);
     }
 
-    /// <summary>The result of <paramref name="selector"/> for each pair of elements, until either sequence ends.</summary>
+    /// <summary>
+    /// The result of <paramref name="selector"/> for each pair of elements, until either sequence ends.
+    /// </summary>
     /// <exception cref="ArgumentException">The sequences belong to different hardware.</exception>
     public static Query<TResult> Zip<TFirst, TSecond, TResult>(
         this IQuery<TFirst> first, IQuery<TSecond> second, Func<TFirst, TSecond, TResult> selector)
@@ -56,7 +60,8 @@ public static partial class QueryOperators
         this IQuery<TFirst> first, IQuery<TSecond> second) => first.Zip(second, (left, right) => (left, right));
 
     /// <summary>Pairs of elements, until either sequence ends.</summary>
-    public static Query<(TFirst First, TSecond Second)> Zip<TFirst, TSecond>(this IQuery<TFirst> first, TSecond[] second) =>
+    public static Query<(TFirst First, TSecond Second)> Zip<TFirst, TSecond>(
+        this IQuery<TFirst> first, TSecond[] second) =>
         first.Zip(second, (left, right) => (left, right));
 
     /// <summary>The elements after the first <paramref name="count"/>. A negative count is taken as zero.</summary>
@@ -78,7 +83,9 @@ public static partial class QueryOperators
     public static Query<T> Scan<T>(this IQuery<T> source, Func<T, T, T> combine) where T : unmanaged =>
         new ScanQuery<T, Combining<T>>(Checked(source), new(new(NotNull(combine)), seed: default, isExclusive: false));
 
-    /// <summary>For each element, the combination of <paramref name="seed"/> and those up to and including it.</summary>
+    /// <summary>
+    /// For each element, the combination of <paramref name="seed"/> and those up to and including it.
+    /// </summary>
     /// <param name="source">The elements.</param>
     /// <param name="seed">Comes once, before the first element.</param>
     /// <param name="combine">Associative, but not necessarily commutative. It is applied in a fixed tree.</param>
@@ -98,7 +105,8 @@ public static partial class QueryOperators
     private static T NotNull<T>(T argument, [CallerArgumentExpression(nameof(argument))] string? name = null)
         where T : class => argument ?? throw new ArgumentNullException(name);
 
-    private static Query<T> Checked<T>(IQuery<T> source, [CallerArgumentExpression(nameof(source))] string? name = null) =>
+    private static Query<T> Checked<T>(
+        IQuery<T> source, [CallerArgumentExpression(nameof(source))] string? name = null) =>
         NotNull(source, name).AsQuery();
 
     private static Query<T> OnSameDevice<T>(

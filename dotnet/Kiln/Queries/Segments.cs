@@ -2,7 +2,9 @@ using Kiln.Queries;
 
 namespace Kiln;
 
-/// <summary>Consecutive runs of a query's elements, such as a matrix's rows. A reduction gives one result for each.</summary>
+/// <summary>
+/// Consecutive runs of a query's elements, such as a matrix's rows. A reduction gives one result for each.
+/// </summary>
 /// <typeparam name="T">The type of the elements.</typeparam>
 public sealed class Segments<T>
 {

@@ -13,7 +13,8 @@ public class QueryErrorTests
         {
             int[] x = Make(3000, i => i == bad ? -7 : i);
             var line = Source.Here(below: 1);
-            Query<int> checkedValues = device.Query(x).Select(v => v >= 0 ? v : throw new InvalidDataException($"{v} is negative"));
+            Query<int> checkedValues = device.Query(x)
+                .Select(v => v >= 0 ? v : throw new InvalidDataException($"{v} is negative"));
             Action[] runs =
             [
                 () => checkedValues.Skip(2).Sum(), () => checkedValues.Scan().CopyTo(results),
@@ -34,8 +35,10 @@ public class QueryErrorTests
     public void AnIndexHasTheTypeOfItsRange(Device device)
     {
         var x = new int[200];
-        Assert.Equal(200, Assert.Throws<IndexOutOfRangeException>(() => device.Range(201).Sum(i => x[i])).Data[IndexKey]);
-        Assert.Equal(70L, Assert.Throws<DivideByZeroException>(() => device.Range(99L).Count(i => 5 / (i - 70) > 0)).Data[IndexKey]);
+        Assert.Equal(
+            200, Assert.Throws<IndexOutOfRangeException>(() => device.Range(201).Sum(i => x[i])).Data[IndexKey]);
+        Assert.Equal(70L,
+            Assert.Throws<DivideByZeroException>(() => device.Range(99L).Count(i => 5 / (i - 70) > 0)).Data[IndexKey]);
     }
 
     [Theory, EachDevice]
@@ -54,7 +57,8 @@ public class QueryErrorTests
         int[] a = Ints(N, seed: 1, 0, 100);
         int sum = 0;
         Assert.Contains("device.Range(n).Sum(i => a[i])", device.Refuses(i => sum += a[i]));
-        Assert.Contains("write a query", Assert.Throws<KernelCompileException>(() => device.Query(a).ForEach(v => sum += v)).Message);
+        Assert.Contains("write a query",
+            Assert.Throws<KernelCompileException>(() => device.Query(a).ForEach(v => sum += v)).Message);
     }
 
     [Theory, EachDevice, DebugDevice]
@@ -62,8 +66,10 @@ public class QueryErrorTests
     {
         using DeviceArray<int> memory = device.Allocate<int>(100);
         DeviceArray<int> start = memory.Slice(0, 40);
-        Assert.Contains("41 elements", Assert.Throws<ArgumentException>(() => device.Range(1, 41).CopyTo(start)).Message);
-        Assert.Contains("50 elements", Assert.Throws<ArgumentException>(() => device.Range(100).Where(i => i % 2 == 1).CopyTo(start)).Message);
+        Assert.Contains(
+            "41 elements", Assert.Throws<ArgumentException>(() => device.Range(1, 41).CopyTo(start)).Message);
+        Assert.Contains("50 elements",
+            Assert.Throws<ArgumentException>(() => device.Range(100).Where(i => i % 2 == 1).CopyTo(start)).Message);
         Assert.All(memory.Slice(40).ToArray(), v => Assert.Equal(0, v));
     }
 
@@ -77,7 +83,8 @@ public class QueryErrorTests
         Assert.Throws<ArgumentNullException>("predicate", () => device.Range(1).Count(null!));
         Assert.Throws<ArgumentNullException>("source", () => ((Query<int>)null!).Sum());
         Assert.Throws<ArgumentException>("second", () => device.Range(1).Zip(Device.Debug.Range(1)));
-        Assert.Contains("cannot hold", Assert.Throws<InvalidOperationException>(() => device.Range(1L << 40).ToArray()).Message);
+        Assert.Contains(
+            "cannot hold", Assert.Throws<InvalidOperationException>(() => device.Range(1L << 40).ToArray()).Message);
 
         using DeviceArray<int> elsewhere = Device.Debug.Allocate<int>(1);
         Assert.Throws<ArgumentException>(() => device.Query(elsewhere));

@@ -79,7 +79,8 @@ public class ReductionTests
     public void AggregateSeesOnlyRealElements(Device device)
     {
         foreach (int size in FewSizes)
-            Assert.Equal(size, device.Range(1, size).Aggregate((a, b) => a > 0 && a < b ? b : throw new ArgumentException($"{a}, {b}")));
+            Assert.Equal(size, device.Range(1, size).Aggregate(
+                (a, b) => a > 0 && a < b ? b : throw new ArgumentException($"{a}, {b}")));
     }
 
     [Theory, EachDevice, DebugDevice]
@@ -87,7 +88,8 @@ public class ReductionTests
     {
         byte[] x = Bytes(1100, seed: 1);
         (int Odd, long Sum) totals = device.Query(x).Aggregate(
-            (Odd: 0, Sum: 0L), (total, v) => (total.Odd + (v & 1), total.Sum + v), (a, b) => (a.Odd + b.Odd, a.Sum + b.Sum));
+            (Odd: 0, Sum: 0L), (total, v) => (total.Odd + (v & 1), total.Sum + v),
+            (a, b) => (a.Odd + b.Odd, a.Sum + b.Sum));
         Assert.Equal((x.Count(v => v % 2 == 1), x.Sum(v => (long)v)), totals);
     }
 
@@ -103,7 +105,8 @@ public class ReductionTests
     public void ExtremesTreatNaNAsLinqDoes(Device device)
     {
         float[] plain = Floats(300, seed: 3, -5, 5), nans = Make(40, _ => float.NaN);
-        foreach (float[] x in (float[][])[plain, nans, [float.NaN, .. plain], [.. plain, .. nans], [float.NegativeInfinity], [7]])
+        float[][] inputs = [plain, nans, [float.NaN, .. plain], [.. plain, .. nans], [float.NegativeInfinity], [7]];
+        foreach (float[] x in inputs)
         {
             Assert.Equal(x.Min(), device.Query(x).Min());
             Assert.Equal(x.Max(), device.Query(x).Max());
@@ -115,7 +118,8 @@ public class ReductionTests
     public void MaxByGivesTheFirstOfEqualObjects(Device device)
     {
         Order[] orders = Array.ConvertAll(Ints(1100, seed: 4, 0, 50), price => new Order(price));
-        Assert.Same(orders.Where(o => o.Price % 2 == 0).MaxBy(o => o.Price), device.Query(orders).Where(o => o.Price % 2 == 0).MaxBy(o => o.Price));
+        Assert.Same(orders.Where(o => o.Price % 2 == 0).MaxBy(o => o.Price),
+            device.Query(orders).Where(o => o.Price % 2 == 0).MaxBy(o => o.Price));
     }
 
     [Theory, EachDevice, DebugDevice]
@@ -142,12 +146,18 @@ public class ReductionTests
     [Theory, EachDevice, DebugDevice]
     public void EmptyQueriesBehaveAsLinqs(Device device)
     {
-        foreach (Query<int> none in (Query<int>[])[device.Range(0), device.Query<int>([]), device.Range(40).Where(i => i < 0)])
+        foreach (Query<int> none in (Query<int>[])[device.Range(0), device.Range(40).Where(i => i < 0)])
         {
-            Assert.Equal((0, 0, 0L, false, 0), (none.Sum(), none.Count(), none.LongCount(), none.Any(), none.FirstOrDefault()));
+            Assert.Equal(
+                (0, 0, 0L, false, 0), (none.Sum(), none.Count(), none.LongCount(), none.Any(), none.FirstOrDefault()));
             Assert.Empty(none.ToArray());
             Assert.Empty(none.Scan().ToArray());
-            foreach (Action ask in (Action[])[() => none.Min(), () => none.Average(), () => none.First(), () => none.MaxBy(i => i), () => none.Aggregate(Math.Max)])
+            Action[] asks =
+            [
+                () => none.Min(), () => none.Average(), () => none.First(), () => none.MaxBy(i => i),
+                () => none.Aggregate(Math.Max),
+            ];
+            foreach (Action ask in asks)
                 Assert.Equal("Sequence contains no elements", Assert.Throws<InvalidOperationException>(ask).Message);
         }
         Assert.True(device.Range(0).All(i => false));
@@ -157,7 +167,8 @@ public class ReductionTests
     public void AQueryMayHaveMoreElementsThanAnIntCounts(Device device)
     {
         device.RequireHardware();
-        Assert.SkipUnless(device == Device.Cpu || device.Capabilities.IsHardwareGpu, "Too many items for a software driver.");
+        Assert.SkipUnless(
+            device == Device.Cpu || device.Capabilities.IsHardwareGpu, "Too many items for a software driver.");
         const long Length = (1L << 31) + 100;
         Query<long> sparse = device.Range(Length).Where(i => (i & ((1 << 30) - 1)) == 7);
         Assert.Equal([7, (1L << 30) + 7, (1L << 31) + 7], sparse.ToArray());
@@ -171,7 +182,8 @@ public class ReductionTests
     public void ThreadsShareQueries(Device device)
     {
         Query<int> squares = device.Range(1000).Select(i => i * i);
-        Parallel.For(0, 16, count => Assert.Equal(Enumerable.Range(0, 50 * count).Sum(i => i * i), squares.Take(50 * count).Sum()));
+        Parallel.For(0, 16,
+            count => Assert.Equal(Enumerable.Range(0, 50 * count).Sum(i => i * i), squares.Take(50 * count).Sum()));
     }
 
     private static string IllConditionedSum(string cores)

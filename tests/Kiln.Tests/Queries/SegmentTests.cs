@@ -6,7 +6,8 @@ namespace Kiln.Tests.Queries;
 public class SegmentTests
 {
     /// <summary>Rows that one item, one subgroup and several subgroups reduce.</summary>
-    private static readonly (int Width, int Height)[] Shapes = [(1, 70), (5, 67), (16, 9), (33, 40), (300, 3), (4099, 3), (9, 0)];
+    private static readonly (int Width, int Height)[] Shapes =
+        [(1, 70), (5, 67), (16, 9), (33, 40), (300, 3), (4099, 3), (9, 0)];
 
     [Theory, EachDevice, DebugDevice]
     public void EachRowIsReduced(Device device)
@@ -16,7 +17,8 @@ public class SegmentTests
             int[] x = Ints(width * height, seed: width, -50, 50);
             using DeviceArray2D<int> matrix = device.Upload<int>(x, width, height);
             Assert.Equal(x.Chunk(width).Select(row => row.Sum()), matrix.Rows().Sum().ToArray());
-            Assert.Equal(x.Chunk(width).Select(row => Array.IndexOf(row, row.Max())), matrix.Rows().IndexOfMax().ToArray());
+            Assert.Equal(
+                x.Chunk(width).Select(row => Array.IndexOf(row, row.Max())), matrix.Rows().IndexOfMax().ToArray());
         }
     }
 
@@ -24,7 +26,8 @@ public class SegmentTests
     public void SegmentsKeepTheOrderAndMayBeEmpty(Device device)
     {
         var seed = new Affine(3, 5);
-        foreach (int[] offsets in (int[][])[[0, 0, 1, 4, 4, 40, 41], [2, 2, 35, 300, 301, 600], [0, 1, 1, 13_000], [0], []])
+        int[][] divisions = [[0, 0, 1, 4, 4, 40, 41], [2, 2, 35, 300, 301, 600], [0, 1, 1, 13_000], [0], []];
+        foreach (int[] offsets in divisions)
         {
             Affine[] x = Affines(offsets.LastOrDefault() + 1);
             Assert.Equal(
@@ -53,10 +56,13 @@ public class SegmentTests
     public void AFailingSegmentIsNamed(Device device)
     {
         Query<int> x = device.Query([1, 2, int.MaxValue, 1]);
-        Assert.Equal(1, Assert.Throws<OverflowException>(() => x.Segments([0, 2, 4]).Sum().ToArray()).Data[DeviceAssertions.IndexKey]);
-        Assert.Equal(2, Assert.Throws<InvalidOperationException>(() => x.Segments([0, 1, 3, 3]).Min().ToArray()).Data[DeviceAssertions.IndexKey]);
+        Assert.Equal(1, Assert.Throws<OverflowException>(
+            () => x.Segments([0, 2, 4]).Sum().ToArray()).Data[DeviceAssertions.IndexKey]);
+        Assert.Equal(2, Assert.Throws<InvalidOperationException>(
+            () => x.Segments([0, 1, 3, 3]).Min().ToArray()).Data[DeviceAssertions.IndexKey]);
         foreach (int[] offsets in (int[][])[[0, 2, 1], [-1, 2], [0, 5]])
-            Assert.Contains("Offsets must not fall", Assert.Throws<ArgumentException>(() => x.Segments(offsets).Sum().ToArray()).Message);
+            Assert.Contains("Offsets must not fall",
+                Assert.Throws<ArgumentException>(() => x.Segments(offsets).Sum().ToArray()).Message);
         Assert.Contains("whole rows of 3", Assert.Throws<ArgumentException>(() => x.Rows(3)).Message);
         Assert.Throws<ArgumentOutOfRangeException>(() => x.Rows(0));
     }

@@ -31,7 +31,8 @@ public class SequenceTests
         AssertSame([.. functions.Where(f => f.Scale > 0)], rising.ToArray());
 
         string[] words = Make(N, i => $"{i * i}");
-        Assert.Equal(words.Where(word => word.Length == 3), device.Query(words).Where(word => word.Length == 3).ToArray());
+        Assert.Equal(
+            words.Where(word => word.Length == 3), device.Query(words).Where(word => word.Length == 3).ToArray());
     }
 
     [Theory, EachDevice, DebugDevice]
@@ -70,7 +71,8 @@ public class SequenceTests
         Assert.Equal(x.Sum(), resident.Sum());
         resident.Scan().CopyTo(result);
         AssertSame(x.Running((a, b) => a + b), result.ToArray());
-        AssertSame(Array.FindAll(x, v => v < 30), result.Slice(0, resident.Where(v => v < 30).CopyTo(result)).ToArray());
+        AssertSame(
+            Array.FindAll(x, v => v < 30), result.Slice(0, resident.Where(v => v < 30).CopyTo(result)).ToArray());
     }
 
     [Theory, EachDevice, DebugDevice]
@@ -78,8 +80,10 @@ public class SequenceTests
     {
         int[] x = Ints(1100, seed: 2, 0, 100);
         Assert.Equal(
-            x.Where(v => v > 40).Prepend(0).Running((a, b) => a + b).SkipLast(1).Where(v => v % 2 == 0).Skip(3).Take(200).Select((v, i) => v - i),
-            device.Query(x).Where(v => v > 40).ExclusiveScan().Where(v => v % 2 == 0).Skip(3).Take(200).Select((v, i) => v - i).ToArray());
+            x.Where(v => v > 40).Prepend(0).Running((a, b) => a + b).SkipLast(1).Where(v => v % 2 == 0).Skip(3)
+                .Take(200).Select((v, i) => v - i),
+            device.Query(x).Where(v => v > 40).ExclusiveScan().Where(v => v % 2 == 0).Skip(3).Take(200)
+                .Select((v, i) => v - i).ToArray());
     }
 
     [Theory, EachDevice, DebugDevice]
@@ -87,11 +91,14 @@ public class SequenceTests
     {
         int[] x = Ints(N, seed: 3);
         using DeviceArray<int> resident = device.Upload(x);
-        foreach ((int skip, int take) in ((int, int)[])[(1, 50), (100, 100), (N, 1), (1000, 5), (5, 0), (3, -1), (2, int.MaxValue)])
+        (int, int)[] windows = [(1, 50), (100, 100), (N, 1), (1000, 5), (5, 0), (3, -1), (2, int.MaxValue)];
+        foreach ((int skip, int take) in windows)
         {
             Assert.Equal(
-                x.Skip(skip).Take(take).Zip(Enumerable.Range(-7, 120)).Zip(x, (pair, v) => pair.First * pair.Second + v),
-                resident.Skip(skip).Take(take).Zip(device.Range(-7, 120)).Zip(x, (pair, v) => pair.First * pair.Second + v).ToArray());
+                x.Skip(skip).Take(take).Zip(Enumerable.Range(-7, 120))
+                    .Zip(x, (pair, v) => pair.First * pair.Second + v),
+                resident.Skip(skip).Take(take).Zip(device.Range(-7, 120))
+                    .Zip(x, (pair, v) => pair.First * pair.Second + v).ToArray());
         }
         Assert.Equal(N, resident.Skip(-4).Count());
     }

@@ -9,7 +9,8 @@ internal sealed class Destination<T> : IDisposable
 
     public Destination(object storage, long room) => (Storage, Room) = (storage, room);
 
-    public Destination(Func<long, object> allocate, long room = long.MaxValue) => (this.allocate, Room) = (allocate, room);
+    public Destination(Func<long, object> allocate, long room = long.MaxValue) =>
+        (this.allocate, Room) = (allocate, room);
 
     /// <summary>A <c>T[]</c> or an <see cref="Elements{T}"/>; null until it is made.</summary>
     public object? Storage { get; private set; }

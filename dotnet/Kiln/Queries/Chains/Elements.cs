@@ -4,7 +4,9 @@ using Kiln.Interop;
 
 namespace Kiln.Queries;
 
-/// <summary>Device memory as a query's kernels see it: without bounds checks, and with any type of plain value.</summary>
+/// <summary>
+/// Device memory as a query's kernels see it: without bounds checks, and with any type of plain value.
+/// </summary>
 internal sealed unsafe class Elements<T> : DeviceMemory
 {
     public Elements(Device device, long length)

@@ -26,7 +26,8 @@ internal sealed class IndexedQuery<T, TResult>(Query<T> source, Func<T, int, TRe
         public override void Consume<TStage>(TStage stage, long length)
         {
             if (length - 1 > int.MaxValue)
-                throw new OverflowException($"An int cannot index {length:N0} elements. Zip them with a range of longs.");
+                throw new OverflowException(
+                    $"An int cannot index {length:N0} elements. Zip them with a range of longs.");
             next.Consume(new Indexed<T, TResult, TStage>(stage, selector), length);
         }
     }
@@ -77,7 +78,8 @@ internal sealed class ZipQuery<TFirst, TSecond, TResult>(
     internal override bool CollidesWith(Place place, bool inStep) =>
         first.CollidesWith(place, inStep) || second.CollidesWith(place, inStep);
 
-    private sealed class FirstLink(Query<TSecond> second, Func<TFirst, TSecond, TResult> selector, Consumer<TResult> next)
+    private sealed class FirstLink(
+        Query<TSecond> second, Func<TFirst, TSecond, TResult> selector, Consumer<TResult> next)
         : Consumer<TFirst>
     {
         public override void Consume<TStage>(TStage stage, long length) =>

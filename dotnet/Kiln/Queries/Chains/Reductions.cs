@@ -55,9 +55,11 @@ internal static class Reductions
         where T : unmanaged where TOrder : IOrder where TIndex : IBinaryInteger<TIndex> =>
         Reduction<T, Placed<T>, TIndex, IndexOfExtreme<T, TOrder, TIndex>>.Plain;
 
-    public static Reduction<T, T> Combine<T>(Maybe<T> seed, Func<T, T, T> combine, bool mayBeEmpty) where T : unmanaged =>
+    public static Reduction<T, T> Combine<T>(Maybe<T> seed, Func<T, T, T> combine, bool mayBeEmpty)
+        where T : unmanaged =>
         mayBeEmpty
-            ? new Reduction<T, Maybe<T>, T, OrEmpty<T, Combining<T>>>(new(new(combine)), seed.HasValue ? new(seed) : default)
+            ? new Reduction<T, Maybe<T>, T, OrEmpty<T, Combining<T>>>(
+                new(new(combine)), seed.HasValue ? new(seed) : default)
             : new Reduction<T, T, T, Combining<T>>(new(combine), seed);
 
     public static Reduction<T, TTotal> Accumulate<T, TTotal>(

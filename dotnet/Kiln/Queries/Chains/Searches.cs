@@ -33,20 +33,18 @@ internal static class Searches
 
     private sealed class ForFirst<T>(Device device, bool fetches) : Consumer<T>
     {
-        private const int Growth = 8;
-
         public long Position { get; private set; } = -1;
 
         public T[] Found { get; private set; } = [];
 
-        /// <summary>Searches ever longer stretches, so that the time depends on where the element is.</summary>
+        /// <summary>Searches stretches that double, so that the time depends on where the element is.</summary>
         public override void Consume<TStage>(TStage stage, long length)
         {
             if (!TStage.HasGaps && length > 0)
                 Position = 0;
             for (long start = 0; Position < 0 && start < length;)
             {
-                long stretch = Math.Min(Math.Clamp(start, Tiling.Of(device).FirstSearch / Growth, long.MaxValue / Growth) * Growth, length - start);
+                long stretch = Math.Min(Math.Max(start, Tiling.Of(device).FirstSearch), length - start);
                 var folder = new Folder<T, long, Shifted<T, TStage>, Earliest<T>>(new(stage, start), default);
                 long found = Reducing.Whole(device, folder, stretch, default(Maybe<long>));
                 Position = found < stretch ? start + found : -1;

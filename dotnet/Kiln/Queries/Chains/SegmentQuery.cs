@@ -34,7 +34,8 @@ internal sealed class OffsetDivision(Query<long> offsets)
 }
 
 /// <summary>One result for each segment.</summary>
-internal sealed class SegmentQuery<T, TTotal, TResult, TReducer>(Segments<T> segments, TReducer reducer, Maybe<TTotal> seed)
+internal sealed class SegmentQuery<T, TTotal, TResult, TReducer>(
+    Segments<T> segments, TReducer reducer, Maybe<TTotal> seed)
     : StoredQuery<TResult>(segments.Elements.Device, segments.Division.Count)
     where TTotal : unmanaged where TReducer : struct, IReducer<T, TTotal, TResult>
 {
@@ -67,14 +68,17 @@ internal sealed class SegmentQuery<T, TTotal, TResult, TReducer>(Segments<T> seg
                 Into(new DeviceCells<TResult>((Elements<TResult>)destination.Storage!));
 
             void Into<TSink>(TSink sink) where TSink : struct, ISink<TResult> =>
-                Reducing.Each<TTotal, Folder<T, TTotal, TStage, TReducer>, TOffsets, Finished<T, TTotal, TResult, TReducer, TSink>>(
-                    device, new(stage, reducer), length, offsets, Math.Min(Count, destination.Room), new(reducer, seed, sink));
+                Reducing.Each<TTotal, Folder<T, TTotal, TStage, TReducer>, TOffsets,
+                    Finished<T, TTotal, TResult, TReducer, TSink>>(
+                    device, new(stage, reducer), length, offsets, Math.Min(Count, destination.Room),
+                    new(reducer, seed, sink));
         }
 
         private sealed class Link<TElements>(Run run, TElements elements, long elementCount) : Consumer<long>
             where TElements : struct, IStage<T>
         {
-            public override void Consume<TStage>(TStage stage, long length) => run.Reduce(elements, elementCount, stage, length);
+            public override void Consume<TStage>(TStage stage, long length) =>
+                run.Reduce(elements, elementCount, stage, length);
         }
     }
 }

@@ -1,6 +1,7 @@
 namespace Kiln.Queries;
 
-internal sealed class GeneratedQuery<T, TStage>(Device device, TStage stage, long length) : Query<T>(device, new(length))
+internal sealed class GeneratedQuery<T, TStage>(Device device, TStage stage, long length)
+    : Query<T>(device, new(length))
     where TStage : struct, IStage<T>
 {
     internal override void Feed(Consumer<T> consumer) => consumer.Consume(stage, Count.Most);

@@ -9,7 +9,8 @@ internal static class Sums
     private const long MostForLong = 1L << 31;
 
     public static Reduction<T, T> Total<T>(Query<T> query)
-        where T : unmanaged, IAdditionOperators<T, T, T>, IAdditiveIdentity<T, T> => (Reduction<T, T>)(object)(default(T) switch
+        where T : unmanaged, IAdditionOperators<T, T, T>, IAdditiveIdentity<T, T> =>
+        (Reduction<T, T>)(object)(default(T) switch
         {
             float => Widened<float>(query),
             double => Widened<double>(query),

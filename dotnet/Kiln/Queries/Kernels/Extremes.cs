@@ -37,7 +37,9 @@ internal readonly struct Extreme<T, TOrder> : IOperation<T> where T : unmanaged 
     public T Combine(T left, T right) => TOrder.Beats(right, left) ? right : left;
 }
 
-/// <summary>Compares floating-point numbers as integers in the same order, which takes one cycle instead of ten.</summary>
+/// <summary>
+/// Compares floating-point numbers as integers in the same order, which takes one cycle instead of ten.
+/// </summary>
 internal readonly struct ExtremeByBits<T, TBits, TOrder> : IReducer<T, Maybe<TBits>, T>
     where T : unmanaged, IFloatingPoint<T>
     where TBits : unmanaged, IBinaryInteger<TBits>, IMinMaxValue<TBits>

@@ -14,7 +14,9 @@ internal interface IFolder<TTotal> : IOperation<TTotal> where TTotal : unmanaged
     /// <summary>The total of a tile's elements, which only lane 0 gets.</summary>
     TTotal Fold<TShape>(Tile tile) where TShape : IShape;
 
-    /// <summary>Launches the fold of the tiles' totals. Its kernel, like the next one's, is the same for every stage.</summary>
+    /// <summary>
+    /// Launches the fold of the tiles' totals. Its kernel, like the next one's, is the same for every stage.
+    /// </summary>
     void FoldTotals(Device device, Elements<TTotal> totals, Elements<TTotal> result, Maybe<TTotal> seed);
 
     /// <summary>Launches an inclusive scan of the tiles' totals, in place.</summary>
@@ -54,7 +56,8 @@ internal readonly struct Folder<T, TTotal, TStage, TReducer>(TStage stage, TRedu
 
     public void FoldTotals(Device device, Elements<TTotal> totals, Elements<TTotal> result, Maybe<TTotal> seed) =>
         Reducing.ToTotals(
-            device, new Folder<TTotal, TTotal, DeviceCells<TTotal>, Resuming<TTotal, TReducer>>(new(totals), new(reducer)),
+            device,
+            new Folder<TTotal, TTotal, DeviceCells<TTotal>, Resuming<TTotal, TReducer>>(new(totals), new(reducer)),
             Tiling.Of(device).Whole(totals.Length), result, seed);
 
     public void ScanTotals(Device device, Elements<TTotal> totals) => Prefixes.Write(
@@ -66,7 +69,9 @@ internal readonly struct Folder<T, TTotal, TStage, TReducer>(TStage stage, TRedu
     private TTotal TotalAt(long position, Tile tile) =>
         stage.TryGet(position, out T element) ? reducer.Lift(element, position - tile.Origin) : Identity;
 
-    /// <summary>Adds a row of values to each lane's total if their order does not matter, and else to lane 0's.</summary>
+    /// <summary>
+    /// Adds a row of values to each lane's total if their order does not matter, and else to lane 0's.
+    /// </summary>
     private TTotal Add<TShape>(TTotal total, TTotal own, int active, bool isFirst) where TShape : IShape
     {
         if (Commutes)

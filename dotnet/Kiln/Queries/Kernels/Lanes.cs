@@ -2,12 +2,16 @@ using System.Runtime.CompilerServices;
 
 namespace Kiln.Queries;
 
-/// <summary>How the items that share a tile are arranged. This is all that a query's kernels know of the device.</summary>
+/// <summary>
+/// How the items that share a tile are arranged. This is all that a query's kernels know of the device.
+/// </summary>
 internal interface IShape
 {
     static abstract bool IsSubgroup { get; }
 
-    /// <summary>The loads that an item makes before it uses one, so that their latencies overlap. At most four.</summary>
+    /// <summary>
+    /// The loads that an item makes before it uses one, so that their latencies overlap. At most four.
+    /// </summary>
     static abstract int Loads { get; }
 }
 
@@ -39,7 +43,9 @@ internal struct Four<T>
     private T first;
 }
 
-/// <summary>The items that share a tile. Each method is collective, and combines only the lanes that are active.</summary>
+/// <summary>
+/// The items that share a tile. Each method is collective, and combines only the lanes that are active.
+/// </summary>
 internal static class Lanes<TShape> where TShape : IShape
 {
     public static int Count => TShape.IsSubgroup ? default(Subgroup).Size : 1;
@@ -57,7 +63,9 @@ internal static class Lanes<TShape> where TShape : IShape
     /// <summary>Only lane 0 gets the result.</summary>
     public static T Reduce<T, TOperation>(T value, TOperation operation, int active)
         where T : unmanaged where TOperation : struct, IOperation<T> =>
-        TShape.IsSubgroup ? default(Subgroup).ReduceToFirst(value, (a, b) => operation.Combine(a, b), Count, active) : value;
+        TShape.IsSubgroup
+            ? default(Subgroup).ReduceToFirst(value, (a, b) => operation.Combine(a, b), Count, active)
+            : value;
 
     public static T Scan<T, TOperation>(T value, TOperation operation, int active)
         where T : unmanaged where TOperation : struct, IOperation<T> =>

@@ -38,7 +38,8 @@ internal readonly struct LookBack<T>(Elements<ulong> words, int tiles, uint laun
                 break;
             if (earlier > 0)
             {
-                T theirs = Lanes<Warp>.Reduce(lane < earlier ? Await(start + node - earlier + lane) : default, operation, earlier);
+                T theirs = Lanes<Warp>.Reduce(
+                    lane < earlier ? Await(start + node - earlier + lane) : default, operation, earlier);
                 before = new(lane == 0 && before.HasValue ? operation.Combine(theirs, before.Value) : theirs);
             }
             start += width;
@@ -48,7 +49,8 @@ internal readonly struct LookBack<T>(Elements<ulong> words, int tiles, uint laun
         return before;
     }
 
-    private static ref uint WordOf(ref Four<T> padded, int word) => ref Unsafe.Add(ref Unsafe.As<Four<T>, uint>(ref padded), word);
+    private static ref uint WordOf(ref Four<T> padded, int word) =>
+        ref Unsafe.Add(ref Unsafe.As<Four<T>, uint>(ref padded), word);
 
     private void Publish(long node, T total)
     {

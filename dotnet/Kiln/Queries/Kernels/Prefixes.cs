@@ -21,8 +21,8 @@ internal static class Prefixes
         EvenTiles tiles = tiling.CutSmall(length);
         using var scratch = Scratch.Rent(device);
         LookBack<TTotal> others = scratch.LookBack<TTotal>(tiling.GroupsFor(tiles.Count));
-        tiling.RunWholeGroups(
-            device, new OnePass<TTotal, TFolder, TWriter>(folder, writer, tiles, others, scratch.Result<TTotal>()), tiles.Count);
+        var work = new OnePass<TTotal, TFolder, TWriter>(folder, writer, tiles, others, scratch.Result<TTotal>());
+        tiling.RunWholeGroups(device, work, tiles.Count);
         return scratch.ReadResult<TTotal>();
     }
 
@@ -74,7 +74,8 @@ internal readonly struct OnePass<TTotal, TFolder, TWriter>(
             bool isActive = lane < warps && lane < active;
             TTotal upTo = Lanes<TShape>.Scan(isActive ? totals[lane + 1] : default, folder, active);
             TTotal own = Lanes<TShape>.Shuffle(upTo, active - 1);
-            TTotal before = Lanes<TShape>.Shuffle(others.Exchange(group.Index, own, folder, needsResult: true).Value, 0);
+            TTotal before =
+                Lanes<TShape>.Shuffle(others.Exchange(group.Index, own, folder, needsResult: true).Value, 0);
             if (isActive)
                 totals[lane + 1] = upTo = group.Index > 0 ? folder.Combine(before, upTo) : upTo;
             if (lane == 0)

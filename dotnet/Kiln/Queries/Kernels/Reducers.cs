@@ -5,10 +5,14 @@ namespace Kiln.Queries;
 /// <summary>An associative operation.</summary>
 internal interface IOperation<T> where T : unmanaged
 {
-    /// <summary>Whether the order of the operands does not matter. Then each lane can keep a total of its own.</summary>
+    /// <summary>
+    /// Whether the order of the operands does not matter. Then each lane can keep a total of its own.
+    /// </summary>
     static abstract bool Commutes { get; }
 
-    /// <summary>The total of no elements. One that does not commute and is never given a gap or nothing may lack it.</summary>
+    /// <summary>
+    /// The total of no elements. One that does not commute and is never given a gap or nothing may lack it.
+    /// </summary>
     T Identity { get; }
 
     T Combine(T left, T right);
@@ -74,7 +78,8 @@ internal readonly struct OrEmpty<T, TOperation>(TOperation operation) : IReducer
 
     public Maybe<T> Lift(T element, long position) => new(element);
 
-    public Maybe<T> Combine(Maybe<T> left, Maybe<T> right) => right.HasValue ? new(left.Then(operation, right.Value)) : left;
+    public Maybe<T> Combine(Maybe<T> left, Maybe<T> right) =>
+        right.HasValue ? new(left.Then(operation, right.Value)) : left;
 
     public T Finish(Maybe<T> total) => total.HasValue ? total.Value : throw Reductions.NoElements();
 }
@@ -92,7 +97,8 @@ internal readonly struct Resuming<TTotal, TOperation>(TOperation operation) : IR
     public TTotal Combine(TTotal left, TTotal right) => operation.Combine(left, right);
 }
 
-internal readonly struct Counter<T, TCount> : IReducer<T, TCount, TCount> where TCount : unmanaged, IBinaryInteger<TCount>
+internal readonly struct Counter<T, TCount>
+    : IReducer<T, TCount, TCount> where TCount : unmanaged, IBinaryInteger<TCount>
 {
     public static bool Commutes => true;
 

@@ -19,7 +19,8 @@ internal static class Reducing
         Elements<TTotal> result = scratch.Result<TTotal>();
         if (tiling.LooksBack)
         {
-            var work = new FoldAndLookBack<TTotal, TFolder>(folder, tiles, scratch.LookBack<TTotal>(tiles.Count), seed, result);
+            var work = new FoldAndLookBack<TTotal, TFolder>(
+                folder, tiles, scratch.LookBack<TTotal>(tiles.Count), seed, result);
             tiling.Run(device, work, tiles.Count);
         }
         else if (tiles.Count == 1)
@@ -40,7 +41,8 @@ internal static class Reducing
         Device device, TFolder folder, EvenTiles tiles, Elements<TTotal> totals, Maybe<TTotal> seed)
         where TTotal : unmanaged where TFolder : struct, IFolder<TTotal> =>
         Tiling.Of(device).Run(
-            device, new FoldTiles<TTotal, TFolder, EvenTiles, Seeded<TTotal, TFolder>>(folder, tiles, new(folder, seed, totals)),
+            device, new FoldTiles<TTotal, TFolder, EvenTiles, Seeded<TTotal, TFolder>>(
+                folder, tiles, new(folder, seed, totals)),
             tiles.Count);
 
     /// <summary>Gives the sink the totals of the first <paramref name="count"/> segments.</summary>
@@ -69,11 +71,13 @@ internal static class Reducing
         using var scratch = Scratch.Rent(device);
         Elements<TTotal> totals = scratch.Totals<TTotal>(count << shift);
         tiling.Run(
-            device, new FoldTiles<TTotal, TFolder, SegmentTiles<TOffsets>, DeviceCells<TTotal>>(folder, pieces, new(totals)),
+            device, new FoldTiles<TTotal, TFolder, SegmentTiles<TOffsets>, DeviceCells<TTotal>>(
+                folder, pieces, new(totals)),
             totals.Length);
         tiling.Run(
             device,
-            new FoldTiles<TTotal, Folder<TTotal, TTotal, DeviceCells<TTotal>, Resuming<TTotal, TFolder>>, SegmentTiles<Multiples>, TSink>(
+            new FoldTiles<TTotal, Folder<TTotal, TTotal, DeviceCells<TTotal>, Resuming<TTotal, TFolder>>,
+                SegmentTiles<Multiples>, TSink>(
                 new(new(totals), new(folder)), new(new(1L << shift), totals.Length, 0), sink),
             count);
     }
@@ -118,7 +122,7 @@ internal readonly struct SegmentTiles<TOffsets>(TOffsets offsets, long length, i
         if (begin < 0 || begin > end || end > all)
         {
             throw new ArgumentException(
-                $"Segment {segment} reaches from {begin} to {end}. Offsets must not fall, and must lie from 0 to {all}.",
+                $"Segment {segment} reaches from {begin} to {end}. Offsets must not fall or leave 0 to {all}.",
                 nameof(offsets));
         }
         long each = ((end - begin - 1) >> shift) + 1;

@@ -35,7 +35,8 @@ internal sealed class Scanning<T, TReducer>(Device device, ScanRule<T, TReducer>
         var tiling = Tiling.Of(device);
         if (tiling.LooksBack)
         {
-            Prefixes.InOnePass<T, Folder<T, T, TStage, TReducer>, ScanWriter<T, TStage, TReducer, TSink>>(device, folder, writer, length);
+            Prefixes.InOnePass<T, Folder<T, T, TStage, TReducer>, ScanWriter<T, TStage, TReducer, TSink>>(
+                device, folder, writer, length);
             return;
         }
 
@@ -50,7 +51,8 @@ internal sealed class Scanning<T, TReducer>(Device device, ScanRule<T, TReducer>
 
 internal readonly struct ScanWriter<T, TStage, TReducer, TSink>(TStage stage, ScanRule<T, TReducer> rule, TSink sink)
     : ITileWriter<T>
-    where T : unmanaged where TStage : struct, IStage<T> where TReducer : struct, IReducer<T, T> where TSink : struct, ISink<T>
+    where T : unmanaged where TStage : struct, IStage<T> where TReducer : struct, IReducer<T, T>
+    where TSink : struct, ISink<T>
 {
     public void Write<TShape>(Tile tile, Maybe<T> before) where TShape : IShape
     {
@@ -77,6 +79,8 @@ internal readonly struct ScanWriter<T, TStage, TReducer, TSink>(TStage stage, Sc
                 sums[k] = rule.Reducer.Combine(sums[k - 1], sums[k]);
         }
         T upTo = Lanes<TShape>.Scan(sums[run - 1], rule.Reducer, active);
+        // Taken before the carry is added, so that the next row waits for no shuffle.
+        T ofRow = Lanes<TShape>.Shuffle(upTo, Lanes<TShape>.Count - 1);
         if (lane < active)
             upTo = carry.Then(rule.Reducer, upTo);
 
@@ -94,6 +98,6 @@ internal readonly struct ScanWriter<T, TStage, TReducer, TSink>(TStage stage, Sc
             for (int k = 0; k < run; k++)
                 sink.Set(first + k, sums[k]);
         }
-        return Lanes<TShape>.Shuffle(upTo, Lanes<TShape>.Count - 1);
+        return active == Lanes<TShape>.Count ? carry.Then(rule.Reducer, ofRow) : default;
     }
 }

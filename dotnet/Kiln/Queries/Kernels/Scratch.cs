@@ -51,7 +51,8 @@ internal sealed unsafe class Scratch : IDisposable
         if (!(result?.Length >= Unsafe.SizeOf<T>()))
         {
             long bytes = Math.Max(Unsafe.SizeOf<T>(), LeastBytes);
-            Replace(ref result, hostCanRead ? new(device, Allocation.Mapped(device, bytes), bytes) : new(device, bytes));
+            Replace(
+                ref result, hostCanRead ? new(device, Allocation.Mapped(device, bytes), bytes) : new(device, bytes));
         }
         return new(result!, 1);
     }

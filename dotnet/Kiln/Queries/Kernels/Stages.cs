@@ -3,7 +3,9 @@ using System.Runtime.InteropServices;
 
 namespace Kiln.Queries;
 
-/// <summary>A chain of operators as a kernel sees it. Stages nest as structs, so each chain is a kernel of its own.</summary>
+/// <summary>
+/// A chain of operators as a kernel sees it. Stages nest as structs, so each chain is a kernel of its own.
+/// </summary>
 internal interface IStage<T>
 {
     /// <summary>Whether <see cref="TryGet"/> may fail.</summary>
@@ -74,7 +76,8 @@ internal readonly struct ArrayCells<T>(T[] array) : IStage<T>, ISink<T>
             Unchecked(position) = element;
     }
 
-    private ref T Unchecked(long position) => ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(array), (nint)position);
+    private ref T Unchecked(long position) =>
+        ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(array), (nint)position);
 }
 
 internal readonly struct DeviceCells<T>(Elements<T> elements) : IStage<T>, ISink<T>

@@ -3,7 +3,8 @@ using System.Numerics;
 namespace Kiln.Queries;
 
 /// <summary>Adds with the type's own operator.</summary>
-internal readonly struct PlainSum<T> : IReducer<T, T, T> where T : unmanaged, IAdditionOperators<T, T, T>, IAdditiveIdentity<T, T>
+internal readonly struct PlainSum<T>
+    : IReducer<T, T, T> where T : unmanaged, IAdditionOperators<T, T, T>, IAdditiveIdentity<T, T>
 {
     public static bool Commutes => typeof(T).IsPrimitive;
 

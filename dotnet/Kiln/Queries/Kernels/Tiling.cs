@@ -77,7 +77,7 @@ internal sealed class Tiling
     }
 
     public static void RunAlone<TWork>(Device device, in TWork work, long tiles) where TWork : struct, IWork =>
-        Job<TWork, Alone>.Run(device, work, tiles, 1, 1);
+        QueryKernel<TWork, Alone>.Run(device, work, tiles, groups: 0, groupSize: 0);
 
     /// <summary>For passes that leave one total for each tile.</summary>
     public EvenTiles Cut(long length, bool isLight)
@@ -111,14 +111,14 @@ internal sealed class Tiling
         if (device.IsDebug)
             RunAlone(device, work, tiles);
         else if (IsGpu)
-            Job<TWork, Warp>.Run(device, work, tiles, GroupsFor(tiles), subgroupsPerGroup * Lanes);
+            QueryKernel<TWork, Warp>.Run(device, work, tiles, GroupsFor(tiles), subgroupsPerGroup * Lanes);
         else
-            Job<TWork, SimdLanes>.Run(device, work, tiles, tiles, Lanes);
+            QueryKernel<TWork, SimdLanes>.Run(device, work, tiles, tiles, Lanes);
     }
 
     /// <summary>The same for work with barriers: the last group also runs the empty tiles that fill it.</summary>
     public void RunWholeGroups<TWork>(Device device, in TWork work, long tiles) where TWork : struct, IWork =>
-        Job<TWork, Warp>.Run(device, work, tiles: -1, GroupsFor(tiles), subgroupsPerGroup * Lanes);
+        QueryKernel<TWork, Warp>.Run(device, work, tiles: -1, GroupsFor(tiles), subgroupsPerGroup * Lanes);
 
     private static long CeilingOf(long count, long step) => (count + step - 1) / step;
 

@@ -22,7 +22,8 @@ internal sealed class Writing<T>(Device device, Destination<T> destination) : Co
             Copy(new DeviceCells<T>((Elements<T>)destination.Storage!));
 
         void Copy<TSink>(TSink sink) where TSink : struct, ISink<T> =>
-            Tiling.RunAlone(device, new CopyElements<T, TStage, TSink>(stage, sink), Math.Min(length, destination.Room));
+            Tiling.RunAlone(
+                device, new CopyElements<T, TStage, TSink>(stage, sink), Math.Min(length, destination.Room));
     }
 
     private long Pack<TStage, TCount>(TStage stage, long length)
@@ -33,7 +34,8 @@ internal sealed class Writing<T>(Device device, Destination<T> destination) : Co
         if (tiling.LooksBack && destination.Storage is Elements<T> given)
         {
             return long.CreateTruncating(
-                Prefixes.InOnePass<TCount, Folder<T, TCount, TStage, Counter<T, TCount>>, Packer<T, TCount, TStage, DeviceCells<T>>>(
+                Prefixes.InOnePass<TCount, Folder<T, TCount, TStage, Counter<T, TCount>>,
+                    Packer<T, TCount, TStage, DeviceCells<T>>>(
                     device, folder, new(stage, new(given), destination.Room), length));
         }
 
@@ -49,7 +51,8 @@ internal sealed class Writing<T>(Device device, Destination<T> destination) : Co
         return count;
 
         void Write<TSink>(TSink sink) where TSink : struct, ISink<T> => Prefixes.Write(
-            device, new Packer<T, TCount, TStage, TSink>(stage, sink, Math.Min(count, destination.Room)), tiles, prefixes);
+            device, new Packer<T, TCount, TStage, TSink>(stage, sink, Math.Min(count, destination.Room)),
+            tiles, prefixes);
     }
 }
 
@@ -63,7 +66,9 @@ internal readonly struct CopyElements<T, TStage, TSink>(TStage stage, TSink sink
     }
 }
 
-/// <summary>Stream compaction. It tests for room, as a lambda may not decide as it did when elements were counted.</summary>
+/// <summary>
+/// Stream compaction. It tests for room, as a lambda may not decide as it did when elements were counted.
+/// </summary>
 internal readonly struct Packer<T, TCount, TStage, TSink>(TStage stage, TSink sink, long room) : ITileWriter<TCount>
     where TCount : unmanaged, IBinaryInteger<TCount> where TStage : struct, IStage<T> where TSink : struct, ISink<T>
 {
