@@ -179,6 +179,28 @@ public class ReductionTests
     }
 
     [Theory, EachDevice]
+    public void LambdasMayMakeObjects(Device device)
+    {
+        static int LastOfNew(int i)
+        {
+            var cells = new int[i % 1000 == 0 ? i / 100 + 300 : 1];
+            cells[i % cells.Length] = i;
+            return cells[^1];
+        }
+
+        // So small a heap lets a GPU run fewer groups at once than the query has.
+        Device crowded = device.With(new KernelOptions { HeapLimit = 8 << 20 });
+        Assert.Equal(Enumerable.Range(0, 9000).Sum(LastOfNew), crowded.Range(9000).Sum(LastOfNew));
+    }
+
+    [Theory, EachDevice, DebugDevice]
+    public void DecimalsAreSummed(Device device)
+    {
+        decimal[] x = Make(700, i => i / 8m);
+        Assert.Equal(x.Sum(), device.Query(x).Sum());
+    }
+
+    [Theory, EachDevice]
     public void ThreadsShareQueries(Device device)
     {
         Query<int> squares = device.Range(1000).Select(i => i * i);

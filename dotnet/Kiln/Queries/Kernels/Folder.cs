@@ -58,13 +58,13 @@ internal readonly struct Folder<T, TTotal, TStage, TReducer>(TStage stage, TRedu
         Reducing.ToTotals(
             device,
             new Folder<TTotal, TTotal, DeviceCells<TTotal>, Resuming<TTotal, TReducer>>(new(totals), new(reducer)),
-            Tiling.Of(device).Whole(totals.Length), result, seed);
+            Tiling.For<TTotal>(device).Whole(totals.Length), result, seed);
 
     public void ScanTotals(Device device, Elements<TTotal> totals) => Prefixes.Write(
         device,
         new ScanWriter<TTotal, DeviceCells<TTotal>, Resuming<TTotal, TReducer>, DeviceCells<TTotal>>(
             new(totals), new(new(reducer), seed: default, isExclusive: false), new(totals)),
-        Tiling.Of(device).Whole(totals.Length), totals);
+        Tiling.For<TTotal>(device).Whole(totals.Length), totals);
 
     private TTotal TotalAt(long position, Tile tile) =>
         stage.TryGet(position, out T element) ? reducer.Lift(element, position - tile.Origin) : Identity;

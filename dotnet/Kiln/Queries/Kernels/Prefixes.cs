@@ -17,7 +17,7 @@ internal static class Prefixes
     public static TTotal InOnePass<TTotal, TFolder, TWriter>(Device device, TFolder folder, TWriter writer, long length)
         where TTotal : unmanaged where TFolder : struct, IFolder<TTotal> where TWriter : struct, ITileWriter<TTotal>
     {
-        var tiling = Tiling.Of(device);
+        var tiling = Tiling.For<TTotal>(device);
         EvenTiles tiles = tiling.CutSmall(length);
         using var scratch = Scratch.Rent(device);
         LookBack<TTotal> others = scratch.LookBack<TTotal>(tiling.GroupsFor(tiles.Count));
@@ -38,7 +38,7 @@ internal static class Prefixes
     /// <summary>The first tile reads no prefix.</summary>
     public static void Write<TTotal, TWriter>(Device device, TWriter writer, EvenTiles tiles, Elements<TTotal> prefixes)
         where TTotal : unmanaged where TWriter : struct, ITileWriter<TTotal> =>
-        Tiling.Of(device).Run(device, new WriteTiles<TTotal, TWriter>(writer, tiles, prefixes), tiles.Count);
+        Tiling.For<TTotal>(device).Run(device, new WriteTiles<TTotal, TWriter>(writer, tiles, prefixes), tiles.Count);
 }
 
 internal readonly struct WriteTiles<TTotal, TWriter>(TWriter writer, EvenTiles tiles, Elements<TTotal> prefixes) : IWork

@@ -13,7 +13,7 @@ internal static class Reducing
         if (length == 0)
             return seed.HasValue ? seed.Value : folder.Identity;
 
-        var tiling = Tiling.Of(device);
+        var tiling = Tiling.For<TTotal>(device);
         EvenTiles tiles = tiling.Cut(length, TFolder.IsLight);
         using var scratch = Scratch.Rent(device);
         Elements<TTotal> result = scratch.Result<TTotal>();
@@ -40,7 +40,7 @@ internal static class Reducing
     public static void ToTotals<TTotal, TFolder>(
         Device device, TFolder folder, EvenTiles tiles, Elements<TTotal> totals, Maybe<TTotal> seed)
         where TTotal : unmanaged where TFolder : struct, IFolder<TTotal> =>
-        Tiling.Of(device).Run(
+        Tiling.For<TTotal>(device).Run(
             device, new FoldTiles<TTotal, TFolder, EvenTiles, Seeded<TTotal, TFolder>>(
                 folder, tiles, new(folder, seed, totals)),
             tiles.Count);
@@ -53,7 +53,7 @@ internal static class Reducing
     {
         if (count == 0)
             return;
-        var tiling = Tiling.Of(device);
+        var tiling = Tiling.For<TTotal>(device);
         long average = length / count;
         // A few long segments are cut into pieces, so that the whole device has work.
         int shift = BitOperations.Log2((ulong)Math.Min(tiling.EnoughTiles / count, average / LeastPiece));

@@ -32,7 +32,7 @@ internal sealed class Scanning<T, TReducer>(Device device, ScanRule<T, TReducer>
             return;
         var folder = new Folder<T, T, TStage, TReducer>(stage, rule.Reducer);
         var writer = new ScanWriter<T, TStage, TReducer, TSink>(stage, rule, sink);
-        var tiling = Tiling.Of(device);
+        var tiling = Tiling.For<T>(device);
         if (tiling.LooksBack)
         {
             Prefixes.InOnePass<T, Folder<T, T, TStage, TReducer>, ScanWriter<T, TStage, TReducer, TSink>>(

@@ -1,3 +1,5 @@
+using System.Runtime.CompilerServices;
+
 namespace Kiln.Queries;
 
 /// <summary>The code for one tile.</summary>
@@ -33,15 +35,17 @@ internal sealed class Tiling
 
     private readonly nint handle;
     private readonly int subgroupsPerGroup;
+    private readonly bool isAlone;
+    private Tiling? withoutLanes;
 
-    private Tiling(Device device)
+    private Tiling(Device device, bool isAlone)
     {
-        handle = device.Handle;
+        (handle, this.isAlone) = (device.Handle, isAlone);
         DeviceCapabilities capabilities = device.Capabilities;
         IsGpu = !device.IsDebug && !device.SharesMemoryWith(Device.Cpu);
         LooksBack = device.Id.StartsWith("cuda", StringComparison.Ordinal);
         HasDoubles = capabilities.HasDoubles;
-        Lanes = device.IsDebug ? 1 : capabilities.SubgroupSize;
+        Lanes = isAlone ? 1 : capabilities.SubgroupSize;
         subgroupsPerGroup = IsGpu ? Math.Min(GpuGroupSize, capabilities.MaxGroupSize) / Lanes : 1;
     }
 
@@ -71,9 +75,16 @@ internal sealed class Tiling
                 return tiling;
         }
         // Another thread's entry may be lost, and is then made again.
-        var made = new Tiling(device);
+        var made = new Tiling(device, isAlone: device.IsDebug);
         known = [.. known, made];
         return made;
+    }
+
+    /// <summary>The tiling for totals of this type. The CPU combines bulky ones faster one at a time.</summary>
+    public static Tiling For<TTotal>(Device device)
+    {
+        Tiling usual = Of(device);
+        return !Total<TTotal>.IsBulky || usual.IsGpu ? usual : usual.withoutLanes ??= new(device, isAlone: true);
     }
 
     public static void RunAlone<TWork>(Device device, in TWork work, long tiles) where TWork : struct, IWork =>
@@ -108,7 +119,7 @@ internal sealed class Tiling
     /// <summary>Runs each tile in a subgroup.</summary>
     public void Run<TWork>(Device device, in TWork work, long tiles) where TWork : struct, IWork
     {
-        if (device.IsDebug)
+        if (isAlone)
             RunAlone(device, work, tiles);
         else if (IsGpu)
             QueryKernel<TWork, Warp>.Run(device, work, tiles, GroupsFor(tiles), subgroupsPerGroup * Lanes);
@@ -125,4 +136,11 @@ internal sealed class Tiling
     private static long RoundUp(long count, long step) => CeilingOf(count, step) * step;
 
     private EvenTiles WithRows(long length, long rows) => new(length, rows, CeilingOf(length, rows * Lanes));
+
+    private static class Total<T>
+    {
+        /// <summary>A decimal is small, but adding it takes hundreds of instructions with many branches.</summary>
+        public static readonly bool IsBulky =
+            Unsafe.SizeOf<T>() > 32 || typeof(T).GenericTypeArguments.Append(typeof(T)).Contains(typeof(decimal));
+    }
 }
