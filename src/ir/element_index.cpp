@@ -41,7 +41,8 @@ bool nameElementsInChecks(Function& item) {
         if (calleeName(&instruction) == markName) {
             builder.CreateStore(instruction.getOperand(0), latest);
             instruction.eraseFromParent();
-        } else if (auto* check = dyn_cast<CheckCall>(&instruction); check && range_size(check->words()) < maxFaultWords) {
+        } else if (auto* check = dyn_cast<CheckCall>(&instruction);
+                   check && range_size(check->words()) < maxFaultWords) {
             SmallVector<Value*> words = {builder.CreateLoad(builder.getInt64Ty(), latest)};
             append_range(words, check->words());
             CheckCall::create(builder, check->ok(), builder.CreateOr(check->site(), namesElement), words);

@@ -81,7 +81,8 @@ void emitCompressed(LaneBuilder& builder, StoreInst& store, Value* start) {
     Value* values = builder.wide(store.getValueOperand());
     for (unsigned first = 0; first < builder.width(); first += lanes) {
         const SmallVector<int, 16> part = createSequentialMask(first, lanes, 0);
-        Value *kept = builder.CreateShuffleVector(builder.mask(), part), *own = builder.CreateShuffleVector(values, part);
+        Value *kept = builder.CreateShuffleVector(builder.mask(), part),
+              *own = builder.CreateShuffleVector(values, part);
         Value* packed = builder.CreateIntrinsic(own->getType(), Intrinsic::experimental_vector_compress,
                                                 {own, kept, Constant::getNullValue(own->getType())});
         Value* bits = builder.CreateZExt(builder.CreateBitCast(kept, builder.getIntNTy(lanes)), builder.getInt64Ty());

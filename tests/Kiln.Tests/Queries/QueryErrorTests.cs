@@ -12,7 +12,7 @@ public class QueryErrorTests
         foreach (int bad in (int[])[5, 1234, 2999])
         {
             int[] x = Make(3000, i => i == bad ? -7 : i);
-            var line = Source.Here(below: 1);
+            var line = Source.Here(below: 2);
             Query<int> checkedValues = device.Query(x)
                 .Select(v => v >= 0 ? v : throw new InvalidDataException($"{v} is negative"));
             Action[] runs =
