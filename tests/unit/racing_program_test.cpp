@@ -47,9 +47,9 @@ TEST(Racing, AFarSlowerRivalRunsTwice) {
 }
 
 TEST(Racing, SmallLaunchesDoNotFlatterARival) {
-    std::vector<int64_t> counts;
-    for (int launch = 0; launch < 40; launch++)
-        counts.push_back(launch % 2 == 0 ? 1000 : 1);
+    std::vector<int64_t> counts(40, 1);
+    for (size_t launch = 0; launch < counts.size(); launch += 2)
+        counts[launch] = 1000;
     EXPECT_EQ(std::ranges::count(race(12, counts), 12U), 0);
 }
 

@@ -24,7 +24,7 @@ std::chrono::microseconds timeBeforeSpecializing(const CpuCode& code) {
 
 /// The host's processor, or the lesser one that KILN_CPU names.
 Processor chosenProcessor() {
-    const Processor host = Processor::host();
+    Processor host = Processor::host();
     const char* name = std::getenv("KILN_CPU");
     if (!name || !*name)
         return host;
