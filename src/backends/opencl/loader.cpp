@@ -30,6 +30,8 @@ std::vector<T> enumerate(List list, Arguments... arguments) {
 
 Loader openLoader() {
     const KeepFaultHandlers keep;
+    // PoCL's default way with barriers gives wrong results for some kernels, and no build option selects another.
+    setenv("POCL_WORK_GROUP_METHOD", "cbs", /*overwrite=*/0);
     const Library library("libOpenCL.so.1", "The OpenCL loader");
     Loader loader;
 #define KILN_OPENCL_FUNCTION(name) library.find(loader.name, "cl" #name);
