@@ -1,11 +1,12 @@
 # shellcheck shell=bash disable=SC2154
 # The test steps for Vulkan and OpenCL. Part of test.sh, whose variables and functions it uses.
 
-# The drivers take a tenth of a second and more for each kernel, so by default they run these classes only.
+# The drivers take a tenth of a second and more for each kernel, so by default they run these classes and methods only.
 transfer_tests=(AliasingTests DeviceArrayTests StreamTests StreamFaultTests KeepTests)
 sampled_tests=(
     "${transfer_tests[@]}" DeviceTests BoundsTests IntegerTests FloatingPointTests AtomicTests AllocationTests
-    BarrierTests CollectiveTests GroupFaultTests SegmentTests HistogramTests RadixSortTests
+    BarrierTests CollectiveTests GroupFaultTests SegmentTests HistogramTests
+    RadixSortTests.{IntsAreSortedAtEverySize,EnumsOfOneByteTakeOnePass}
 )
 
 # Succeeds if the back ends and their software drivers are there, and otherwise reports the step as skipped.
@@ -24,10 +25,14 @@ validated() {
     ((status == 0)) && ! grep -qE 'Validation (Error|Warning)' "$output"
 }
 
-# suite_on API [CLASS...]
+# suite_on API [CLASS|CLASS.METHOD...]
 suite_on() {
-    local class options=()
-    for class in "${@:2}"; do options+=(-class "*.$class"); done
+    local name options=()
+    for name in "${@:2}"; do
+        [[ $name == *.* ]] || name+='.*'
+        options+=(-method "*.$name")
+    done
+    options+=(-method- '*.TheDebugDevice*')
     validated "$1" suite "$1" release "${options[@]}"
 }
 
