@@ -82,7 +82,7 @@ Shader makeShader(PassRunner& passes, Dump& dump, const Signature& signature, co
     shader.plan.itemsPerThread = 1;
     const Visibility visibility = visibilityFor(item);
 
-    Function& entry = buildEntry(passes.module(), signature);
+    Function& entry = buildEntry(passes.module(), signature, target.groupPrivateBytes != UINT64_MAX);
     passes.changed("entry");
     passes.run("inline", "function(simplifycfg),always-inline,globaldce,function(sroa,early-cse<memssa>,"
                          "correlated-propagation," +

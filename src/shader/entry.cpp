@@ -69,6 +69,22 @@ Value* flatThreadIndex(IRBuilderBase& builder, unsigned rank) {
     return flat;
 }
 
+Value* emitGroupIsInside(IRBuilderBase& builder, Function& entry, ArrayRef<Value*> extents) {
+    Value* isInside = builder.getTrue();
+    for (auto [axis, extent] : enumerate(extents)) {
+        Value* end = builder.CreateZExt(readIndex(builder, "groupEnd", axis), extent->getType());
+        end = builder.CreateAdd(end, dispatchField(entry, offsetof(Dispatch, origin), axis));
+        isInside = builder.CreateAnd(builder.CreateICmpULE(end, extent), isInside);
+    }
+    return isInside;
+}
+
+bool isShortAndStraight(Function& item) {
+    constexpr unsigned maxInstructions = 200;
+    return item.getInstructionCount() <= maxInstructions && checksOf(item).empty() &&
+           none_of(item.getEntryBlock(), IsaPred<AllocaInst>) && LoopInfo(DominatorTree(item)).empty();
+}
+
 /// Inlines the item, whose questions about its group the entry's parameters answer.
 void answerGroupQuestions(CallInst& item, const Signature& signature) {
     Function& entry = *item.getFunction();
@@ -154,7 +170,7 @@ bool differsBetweenItems(const Instruction& instruction) {
     return instruction.mayReadOrWriteMemory();
 }
 
-Function& buildEntry(Module& module, const Signature& signature) {
+Function& buildEntry(Module& module, const Signature& signature, bool isOnCpu) {
     Function& item = itemFunction(module);
     item.setLinkage(Function::InternalLinkage);
     item.addFnAttr(Attribute::AlwaysInline);
@@ -194,6 +210,16 @@ Function& buildEntry(Module& module, const Signature& signature) {
     if (!signature.group)
         for (auto [index, extent] : zip(indices, extents))
             hasItem = builder.CreateAnd(builder.CreateICmpULT(index, extent), hasItem);
+    // A CPU's driver vectorises a group as a loop, which is up to twice as fast if it needs no masks.
+    if (isOnCpu && !signature.group && isShortAndStraight(item)) {
+        auto* whole = BasicBlock::Create(module.getContext(), "whole", &entry, &done);
+        auto* edge = BasicBlock::Create(module.getContext(), "edge", &entry, &done);
+        builder.CreateCondBr(emitGroupIsInside(builder, entry, extents), whole, edge);
+        builder.SetInsertPoint(whole);
+        runItem(indices);
+        builder.CreateBr(&done);
+        builder.SetInsertPoint(edge);
+    }
     runIf(hasItem);
     runItem(indices);
     builder.CreateBr(&done);

@@ -14,8 +14,8 @@ namespace kiln::shader {
 ///                                                   %x = threadIndex(0) + %origin
 ///                                                   if (%x < %extent) the item
 ///
-/// Each check gets the item's indices behind its words.
-llvm::Function& buildEntry(llvm::Module& module, const Signature& signature);
+/// Each check gets the item's indices behind its words. For a driver on a CPU, a short item is called twice.
+llvm::Function& buildEntry(llvm::Module& module, const Signature& signature, bool isOnCpu);
 
 /// The entry's parameter for the field of Dispatch at `offset`, or for one axis of it.
 inline llvm::Argument* dispatchField(llvm::Function& entry, size_t offset, unsigned axis = 0) {

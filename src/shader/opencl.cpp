@@ -82,6 +82,7 @@ void defineGroups(Prelude& prelude) {
     prelude.macro("threadCount(axis)", "u32(get_global_size(axis))");
     prelude.macro("localIndex(axis)", "u32(get_local_id(axis))");
     prelude.macro("groupIndex(axis)", "u32(get_group_id(axis))");
+    prelude.macro("groupEnd(axis)", "u32((get_group_id(axis) + 1) * get_local_size(axis))");
     prelude.macro("groupBarrier()", "barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)");
 }
 
