@@ -126,8 +126,7 @@ public sealed unsafe partial class Device
     private void Run(in Extent extent, Delegate body)
     {
         ArgumentNullException.ThrowIfNull(body);
-        if (!extent.IsEmpty)
-            Supervisor.Launch(this, extent, body);
+        Supervisor.Launch(this, extent, body);
     }
 
     private static Device Open(string id) => Canonical(Native.OpenDevice(id));

@@ -78,6 +78,20 @@ public sealed record KernelOptions
                 nameof(VectorWidth), value, $"The width is 0, or a power of two up to {MostLanes}.");
     }
 
+    /// <summary>
+    /// Stops launches, which then throw an <see cref="OperationCanceledException"/>. Items that have started run to
+    /// their end, and the others do not run.
+    /// </summary>
+    public CancellationToken CancellationToken { get; init; }
+
+    /// <summary>
+    /// Gets the share of each launch's items that have run: rising, at most about 50 times a second, and 1 at the end.
+    /// It is called on the launching thread, or for a stream on one of Kiln's, which waits for it.
+    /// </summary>
+    public IProgress<double>? Progress { get; init; }
+
+    internal bool IsWatched => CancellationToken.CanBeCanceled || Progress != null;
+
     /// <summary>Whether the two give the same code.</summary>
     internal bool CompilesLike(KernelOptions other) =>
         Math == other.Math && BoundsChecks == other.BoundsChecks && StackLimit == other.StackLimit &&

@@ -20,6 +20,27 @@ KILN_API kiln_status kiln_kernel_inspect(kiln_device* device, const kiln_request
 /* The members of src/inspect/latitude.h's Latitude, until this thread's next call. */
 KILN_API kiln_status kiln_kernel_latitude(kiln_kernel* kernel, kiln_bytes* latitude);
 
+/* Where the time of the calls that one thread makes between kiln_profile_begin and kiln_profile_end goes. */
+typedef struct kiln_profile kiln_profile;
+
+typedef enum kiln_phase { KILN_COMPILE, KILN_KERNEL, KILN_UPLOAD, KILN_DOWNLOAD, KILN_COPY } kiln_phase;
+
+typedef struct kiln_span {
+    kiln_phase phase;
+    /* Whether it ran on a stream. Only its length is known then. */
+    int32_t is_queued;
+    /* In seconds from kiln_profile_begin. `own` leaves out the spans within this one. */
+    double begin, end, own;
+    uint64_t bytes;
+} kiln_span;
+
+KILN_API kiln_status kiln_profile_begin(kiln_profile** profile);
+KILN_API void kiln_profile_end(kiln_profile* profile);
+/* Whether the work that it queued is known to have finished, so that kiln_profile_spans would not wait. */
+KILN_API int32_t kiln_profile_is_complete(kiln_profile* profile);
+KILN_API kiln_status kiln_profile_spans(kiln_profile* profile, const kiln_span** spans, int32_t* count);
+KILN_API void kiln_profile_release(kiln_profile* profile);
+
 #ifdef __cplusplus
 }
 #endif

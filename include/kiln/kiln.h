@@ -103,6 +103,17 @@ typedef struct kiln_region {
     kiln_buffer* buffer;
 } kiln_region;
 
+/* Lets the host follow a launch and stop it. It must last until the launch has run. */
+typedef struct kiln_watch {
+    /* Any thread may set this. Unless all items have started, the launch then faults with KILN_CANCELLED_SITE. */
+    int32_t is_cancelled;
+    /* If not null, gets the share of the items that have run, now and then and on one thread; at the end, 1. */
+    void (*report)(void* context, double done);
+    void* context;
+} kiln_watch;
+
+#define KILN_CANCELLED_SITE UINT64_MAX
+
 typedef struct kiln_launch {
     /* All at least 1. */
     int64_t extent[3];
@@ -111,6 +122,8 @@ typedef struct kiln_launch {
     const kiln_region* regions;
     /* Null unless the last region is a heap, which is then the image in the host's side of it; see kiln/heap.h. */
     kiln_heap_use* heap;
+    /* May be null. */
+    kiln_watch* watch;
 } kiln_launch;
 
 typedef struct kiln_fault {

@@ -2,6 +2,7 @@
 
 #include "abi/guard.h"
 #include "runtime/kernel.h"
+#include "runtime/profile.h"
 #include "runtime/queue.h"
 #include "support/error.h"
 
@@ -72,6 +73,7 @@ kiln_status kiln_memory_copy(kiln_device* device, const kiln_region* destination
         checkCopy(*destination, *source);
         waitForQueuedWork(*source, Access::Read);
         waitForQueuedWork(*destination, Access::Write);
+        const Profile::Timer timer(Profile::phaseOfCopy(*destination, *source), source->bytes);
         unwrap(device).memory().copy(*destination, *source);
     });
 }

@@ -1,6 +1,7 @@
 #include "offload/gpu_program.h"
 
 #include "offload/heap_mirror.h"
+#include "offload/watched_slices.h"
 #include "support/error.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -35,14 +36,31 @@ bool GpuProgram::run(const Launch& launch, Fault& fault) {
         failure = runMirrored(*channel, launch, regions);
     } else {
         llvm::scope_exit settle([&] { channel->settle(); });
-        enqueue(*channel, launch, 0, 0);
-        channel->synchronize();
+        failure = execute(*channel, launch, 0);
         settle.release();
-        failure = channel->takeFault();
     }
     if (failure)
         fault = failure->fault;
+    else
+        Watch::finish(launch);
     return !failure;
+}
+
+void GpuProgram::prepare(const Launch& launch) {
+    Gpu::Scope scope(gpu_);
+    residentThreads(launch);
+}
+
+std::optional<QueuedFault> GpuProgram::execute(Channel& channel, const Launch& launch, uint64_t workers) {
+    std::optional<QueuedFault> cancellation;
+    try {
+        enqueue(channel, launch, 0, workers);
+    } catch (const LaunchStopped&) {
+        cancellation = {0, Watch::cancellation()};
+    }
+    channel.synchronize();
+    std::optional<QueuedFault> failure = channel.takeFault();
+    return failure ? failure : cancellation;
 }
 
 /// Whether a launch can start again after it has run, which writes in place rule out.
@@ -95,9 +113,7 @@ std::optional<QueuedFault> GpuProgram::runMirrored(Channel& channel, const Launc
         HostMirror mirror(gpu_, regions, arguments, !signature_.allocates());
         llvm::scope_exit settle([&] { channel.settle(); });
         mirror.upload(channel);
-        enqueue(channel, mirrored, 0, 0);
-        channel.synchronize();
-        std::optional<QueuedFault> failure = channel.takeFault();
+        std::optional<QueuedFault> failure = execute(channel, mirrored, 0);
         if (!failure || !mirror.reliesOnFilling()) {
             mirror.download(channel);
             settle.release();
@@ -142,9 +158,7 @@ std::optional<QueuedFault> GpuProgram::runWithHeap(Channel& channel, const Launc
         workers = std::min(workers, residentThreads(mirrored));
         heap.upload(channel, *launch.heap, workers, std::span(arguments).subspan(signature_.slotCount));
         mirror.upload(channel);
-        enqueue(channel, mirrored, 0, workers);
-        channel.synchronize();
-        std::optional<QueuedFault> failure = channel.takeFault();
+        std::optional<QueuedFault> failure = execute(channel, mirrored, workers);
         if (!failure && isCrowded)
             arenaBytesPerWorker_ = launch.heap->arena_bytes / workers;
 

@@ -14,9 +14,10 @@ void refuseHostPointers(const Signature& signature, std::string_view deviceId);
 class GpuProgram : public Program {
 public:
     bool run(const Launch& launch, Fault& fault) final;
+    void prepare(const Launch& launch) final;
 
     /// Queues a launch whose arguments are all device addresses.
-    /// A kernel that makes objects runs on at most `workers` threads.
+    /// A kernel that makes objects runs on at most `workers` threads. One with a watch goes in WatchedSlices.
     virtual void enqueue(Channel& channel, const Launch& launch, uint64_t tag, uint64_t workers) = 0;
 
 protected:
@@ -29,6 +30,8 @@ protected:
     const Signature signature_;
 
 private:
+    /// Runs what `enqueue` takes, and waits.
+    std::optional<QueuedFault> execute(Channel& channel, const Launch& launch, uint64_t workers);
     bool isRepeatable(const Launch& launch) const;
     std::vector<HostRegion> hostRegions(const Launch& launch) const;
     uint64_t filledBytes(const RegionStores& stores, const Launch& launch) const;

@@ -2,6 +2,7 @@
 
 #include "offload/buffers.h"
 #include "offload/gpu_program.h"
+#include "offload/watching_stream.h"
 
 namespace kiln::offload {
 namespace {
@@ -86,7 +87,7 @@ private:
 
 std::unique_ptr<Stream> createStream(Gpu& gpu) {
     Gpu::Scope scope(gpu);
-    return std::make_unique<GpuStream>(gpu);
+    return watching(std::make_unique<GpuStream>(gpu));
 }
 
 } // namespace kiln::offload

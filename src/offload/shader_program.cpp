@@ -1,5 +1,7 @@
 #include "offload/shader_program.h"
 
+#include "offload/watched_slices.h"
+#include "runtime/profile.h"
 #include "support/error.h"
 
 #include <bit>
@@ -36,7 +38,8 @@ ShaderProgram::ShaderProgram(ShaderGpu& gpu, MemorySystem& memory, shader::Compi
     }
 }
 
-uint64_t ShaderProgram::residentThreads(const Launch& /*launch*/) {
+uint64_t ShaderProgram::residentThreads(const Launch& launch) {
+    versionFor(launch);
     return threadsToFill(gpu_.description.info);
 }
 
@@ -44,6 +47,7 @@ const ShaderProgram::Version& ShaderProgram::versionFor(const Launch& launch) {
     Version& version = !tuned_.shader.source.empty() && tunedIf_.holds(launch) ? tuned_ : general_;
     if (version.isBuilt)
         return version;
+    const Profile::Timer timer(KILN_COMPILE);
     std::lock_guard lock(building_);
     if (!version.pipeline)
         version.pipeline = gpu_.build(version.shader, signature_);
@@ -114,17 +118,25 @@ void ShaderProgram::enqueue(Channel& channel, const Launch& launch, uint64_t tag
     };
 
     const uint64_t items = product(extent);
+    // A software driver's few threads may each take long over their share.
+    const kiln_device_info& info = gpu_.description.info;
+    WatchedSlices watched(launch, channel, items, info.is_hardware_gpu ? threadsToFill(info) : smallBlockThreads);
     Pacer::Slices slices(pacer_, channel, items);
+    auto sliceSize = [&] { return std::min(slices.size(), watched.size()); };
+    auto queued = [&](uint64_t count) {
+        slices.queued(count);
+        watched.queued(count);
+    };
     if (signature_.allocates() && !signature_.group) {
         for (; dispatch.firstItem < items; dispatch.firstItem = dispatch.endItem) {
-            dispatch.endItem = dispatch.firstItem + std::min(slices.size(), items - dispatch.firstItem);
+            dispatch.endItem = dispatch.firstItem + std::min(sliceSize(), items - dispatch.firstItem);
             run({llvm::divideCeil(workers, grid.block[0]), 1, 1});
-            slices.queued(dispatch.endItem - dispatch.firstItem);
+            queued(dispatch.endItem - dispatch.firstItem);
         }
     } else {
         const uint64_t threads = product(grid.block);
         auto blocksPerSlice = [&] {
-            const uint64_t blocks = items <= slices.size() ? UINT64_MAX : llvm::divideCeil(slices.size(), threads);
+            const uint64_t blocks = items <= sliceSize() ? UINT64_MAX : llvm::divideCeil(sliceSize(), threads);
             return signature_.allocates() ? std::min(blocks, workers / threads) : blocks;
         };
         GridLimits limits{gpu_.description.maxBlocks, blocksPerSlice()};
@@ -134,7 +146,7 @@ void ShaderProgram::enqueue(Channel& channel, const Launch& launch, uint64_t tag
         forEachGrid(extent, grid.block, limits, [&](const Extents& origin, const Extents& blocks) {
             dispatch.origin = origin;
             run(blocks);
-            slices.queued(product(blocks) * threads);
+            queued(itemsInGrid(extent, grid.block, origin, blocks));
             limits.inAll = blocksPerSlice();
         });
     }

@@ -1,6 +1,7 @@
 #include "offload/staging.h"
 
 #include "offload/gpu.h"
+#include "runtime/profile.h"
 
 #include <llvm/Support/Threading.h>
 
@@ -104,6 +105,13 @@ void storeParts(Window window, std::span<const Piece> pieces, const std::byte* c
     }
 }
 
+uint64_t bytesOf(std::span<const Piece> pieces) {
+    uint64_t bytes = 0;
+    for (const Piece& piece : pieces)
+        bytes += piece.bytes;
+    return bytes;
+}
+
 } // namespace
 
 Staging::Chunk::Chunk(Gpu& gpu) : memory(gpu.allocateHost(2 * chunkBytes)), idle(gpu.makeFence(Fence::Timing::Off)) {}
@@ -117,6 +125,7 @@ Recycler<Staging::Chunk>::Loan Staging::borrowChunk() {
 void Staging::upload(Channel& channel, Address block, std::span<const Piece> pieces) {
     if (pieces.empty())
         return;
+    const Profile::Timer timer(KILN_UPLOAD, bytesOf(pieces));
     Windows windows(pieces);
     if (std::byte* view = gpu_.hostView(block)) {
         windows.share(gpu_, [&] {
@@ -136,11 +145,14 @@ void Staging::upload(Channel& channel, Address block, std::span<const Piece> pie
             underWay = std::move(chunk);
         }
     });
+    if (timer.isOn())
+        channel.synchronize();
 }
 
 void Staging::download(Channel& channel, Address block, std::span<const Piece> pieces, Address snapshot) {
     if (pieces.empty())
         return;
+    const Profile::Timer timer(KILN_DOWNLOAD, bytesOf(pieces));
     Windows windows(pieces);
     if (const std::byte* view = gpu_.hostView(block)) {
         channel.synchronize();

@@ -23,6 +23,9 @@ public:
     /// Runs all items, makes their writes visible to the host, and returns false if `fault` was filled.
     /// The launch has one region for each of the signature's, in that order. Those of null arrays are empty.
     virtual bool run(const Launch& launch, Fault& fault) = 0;
+
+    /// Has a driver compile now what it would compile when the launch is queued.
+    virtual void prepare(const Launch& /*launch*/) {}
 };
 
 /// What a back end implements.

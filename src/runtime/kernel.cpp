@@ -4,6 +4,7 @@
 #include "inspect/inspector.h"
 #include "runtime/cache.h"
 #include "runtime/lacked_features.h"
+#include "runtime/profile.h"
 #include "runtime/queue.h"
 #include "support/compiler_stack.h"
 #include "support/llvm_errors.h"
@@ -84,6 +85,7 @@ bool writesOverlap(const Signature& signature, const Launch& launch) {
 
 Kernel::Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle, std::string* findings)
     : device_(device), options_(optionsOf(request, device)) {
+    const Profile::Timer timer(KILN_COMPILE);
     // Importing stays on this thread: it runs static constructors, which may be waiting for it.
     clr::Recording recording(oracle);
     clr::Clr clr(recording);
@@ -151,6 +153,7 @@ const std::shared_ptr<Program>& Kernel::programFor(const Launch& launch) {
     bool mayOverlap = writesOverlap(signature(), launch);
     Variant& variant = variants_[mayOverlap];
     if (!variant.isReady.load(std::memory_order_acquire)) {
+        const Profile::Timer timer(KILN_COMPILE);
         std::scoped_lock lock(compiling_);
         if (!variant.program)
             variant.program = device_.load(compile(mayOverlap), signature());
@@ -178,6 +181,7 @@ std::string Kernel::code(bool mayOverlap) {
 bool Kernel::run(const Launch& launch, Fault& fault) {
     Program& program = *programFor(launch);
     waitForQueuedWork(signature(), launch);
+    const Profile::Timer timer(KILN_KERNEL);
     return program.run(launch, fault);
 }
 

@@ -2,7 +2,9 @@
 
 #include "heap/heap_memory.h"
 #include "ir/item.h"
+#include "runtime/device.h"
 #include "runtime/heap_snapshot.h"
+#include "runtime/profile.h"
 #include "support/error.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -127,7 +129,12 @@ void Queue::drainAll(MemorySystem& memory) {
 void Queue::launch(const std::shared_ptr<Program>& program, const Signature& signature, const kiln_launch& launch,
                    Context context) {
     Lock lock(mutex_);
-    stream_->launch(program, signature, DetachedLaunch(signature, launch, *snapshots_).launch(), issued_ + 1);
+    {
+        const DetachedLaunch detached(signature, launch, *snapshots_);
+        if (Profile::current())
+            program->prepare(detached.launch());
+        timed(KILN_KERNEL, 0, [&] { stream_->launch(program, signature, detached.launch(), issued_ + 1); });
+    }
     contexts_.emplace_back(++issued_, std::move(context));
     for (auto [index, use] : llvm::enumerate(signature.regions))
         noteUse(launch.regions[index], accessOf(use));
@@ -141,13 +148,16 @@ void Queue::copy(const kiln_region& destination, const kiln_region& source) {
         return;
     Lock lock(mutex_);
     if (needsSnapshot(source)) {
+        const Profile::Timer timer(KILN_UPLOAD, source.bytes);
         stream_->copy(destination, wholeOf(*snapshots_->take(source)));
     } else if (overlap(destination, source)) {
         std::shared_ptr<Buffer> detour = snapshots_->scratch(source.bytes);
-        stream_->copy(wholeOf(*detour), source);
-        stream_->copy(destination, wholeOf(*detour));
+        timed(KILN_COPY, source.bytes, [&] {
+            stream_->copy(wholeOf(*detour), source);
+            stream_->copy(destination, wholeOf(*detour));
+        });
     } else {
-        stream_->copy(destination, source);
+        timed(Profile::phaseOfCopy(destination, source), source.bytes, [&] { stream_->copy(destination, source); });
     }
     issued_++;
     noteUse(source, Access::Read);
@@ -179,6 +189,15 @@ void Queue::waitFor(uint64_t ticket) {
     Lock lock(mutex_);
     if (!hasFinished(ticket))
         reach(ticket <= lastBatch_.ticket ? Mark(lastBatch_) : mark(), lock);
+}
+
+void Queue::timed(kiln_phase phase, uint64_t bytes, llvm::function_ref<void()> issue) {
+    Profile* profile = Profile::current();
+    std::shared_ptr<Event> start = profile ? stream_->record() : nullptr;
+    issue();
+    if (profile)
+        profile->add({phase, bytes, std::move(start), stream_->record(),
+                      [self = shared_from_this(), ticket = issued_ + 1] { return self->hasFinished(ticket); }});
 }
 
 void Queue::noteUse(const kiln_region& region, Access access) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include "kiln/diagnostics.h"
 #include "runtime/memory.h"
 #include "runtime/snapshots.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <atomic>
 #include <deque>
@@ -60,6 +63,8 @@ private:
 
     explicit Queue(MemorySystem& memory);
 
+    /// Issues the work of the next ticket, between two events if this thread has a Profile.
+    void timed(kiln_phase phase, uint64_t bytes, llvm::function_ref<void()> issue);
     void noteUse(const kiln_region& region, Access access);
     void limitBacklog(Lock& lock);
     Mark mark() { return {stream_->record(), issued_}; }

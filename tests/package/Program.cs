@@ -2,6 +2,21 @@ using System.Diagnostics;
 using System.Reflection.PortableExecutable;
 using Kiln;
 
+if (args is ["race"])
+{
+    int[] sums = [1, 1, 1, 1];
+    try
+    {
+        Device.Default.For(3, i => sums[i + 1] += sums[i]);
+    }
+    catch (KernelVerifyException race)
+    {
+        Console.WriteLine($"{race.Variable}[{race.Index}]: {race.Expected} or {race.Actual}");
+    }
+    Console.WriteLine(Device.ForTarget("cuda").Inspect(i => sums[i] = sums[sums[i]]).Remarks[0].Kind);
+    return;
+}
+
 // A transcendental function makes the kernel need the vector math library as well.
 var results = new double[10_000];
 try

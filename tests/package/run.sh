@@ -12,10 +12,10 @@ mkdir feed
 cp "$package" feed
 dotnet build --configuration Release --output out --verbosity quiet -p:KilnVersion="${version#Kiln.Compute.}"
 
-# expect TEXT: runs the program, which must print exactly that.
+# expect TEXT [ARGUMENT]: runs the program, which must print exactly that.
 expect() {
     local output
-    output=$(env -u LD_LIBRARY_PATH KILN_CACHE=off dotnet out/Consumer.dll)
+    output=$(env -u LD_LIBRARY_PATH KILN_CACHE=off dotnet out/Consumer.dll "${@:2}")
     [[ $output == "$1" ]] || {
         printf 'Expected:\n%s\nGot:\n%s\n' "$1" "$output"
         exit 1
@@ -35,6 +35,11 @@ echo "A kernel runs on the package's own libraries"
 expect "results are right
 precompiled: True
 from the system: "
+
+echo "Variables in the environment catch a race and write a trace, and a kernel is inspected without its device"
+KILN_VERIFY=1 KILN_TRACE="a trace.json" expect "sums[2]: 3 or 2
+Gather" race
+grep --quiet '"cat":"kernel"' "a trace.json"
 
 echo "A platform without a library is told so"
 rm -r "$native"

@@ -4,16 +4,21 @@ using Kiln.Precompiled;
 
 namespace Kiln.Diagnostics;
 
-/// <summary>Makes the launches that are verified. Others go straight to <see cref="LaunchPlainly"/>.</summary>
+/// <summary>Where every launch starts. One that is neither verified nor measured goes straight to its device.</summary>
 internal static class Supervisor
 {
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void Launch(Device device, in Extent extent, Delegate body, DeviceStream? stream = null)
     {
-        if (device.Options.Verify)
+        KernelOptions options = device.Options;
+        if (stream == null)
+            options.CancellationToken.ThrowIfCancellationRequested();
+        if (extent.IsEmpty)
+            options.Progress?.Report(1);
+        else if (options.Verify)
             Verify(device, extent, body, stream);
         else
-            LaunchPlainly(device, extent, body, stream);
+            LaunchUnverified(device, extent, body, stream);
     }
 
     public static void LaunchPlainly(Device device, in Extent extent, Delegate body, DeviceStream? stream)
@@ -26,22 +31,43 @@ internal static class Supervisor
             DebugLoop.Run(device, extent, body);
     }
 
+    private static void LaunchUnverified(Device device, in Extent extent, Delegate body, DeviceStream? stream)
+    {
+        if (Profiler.IsOn)
+            Measure(device, extent, body, stream);
+        else
+            LaunchPlainly(device, extent, body, stream);
+    }
+
+    private static void Measure(Device device, in Extent extent, Delegate body, DeviceStream? stream)
+    {
+        using Measurement measurement = Measurement.OfLaunch(device, extent, body, stream);
+        try
+        {
+            LaunchPlainly(device, extent, body, stream);
+        }
+        // A filter that catches nothing lets the debugger stop where the exception was thrown.
+        catch (Exception thrown) when ((measurement.Failure = thrown) == null)
+        {
+        }
+    }
+
     private static void Verify(Device device, Extent extent, Delegate body, DeviceStream? stream)
     {
         if (KernelImage.IsOn || !RuntimeFeature.IsDynamicCodeSupported)
         {
             Notices.Once("Kernels that were compiled ahead of time are not verified. Run the program under the JIT for that.");
-            LaunchPlainly(device, extent, body, stream);
+            LaunchUnverified(device, extent, body, stream);
         }
         else if (stream == null)
         {
-            Verifier.Run(device, extent, body, () => LaunchPlainly(device, extent, body, null));
+            Verifier.Run(device, extent, body, () => LaunchUnverified(device, extent, body, null));
         }
         else
         {
             stream.RunInTurn(() => Verifier.Run(device, extent, body, () =>
             {
-                LaunchPlainly(device, extent, body, stream);
+                LaunchUnverified(device, extent, body, stream);
                 stream.Synchronize();
             }));
         }

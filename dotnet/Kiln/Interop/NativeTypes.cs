@@ -29,6 +29,14 @@ internal unsafe struct NativeLaunch
     public ulong* Arguments;
     public NativeRegion* Regions;
     public NativeHeapUse* Heap;
+    public NativeWatch* Watch;
+}
+
+internal unsafe struct NativeWatch
+{
+    public int IsCancelled;
+    public delegate* unmanaged<nint, double, void> Report;
+    public nint Context;
 }
 
 internal unsafe struct NativeFault

@@ -2,6 +2,7 @@ using System.Buffers;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using Kiln.Clr;
+using Kiln.Diagnostics;
 using Kiln.Heap;
 using Kiln.Interop;
 using Kiln.Precompiled;
@@ -178,21 +179,24 @@ internal unsafe ref struct Capture
     {
         NativeLaunch request = launch;
         if (stream != null &&
-            QueuedKernel.For(kernel, device, body, extent).TryQueue(stream.Open, &request, objects, workspace))
+            QueuedKernel.For(kernel, device, body, extent).TryQueue(stream, device.Options, &request, objects, workspace))
             return;
         stream?.AwaitTurn();
 
         NativeFault fault;
+        using Watch? watch = Watch.Start(device.Options, &request);
         Status status = workspace?.Run(device, request, &fault) ?? Native.RunKernel(kernel.Handle, &request, &fault);
         GC.KeepAlive(kernel);
         if (Residence.Any)
             NoteWrittenRegions();
         if (status != Status.Faulted)
             Native.Check(status);
-        else if (stream != null)
-            stream.Defer(Faults.ToException(kernel, extent, &fault, objects, workspace));
-        else
-            throw Faults.ToException(kernel, extent, &fault, objects, workspace);
+        Exception? failure = watch?.Failure(status == Status.Faulted ? &fault : null) ??
+            (status == Status.Faulted ? Faults.ToException(kernel, extent, &fault, objects, workspace) : null);
+        if (stream != null)
+            stream.Defer(failure);
+        else if (failure != null)
+            throw failure;
     }
 
     /// <summary>Other kernels may hold copies of what this one has written in place.</summary>

@@ -5,14 +5,15 @@ namespace Kiln.Launching;
 /// <summary>The Debug device's launch: a plain loop on the CLR.</summary>
 internal static class DebugLoop
 {
-    public static void Run(Device device, in Extent extent, Delegate body) => Run(extent, body, Schedule.Forward(extent));
+    public static void Run(Device device, in Extent extent, Delegate body) => Run(extent, body,
+        Schedule.Forward(extent).StoppedBy(device.Options.CancellationToken).ReportingTo(device.Options.Progress, extent));
 
     public static void Run(in Extent extent, Delegate body, Schedule schedule)
     {
         using var launch = new DebugLaunch(schedule.AddressOf);
         if (extent.HasGroups)
         {
-            DebugGroup.Run(extent, body);
+            DebugGroup.Run(extent, body, schedule, launch);
             return;
         }
         foreach (long item in schedule.Units)

@@ -7,6 +7,9 @@ internal sealed record Schedule(IEnumerable<long> Units)
     /// <summary>Whether the items of a group take their turns from last to first.</summary>
     public bool IsBackward { get; init; }
 
+    /// <summary>How many groups, from the first that runs, are searched for races in shared memory, which is slow.</summary>
+    public long WatchedGroups { get; init; } = long.MaxValue;
+
     /// <summary>Finds the copies that stand in for device arrays.</summary>
     public Func<DeviceMemory, nint>? AddressOf { get; init; }
 
@@ -58,6 +61,23 @@ internal sealed record Schedule(IEnumerable<long> Units)
             return unit;
         }),
     };
+
+    public Schedule ReportingTo(IProgress<double>? progress, in Extent extent) =>
+        progress == null ? this : this with { Units = Reported(Units, UnitsOf(extent), progress) };
+
+    private static IEnumerable<long> Reported(IEnumerable<long> units, double total, IProgress<double> progress)
+    {
+        const int MillisecondsBetweenReports = 20;
+        long done = 0, next = 0;
+        foreach (long unit in units)
+        {
+            yield return unit;
+            if (++done < total && Environment.TickCount64 < next)
+                continue;
+            next = Environment.TickCount64 + MillisecondsBetweenReports;
+            progress.Report(done / total);
+        }
+    }
 
     private static (int X, int Y, int Z) UnitSize(in Extent extent) => extent.HasGroups ? extent.GroupSize : (1, 1, 1);
 

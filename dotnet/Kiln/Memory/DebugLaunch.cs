@@ -15,6 +15,9 @@ internal sealed class DebugLaunch : IDisposable
 
     public static DebugLaunch? Current => current;
 
+    /// <summary>Makes this the launch of another thread too, which never runs at the same time.</summary>
+    public void Join() => current = this;
+
     /// <summary>Does at an array's first use what other devices do before the launch.</summary>
     public nint AddressOf(DeviceMemory memory)
     {

@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using Kiln.Diagnostics;
 using Kiln.Interop;
 
 namespace Kiln;
@@ -117,8 +118,11 @@ public abstract unsafe class DeviceMemory : IDisposable
         Native.Check(Native.WaitForMemory(lease.Region));
     }
 
-    private protected void Copy(NativeRegion source, NativeRegion destination) =>
+    private protected void Copy(NativeRegion source, NativeRegion destination)
+    {
+        using Measurement? measurement = Measurement.OfCopy(Device, null);
         Native.Check(Native.CopyMemory(Device.MemoryHandle, destination, source));
+    }
 
     private protected void ThrowIfDisposed()
     {

@@ -18,6 +18,7 @@ public sealed partial class DeviceStream : IDisposable, IAsyncDisposable
 {
     private readonly StreamHandle handle;
     private Exception? earlyFailure;
+    private StreamTrack? track;
     private bool disposed;
 
     internal DeviceStream(Device device, StreamHandle handle) => (Device, this.handle) = (device, handle);
@@ -44,6 +45,8 @@ public sealed partial class DeviceStream : IDisposable, IAsyncDisposable
     /// The <c>CUstream</c>, for native libraries such as cuBLAS. Zero on a device that has no driver.
     /// </summary>
     public nint Handle => Native.DriverHandle(Open);
+
+    internal StreamTrack Track => LazyInitializer.EnsureInitialized(ref track, static () => new StreamTrack());
 
     internal StreamHandle Open
     {
@@ -85,7 +88,7 @@ public sealed partial class DeviceStream : IDisposable, IAsyncDisposable
     {
         DeviceMemory<T>.CheckCopy(source, destination);
         using DeviceMemory.Lease from = source.Hold(Device), to = destination.Hold(Device);
-        Native.Check(Native.QueueCopy(Open, to.Region, from.Region));
+        Copy(from.Region, to.Region);
     }
 
     /// <summary>Queues a copy of all elements, which are read when its turn comes.</summary>
@@ -108,7 +111,7 @@ public sealed partial class DeviceStream : IDisposable, IAsyncDisposable
         DeviceMemory<T>.CheckLengths(source.Length, destination.LongLength);
         using DeviceMemory.Lease to = destination.Hold(Device);
         fixed (T* address = source)
-            Native.Check(Native.QueueCopy(Open, to.Region, DeviceMemory<T>.HostRegion(address, source.Length)));
+            Copy(DeviceMemory<T>.HostRegion(address, source.Length), to.Region);
     }
 
     /// <summary>Marks the end of the work queued so far.</summary>
@@ -189,22 +192,28 @@ public sealed partial class DeviceStream : IDisposable, IAsyncDisposable
 
     private EventHandle Mark() => Mark(Open);
 
+    private void Copy(NativeRegion source, NativeRegion destination)
+    {
+        using Measurement? measurement = Measurement.OfCopy(Device, this);
+        Native.Check(Native.QueueCopy(Open, destination, source));
+    }
+
     private void Finish(EventHandle end)
     {
         using (end)
         {
             Exception? queued = QueuedKernel.TakeFailure(handle, end);
+            track?.PublishFinished();
             if ((Interlocked.Exchange(ref earlyFailure, null) ?? queued) is { } failure)
                 ExceptionDispatchInfo.Throw(failure);
         }
     }
 
-    private void Queue(in Extent extent, Delegate body)
+    private void Queue(in Extent extent, Delegate body, Device? withOptions = null)
     {
         ArgumentNullException.ThrowIfNull(body);
         ObjectDisposedException.ThrowIf(disposed, this);
-        if (!extent.IsEmpty)
-            Supervisor.Launch(Device, extent, body, this);
+        Supervisor.Launch(withOptions ?? Device, extent, body, this);
         // Else the finaliser could miss this launch's exception.
         GC.KeepAlive(this);
     }

@@ -2,6 +2,7 @@ using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using Kiln.Clr;
+using Kiln.Diagnostics;
 using Kiln.Heap;
 using Kiln.Interop;
 using Kiln.Launching;
@@ -51,14 +52,15 @@ internal sealed unsafe class QueuedKernel
             return null;
         }
         using var failed = GCHandle<Launch>.FromIntPtr(context);
-        return Faults.ToException(failed.Target.Kernel, failed.Target.Shape, &fault, failed.Target.Objects);
+        using Watch? watch = failed.Target.Watch;
+        return watch?.Failure(&fault) ?? Faults.ToException(failed.Target.Kernel, failed.Target.Shape, &fault, failed.Target.Objects);
     }
 
     /// <summary>
     /// Returns false for a launch that cannot do with a copy of its heap, and so must wait for its turn.
     /// </summary>
     public bool TryQueue(
-        StreamHandle stream, NativeLaunch* request, ReadOnlySpan<object?> objects, Workspace? workspace)
+        DeviceStream stream, KernelOptions options, NativeLaunch* request, ReadOnlySpan<object?> objects, Workspace? workspace)
     {
         for (int index = 0; index < kernel.Plan.Regions.Length; index++)
         {
@@ -77,14 +79,21 @@ internal sealed unsafe class QueuedKernel
             var shape = plain.Shape with { Width = request->Width, Height = request->Height, Depth = request->Depth };
             launch = launch with { Shape = shape };
         }
+        StreamHandle open = stream.Open;
+        if (Watch.Start(options, request, stream) is { } watch)
+            launch = launch with { Watch = watch };
         nint context = GCHandle<Launch>.ToIntPtr(new GCHandle<Launch>(launch));
-        Native.Check(Native.QueueLaunch(stream, kernel.Handle, request, &Forget, context));
+        Native.Check(Native.QueueLaunch(open, kernel.Handle, request, &Forget, context));
         GC.KeepAlive(kernel);
         return true;
     }
 
     [UnmanagedCallersOnly]
-    private static void Forget(nint context) => GCHandle<Launch>.FromIntPtr(context).Dispose();
+    private static void Forget(nint context)
+    {
+        using var launch = GCHandle<Launch>.FromIntPtr(context);
+        launch.Target.Watch?.Dispose();
+    }
 
     private KernelCompileException WriteRefusal(Plan.Step region)
     {
@@ -104,5 +113,8 @@ internal sealed unsafe class QueuedKernel
     /// <param name="Kernel">The kernel, which this keeps loaded.</param>
     /// <param name="Shape">Tells the type of the index.</param>
     /// <param name="Objects">What the plan found, if the kernel's exceptions need it.</param>
-    private sealed record Launch(Kernel Kernel, Extent Shape, object?[] Objects);
+    private sealed record Launch(Kernel Kernel, Extent Shape, object?[] Objects)
+    {
+        public Watch? Watch { get; init; }
+    }
 }

@@ -2,6 +2,7 @@
 
 #include "backends/cpu/group_rows.h"
 #include "backends/cpu/scheduler.h"
+#include "runtime/watch.h"
 
 namespace kiln {
 namespace {
@@ -25,7 +26,14 @@ private:
         if (launch.heap)
             workers.emplace(*launch.heap, allocatingThreads_, workersPerThread);
         RowRunner runner(code_, launch, fault, workers && allocatingThreads_ > 0 ? &*workers : nullptr);
-        scheduler_.run(runner);
+        if (!launch.watch) {
+            scheduler_.run(runner);
+        } else if (!scheduler_.run(runner, *launch.watch) && !runner.failed()) {
+            fault = Watch::cancellation();
+            return false;
+        }
+        if (!runner.failed())
+            Watch::finish(launch);
         return !runner.failed();
     }
 

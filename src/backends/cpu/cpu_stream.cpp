@@ -1,8 +1,7 @@
 #include "backends/cpu/cpu_stream.h"
 
-#include "runtime/device.h"
+#include "runtime/queued_launch.h"
 
-#include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/thread.h>
 
 #include <atomic>
@@ -47,15 +46,6 @@ private:
     std::atomic<bool> reached_ = false;
 };
 
-struct QueuedLaunch {
-    std::shared_ptr<Program> program;
-    Launch launch;
-    uint64_t tag;
-    llvm::SmallVector<uint64_t, 16> arguments;
-    llvm::SmallVector<kiln_region, 4> regions;
-    llvm::SmallVector<std::shared_ptr<Buffer>, 4> buffers;
-};
-
 struct QueuedCopy {
     kiln_region destination, source;
     std::shared_ptr<Buffer> destinationBuffer, sourceBuffer;
@@ -84,13 +74,7 @@ public:
 
     void launch(const std::shared_ptr<Program>& program, const Signature& signature, const Launch& launch,
                 uint64_t tag) override {
-        QueuedLaunch work{program, launch, tag, {}, {}, {}};
-        work.arguments.assign(launch.arguments, launch.arguments + signature.slotCount);
-        work.regions.assign(launch.regions, launch.regions + signature.regions.size());
-        for (const kiln_region& region : work.regions)
-            if (region.buffer)
-                work.buffers.push_back(bufferOf(region)->shared_from_this());
-        push(std::move(work));
+        push(QueuedLaunch(program, signature, launch, tag));
     }
 
     void copy(const kiln_region& destination, const kiln_region& source) override {
@@ -158,11 +142,9 @@ private:
     }
 
     void perform(QueuedLaunch& work) {
-        work.launch.arguments = work.arguments.data();
-        work.launch.regions = work.regions.data();
         try {
             Fault fault;
-            if (!work.program->run(work.launch, fault) && !failed_) {
+            if (!work.program->run(work.launch(), fault) && !failed_) {
                 fault_ = QueuedFault{work.tag, fault};
                 failed_ = true;
             }

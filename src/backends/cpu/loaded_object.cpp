@@ -1,6 +1,8 @@
 #include "backends/cpu/loaded_object.h"
 
 #include "backends/cpu/math_library.h"
+#include "backends/cpu/perf.h"
+#include "support/dump.h"
 #include "support/llvm_errors.h"
 
 #include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
@@ -43,6 +45,8 @@ struct LoadedObject::Linker {
 
     Linker() {
         session.setErrorReporter([this](Error error) { problems += toString(std::move(error)) + '\n'; });
+        if (Dump::areLinesRequested())
+            describeToPerf(layer);
     }
     ~Linker() { consumeError(session.endSession()); }
 };

@@ -15,6 +15,10 @@ public:
 
     void run(RowRunner& runner);
 
+    /// Runs in pieces of about a millisecond, between which each thread looks at the watch.
+    /// Returns false if the launch was cancelled before all items had run.
+    bool run(RowRunner& runner, kiln_watch& watch);
+
 private:
     // These return the nanoseconds that all threads together worked.
     double probe(RowRunner& runner);

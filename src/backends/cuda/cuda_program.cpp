@@ -2,6 +2,8 @@
 
 #include "backends/cuda/entry_layout.h"
 #include "backends/cuda/rejected_ptx.h"
+#include "offload/watched_slices.h"
+#include "runtime/profile.h"
 #include "support/error.h"
 
 namespace kiln::cuda {
@@ -33,6 +35,7 @@ const CudaProgram::Version& CudaProgram::versionFor(const Launch& launch) {
     bool tuned = !kernel_.tuned.ptx.empty() && kernel_.tunedIf.holds(launch);
     Version& version = tuned ? tuned_ : general_;
     if (!version.loaded) {
+        const Profile::Timer timer(KILN_COMPILE);
         std::lock_guard lock(loading_);
         if (!version.loaded)
             load(version, tuned ? kernel_.tuned : kernel_.general);
@@ -43,10 +46,11 @@ const CudaProgram::Version& CudaProgram::versionFor(const Launch& launch) {
 void CudaProgram::load(Version& version, const Code& code) {
     const Context& context = gpu_.context;
     std::array<char, 2048> log = {};
-    std::array options = {constants::jitErrorLog, constants::jitErrorLogBytes};
+    std::array options = {constants::jitErrorLog, constants::jitErrorLogBytes, constants::jitLineInfo};
     CUmod_st* module = nullptr;
     Result result = gpu_.memory.retryIf(constants::outOfMemory, [&] {
-        std::array<void*, 2> values = {log.data(), reinterpret_cast<void*>(log.size() - 1)};
+        std::array<void*, 3> values = {log.data(), reinterpret_cast<void*>(log.size() - 1),
+                                       reinterpret_cast<void*>(uintptr_t{Dump::areLinesRequested()})};
         return driver().moduleLoadData(&module, code.ptx.c_str(), options.size(), options.data(), values.data());
     });
     if (result == constants::invalidPtx)
@@ -101,36 +105,53 @@ void CudaProgram::enqueue(offload::Channel& channel, const Launch& launch, uint6
         parameters.push_back(const_cast<uint64_t*>(&word));
 
     const uint64_t sharedBytes = group ? group.sharedBytes(launch) : 0;
-    auto launchGrids = [&](const Extents& covered, const Extents& perBlock, const Extents& threads) {
-        offload::forEachGrid(covered, perBlock, gridLimits, [&](const Extents& origin, const Extents& blocks) {
-            std::ranges::copy(origin, &header[Origin]);
-            // A kernel's private memory is allocated by its first launch.
-            Result result = gpu_.memory.retryIf(constants::outOfMemory, [&] {
-                return driver().launchKernel(version.entry, blocks[0], blocks[1], blocks[2], threads[0], threads[1],
-                                             threads[2], sharedBytes, streamOf(channel), parameters.data(), nullptr);
-            });
-            gpu_.context.check(result, "launch a kernel");
+    auto launchGrid = [&](const Extents& blocks, const Extents& threads) {
+        // A kernel's private memory is allocated by its first launch.
+        Result result = gpu_.memory.retryIf(constants::outOfMemory, [&] {
+            return driver().launchKernel(version.entry, blocks[0], blocks[1], blocks[2], threads[0], threads[1],
+                                         threads[2], sharedBytes, streamOf(channel), parameters.data(), nullptr);
         });
+        gpu_.context.check(result, "launch a kernel");
     };
-    if (group) {
-        if (signature_.allocates())
-            extent = {workers / group.itemCount(), 1, 1};
-        launchGrids(extent, {1, 1, 1}, {group.itemCount(), 1, 1});
+    // From here on, a whole group counts as one item.
+    const uint64_t itemThreads = group ? group.itemCount() : 1;
+    auto blockFor = [&](const Extents& covered) {
+        return group
+                   ? Extents{1, 1, 1}
+                   : offload::chooseBlock(covered, version.blockThreads, version.plan.warpWidth, gpu_.multiprocessors);
+    };
+
+    if (signature_.allocates()) {
+        workers /= itemThreads;
+        // Every thread is a worker, so there must be none beyond the last.
+        const uint64_t perBlock = std::min(blockFor({workers, 1, 1})[0], workers);
+        const uint64_t items = extent[0] * extent[1] * extent[2];
+        offload::WatchedSlices slices(launch, channel, items, workers);
+        for (uint64_t first = 0; first < items; first = header[EndItem]) {
+            header[FirstItem] = first;
+            header[EndItem] = first + std::min(slices.size(), items - first);
+            launchGrid({workers / perBlock, 1, 1}, {perBlock * itemThreads, 1, 1});
+            slices.queued(header[EndItem] - first);
+        }
         return;
     }
 
-    if (signature_.allocates())
-        extent = {workers, 1, 1};
-    Extents block = offload::chooseBlock(extent, version.blockThreads, version.plan.warpWidth, gpu_.multiprocessors);
-    if (signature_.allocates()) {
-        // Every thread is a worker, so there must be none beyond the last.
-        block[0] = std::min(block[0], workers);
-        extent[0] -= workers % block[0];
+    const Extents block = blockFor(extent);
+    if (!group) {
+        unsigned last = signature_.rank - 1;
+        extent[last] = offload::threadsAlong(last, extent, block, version.plan.itemsPerThread, gpu_.multiprocessors);
+        header[ItemStride] = extent[last];
     }
-    unsigned last = signature_.rank - 1;
-    extent[last] = offload::threadsAlong(last, extent, block, version.plan.itemsPerThread, gpu_.multiprocessors);
-    header[ItemStride] = extent[last];
-    launchGrids(extent, block, block);
+    offload::WatchedSlices slices(launch, channel, extent[0] * extent[1] * extent[2],
+                                  llvm::divideCeil(version.residentThreads, itemThreads));
+    auto blocksPerSlice = [&] { return llvm::divideCeil(slices.size(), block[0] * block[1] * block[2]); };
+    offload::GridLimits limits = {gridLimits.alongAxis, blocksPerSlice()};
+    offload::forEachGrid(extent, block, limits, [&](const Extents& origin, const Extents& blocks) {
+        std::ranges::copy(origin, &header[Origin]);
+        launchGrid(blocks, {block[0] * itemThreads, block[1], block[2]});
+        slices.queued(offload::itemsInGrid(extent, block, origin, blocks));
+        limits.inAll = blocksPerSlice();
+    });
 }
 
 } // namespace kiln::cuda

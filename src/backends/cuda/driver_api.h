@@ -24,6 +24,7 @@ struct CUevent_st;
     X(maxSharedBytesPerBlock, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                               \
     X(maxDynamicSharedBytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                       \
     X(jitErrorLog, CU_JIT_ERROR_LOG_BUFFER, 5)                                                                         \
+    X(jitLineInfo, CU_JIT_GENERATE_LINE_INFO, 13)                                                                      \
     X(jitErrorLogBytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                         \
     X(hostAllocPortable, CU_MEMHOSTALLOC_PORTABLE, 1)                                                                  \
     X(hostAllocMapped, CU_MEMHOSTALLOC_DEVICEMAP, 2)                                                                   \

@@ -25,6 +25,9 @@ enum EntryParameter : unsigned {
     /// From one item of a thread to its next, along the last axis.
     ItemStride = Origin + 3,
     FirstSlot,
+    /// A kernel that makes objects has no origin, but the 64-bit numbers of the items, or groups, that its workers run.
+    FirstItem = Origin,
+    EndItem,
 };
 
 /// As many slots as fit in the 4 KiB of parameters that every driver allows.

@@ -9,6 +9,8 @@ public class InspectTests
         { "cpu", "kiln_interior_row:" },
         { "cuda", ".target sm_80" },
         { "cuda:sm_75", ".target sm_75" },
+        { "vulkan", "#version" },
+        { "opencl", "kiln_entry" },
     };
 
     [Theory, MemberData(nameof(Targets))]

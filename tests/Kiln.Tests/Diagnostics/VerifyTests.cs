@@ -106,6 +106,45 @@ public class VerifyTests
         stream.Synchronize();
     }
 
+    [Theory, EachDevice, DebugDevice]
+    public void GroupsAreCheckedWithinAndAgainstEachOther(Device device)
+    {
+        using DeviceArray<int> o = device.Allocate<int>(24);
+        (bool waits, int stride) = (true, 8);
+        void Reverse() => Verified(device).Launch(3, 8, g =>
+        {
+            SharedArray<int> tile = g.Shared<int>(8);
+            tile[g.LocalIndex] = g.GlobalIndex;
+            if (waits || g.Index == 0)
+                g.Barrier();
+            o[g.Index * stride + g.LocalIndex] = tile[7 - g.LocalIndex];
+        });
+        Reverse();
+        Assert.Equal(16, o.ToArray()[23]);
+        stride = 4;
+        o.CopyFrom(new int[24]);
+        Assert.Contains("Groups 0 and 1 both write it.", Fails(Reverse).Message);
+        (waits, stride) = (false, 8);
+        // The debug device finds this race by itself.
+        if (device.Id != "debug")
+            Assert.Equal(("o", 8), Fails(Reverse) is var race ? (race.Variable, race.Index) : default);
+    }
+
+    [Theory, EachDevice]
+    public void LibraryKernelsAndCapturedQueriesPass(Device device)
+    {
+        using DeviceArray<int> keys = Verified(device).Upload([3, 1, 2]);
+        keys.Sort();
+        IEnumerable<int> doubled = keys.ToArray().Select(key => 2 * key);
+        int[] o = new int[2];
+        Verified(device).For(2, i =>
+        {
+            foreach (int value in doubled)
+                o[i] = 10 * o[i] + value;
+        });
+        Assert.Equal([246, 246], o);
+    }
+
     [Theory, EachDevice(MathMode.Precise), EachDevice(MathMode.Fast)]
     public void InexactResultsRaiseNoAlarmAndHideNoRace(Device device, MathMode math)
     {

@@ -1,4 +1,6 @@
+using System.Diagnostics;
 using System.Numerics;
+using System.Reflection;
 using System.Runtime.ExceptionServices;
 using Kiln.Interop;
 using Kiln.Launching;
@@ -13,7 +15,7 @@ namespace Kiln.Diagnostics;
 /// </remarks>
 internal sealed partial class Verifier
 {
-    /// <summary>Up to 2^20 items, the halves part every pair of them. Beyond, this many part 63 pairs in 64.</summary>
+    /// <summary>Up to 2^20 items, the halves part every pair. Beyond, and for groups, six part 63 pairs in 64.</summary>
     private const int MostExhaustiveHalves = 20, SampledHalves = 6;
 
     /// <summary>Runs on the CLR take turns with statics.</summary>
@@ -78,13 +80,29 @@ internal sealed partial class Verifier
         static bool IsOutOfRoom(Exception thrown) => thrown is InsufficientExecutionStackException or InsufficientMemoryException;
     }
 
+    /// <summary>
+    /// A kernel needs no stack for tail calls, and is never the thread that made an iterator, which would reuse it.
+    /// </summary>
+    private static T OnOwnThread<T>(Func<T> work)
+    {
+        const int StackBytes = 256 << 20;
+        // Another thread would wait for the static constructor that waits for it.
+        if (new StackTrace().GetFrames().Any(frame => frame.GetMethod() is ConstructorInfo { IsStatic: true }))
+            return work();
+        var task = new Task<T>(work);
+        var thread = new Thread(task.RunSynchronously, StackBytes) { IsBackground = true, Name = "Kiln verify" };
+        thread.Start();
+        thread.Join();
+        return task.GetAwaiter().GetResult();
+    }
+
     private void Check(Action launch)
     {
         KernelVerifyException? failure = null;
         try
         {
             // Without checks, the device must not meet a bad index.
-            Outcome? forward = device.Options.BoundsChecks ? null : PreservingFixed(() => RunOnClr(Schedule.Forward(extent)));
+            Outcome? forward = device.Options.BoundsChecks ? null : PreservingFixed(() => OnOwnThread(RunForward));
             if (forward?.Thrown is IndexOutOfRangeException or NullReferenceException)
                 throw failure = Threw(forward.Thrown, "on the CLR, so it was not launched without bounds checks", dependsOnOrder: false);
 
@@ -92,8 +110,11 @@ internal sealed partial class Verifier
             using var actual = new Outcome(Snapshot.Take(footprint, device, onlyWritten: true), thrown);
             try
             {
-                using Outcome expected = forward ?? RunOnClr(Schedule.Forward(extent));
-                failure = FindRace(expected) ?? CompareWithDevice(expected, actual);
+                failure = OnOwnThread(() =>
+                {
+                    using Outcome expected = forward ?? RunForward();
+                    return FindRace(expected) ?? CompareWithDevice(expected, actual);
+                });
             }
             finally
             {
@@ -112,11 +133,17 @@ internal sealed partial class Verifier
         }
     }
 
-    private Outcome RunOnClr(Schedule schedule, Snapshot? values = null)
+    private Outcome RunForward() => RunOnClr(Schedule.Forward(extent), watchedGroups: 1);
+
+    private Outcome RunOnClr(Schedule schedule, Snapshot? values = null, int watchedGroups = 0)
     {
         values ??= inputs.Fork();
         Exception? thrown = Attempt(() => DebugLoop.Run(
-            extent, values.Bind(body), schedule with { AddressOf = values.AddressOf }));
+            extent, values.Bind(body), schedule.StoppedBy(device.Options.CancellationToken) with
+            {
+                AddressOf = values.AddressOf,
+                WatchedGroups = watchedGroups,
+            }));
         values.SaveFixed();
         return new Outcome(values, thrown);
     }
@@ -156,7 +183,7 @@ internal sealed partial class Verifier
         if (units == 1 || !footprint.Variables.Exists(variable => (variable.Latitude & (Excused | Latitude.Reread)) == Latitude.Reread))
             return null;
         int bits = BitOperations.Log2((ulong)units - 1) + 1;
-        for (int bit = 0; bit < (bits <= MostExhaustiveHalves ? bits : SampledHalves); bit++)
+        for (int bit = 0; bit < (bits <= (extent.HasGroups ? SampledHalves : MostExhaustiveHalves) ? bits : SampledHalves); bit++)
         {
             using Outcome half = RunOnClr(Schedule.Half(extent, bits, bit));
             if (half.Thrown == null && new Comparison(footprint, forward.Values, half.Values)
@@ -200,7 +227,7 @@ internal sealed partial class Verifier
         {
             using Snapshot? alone = footprint.Variables.TrueForAll(variable => variable.Owner is { IsFixed: false }) ? inputs.Fork() : null;
             if (alone != null)
-                Supervisor.LaunchPlainly(device, extent, alone.Bind(body), null);
+                Supervisor.LaunchPlainly(device.With(device.Options with { Progress = null }), extent, alone.Bind(body), null);
             difference = alone != null
                 ? new Comparison(footprint, expected.Values, alone).First(Excused)
                 : comparison.First(Excused, found => !WasUnchanged(found, expected.Values));

@@ -18,11 +18,12 @@ internal static class DebugGroup
     }
 
     /// <summary>Runs an Action of <see cref="Group"/>, <see cref="Group2D"/> or <see cref="Group3D"/>.</summary>
-    public static void Run(in Extent extent, Delegate body)
+    public static void Run(in Extent extent, Delegate body, Schedule schedule, DebugLaunch launch)
     {
-        using var turns = new Turns(extent, body);
-        for (long group = 0; group < turns.GroupCount; group++)
-            turns.RunGroup(group);
+        using var turns = new Turns(extent, body, launch, schedule.IsBackward);
+        long count = 0;
+        foreach (long group in schedule.Units)
+            turns.RunGroup(group, isWatched: count++ < schedule.WatchedGroups);
     }
 
     public static int LocalIndex(int axis) => Current.LocalIndex(axis);

@@ -56,7 +56,7 @@ internal sealed class DebugItem(Turns turns, int number)
 
     public uint Meet(Meeting kind, uint word = 0, int lane = 0)
     {
-        Arrival = (kind, Trace.Capture(), word, lane);
+        Arrival = (kind, turns.IsWatched ? Trace.Capture() : null, word, lane);
         turns.Wait(this);
         if (kind == Meeting.Barrier)
             (Passed, MayHaveSynchronised) = ((Passed.Group + 1, 0), false);

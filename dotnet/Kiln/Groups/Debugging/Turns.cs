@@ -10,7 +10,7 @@ namespace Kiln.Groups;
 /// An item runs until it ends or must wait, and then the next one that can. One that waits keeps a thread for its
 /// stack. Only the thread whose turn it is touches any state, so nothing here needs a lock.
 /// </remarks>
-internal sealed class Turns(Extent extent, Delegate body) : IDisposable
+internal sealed class Turns(Extent extent, Delegate body, DebugLaunch launch, bool isBackward) : IDisposable
 {
     /// <summary>After so many uses of shared memory an item steps aside, as it may be waiting for another in a loop.</summary>
     private const int TouchesPerTurn = 2000;
@@ -26,7 +26,8 @@ internal sealed class Turns(Extent extent, Delegate body) : IDisposable
 
     public Extent Extent => extent;
 
-    public long GroupCount => (long)Count(0) * Count(1) * Count(2);
+    /// <summary>Whether this group is searched for races and for barriers at different places.</summary>
+    public bool IsWatched { get; private set; }
 
     public Statements Statements { get; } = new();
 
@@ -39,12 +40,13 @@ internal sealed class Turns(Extent extent, Delegate body) : IDisposable
     public int Count(int axis) => (int)((axis == 0 ? extent.Width : axis == 1 ? extent.Height : extent.Depth) / sizes[axis]);
 
     /// <summary>Groups are numbered with x the fast axis.</summary>
-    public void RunGroup(long number)
+    public void RunGroup(long number, bool isWatched)
     {
+        IsWatched = isWatched;
         index = [(int)(number % Count(0)), (int)(number / Count(0) % Count(1)), (int)(number / Count(0) / Count(1))];
         items = [.. Enumerable.Range(0, sizes[0] * sizes[1] * sizes[2]).Select(item => new DebugItem(this, item))];
         Memory = new WatchedMemory(this);
-        Resume(items[0]);
+        Resume(isBackward ? items[^1] : items[0]);
         launcher.Sleep();
         failure?.Throw();
     }
@@ -74,6 +76,8 @@ internal sealed class Turns(Extent extent, Delegate body) : IDisposable
             Memory.EndTurn(item);
             StepAside(item);
         }
+        if (!IsWatched)
+            return ref array[element];
         ref byte bytes = ref Memory.Touch(item, array, element);
         LeaveIfFailed();
         return ref bytes;
@@ -121,7 +125,7 @@ internal sealed class Turns(Extent extent, Delegate body) : IDisposable
         uint votes = 0;
         foreach (DebugItem member in members)
         {
-            if (member.Arrival.Kind != first.Arrival.Kind || member.Arrival.Trace!.IsElsewhereThan(first.Arrival.Trace!, Statements))
+            if (member.Arrival.Kind != first.Arrival.Kind || member.Arrival.Trace?.IsElsewhereThan(first.Arrival.Trace!, Statements) == true)
             {
                 ReportDivergence(first, member);
                 return;
@@ -143,7 +147,7 @@ internal sealed class Turns(Extent extent, Delegate body) : IDisposable
             Meeting.SubgroupBarrier => "a subgroup's barrier",
             Meeting.Shuffle => "a shuffle",
             _ => "a vote",
-        } + $" at {item.Arrival.Trace}";
+        } + (item.Arrival.Trace is { } trace ? $" at {trace}" : "");
 
         string whole = waiting.Arrival.Kind == Meeting.Barrier ? "group" : "subgroup";
         Report(waiting, $"items diverge: {waiting} waits for {Place(waiting)}, but {other} " +
@@ -156,7 +160,7 @@ internal sealed class Turns(Extent extent, Delegate body) : IDisposable
         touches = 0;
         for (int step = 1; failure == null && step <= items.Length; step++)
         {
-            if (items[(last.Number + step) % items.Length] is { State: States.Ready } ready)
+            if (items[(last.Number + (isBackward ? items.Length - step : step)) % items.Length] is { State: States.Ready } ready)
                 return ready;
         }
         if (failure == null && items.Where(item => item.State == States.Waiting).MaxBy(item => item.Arrival.Kind != Meeting.Barrier) is { } stuck)
@@ -196,7 +200,7 @@ internal sealed class Turns(Extent extent, Delegate body) : IDisposable
 
     private void Work(Strand strand)
     {
-        using var launch = new DebugLaunch();
+        launch.Join();
         for (strand.Sleep(); strand.Item is { } item; strand.Sleep())
         {
             DebugItem? next = item;

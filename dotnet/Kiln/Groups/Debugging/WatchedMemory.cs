@@ -22,7 +22,7 @@ internal sealed class WatchedMemory(Turns turns)
         if (number > arrays.Count)
         {
             // Other devices give a call in a loop the same memory each time.
-            if (declarations.Add((Trace.Capture().OffsetInBody, element, length)))
+            if (turns.IsWatched && declarations.Add((Trace.Capture().OffsetInBody, element, length)))
                 bytesInUse += (long)elementBytes * length;
             if (bytesInUse > DebugGroup.MaxSharedBytes)
             {
@@ -70,6 +70,8 @@ internal sealed class WatchedMemory(Turns turns)
     /// <summary>Finds what the item has written, before another runs.</summary>
     public void EndTurn(DebugItem item)
     {
+        if (!turns.IsWatched)
+            return;
         foreach ((WatchedArray array, int index) in open)
         {
             NoteChange(item, array, index);

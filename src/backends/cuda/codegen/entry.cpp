@@ -25,6 +25,8 @@ Function* declareEntry(Function& item, const Signature& signature) {
     SmallVector<Type*, 32> types(FirstSlot, item.getArg(0)->getType());
     types[FaultClaim] = types[FaultReportAddress] = types[ExtraSlots] = PointerType::get(context, globalSpace);
     types[LaunchTag] = Type::getInt64Ty(context);
+    if (signature.allocates())
+        types[FirstItem] = types[EndItem] = Type::getInt64Ty(context);
     for (unsigned slot = 0; slot < std::min(signature.slotCount, directSlots); slot++)
         types.push_back(parameterType(item.getArg(signature.rank + slot)->getType()));
 
@@ -104,8 +106,7 @@ Value* emitIndex(IRBuilderBase& builder, unsigned axis) {
     Value* first = read(block[axis]);
     first = builder.CreateNUWMul(first, read(size[axis]));
     Value* index = builder.CreateNUWAdd(first, read(thread[axis]));
-    // One grid spans every int along x.
-    return axis == 0 && origin->getType()->isIntegerTy(32) ? index : builder.CreateNUWAdd(index, origin);
+    return builder.CreateNUWAdd(index, origin);
 }
 
 /// Runs the thread's own item, or several along the last axis, if it lies within the launch.
@@ -140,7 +141,9 @@ void emitWorkers(IRBuilderBase& builder, unsigned rank, RunItem runItem, BasicBl
     SmallVector<Value*, 3> extents;
     for (unsigned axis = 0; axis < rank; axis++)
         extents.push_back(done.getParent()->getArg(Extent + axis));
-    emitWorkerLoop(builder, {emitWorker, threads}, extents, runItem, done);
+    Function& entry = *done.getParent();
+    emitWorkerLoop(builder, {emitWorker, threads, entry.getArg(FirstItem), entry.getArg(EndItem)}, extents, runItem,
+                   done);
 }
 
 /// Left in the generic space, a constant's address would be inferred to lie wherever the pointers that it meets do.

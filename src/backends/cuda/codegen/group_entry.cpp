@@ -71,11 +71,11 @@ void emitGroup(IRBuilderBase& builder, const Signature& signature, ArrayRef<Valu
         numberWorkers(item, shape.itemCount());
         auto emitBlock = [](IRBuilderBase& at) { return emitBlockIndex(at, 0); };
         Value* blocks = builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_nctaid_x, {});
-        emitWorkerLoop(builder, {emitBlock, blocks}, counts, runGroup, done);
+        emitWorkerLoop(builder, {emitBlock, blocks, entry.getArg(FirstItem), entry.getArg(EndItem)}, counts, runGroup,
+                       done);
     } else {
-        // One grid spans every int along x.
-        SmallVector<Value*, 3> indices = {emitBlockIndex(builder, 0)};
-        for (unsigned axis = 1; axis < signature.rank; axis++)
+        SmallVector<Value*, 3> indices;
+        for (unsigned axis = 0; axis < signature.rank; axis++)
             indices.push_back(
                 builder.CreateAdd(emitBlockIndex(builder, axis), entry.getArg(Origin + axis), "", true, true));
         runGroup(indices);
