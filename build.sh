@@ -14,8 +14,8 @@ usage: ./build.sh COMMAND
   demo [WIDTH HEIGHT]     draw the Mandelbrot set, timed beside Parallel.For
   test [STEP...]          run every test, or only:
                           native cpu cuda vulkan opencl fuzz package demo bench bundle
-  package                 write build/packages/Kiln.Compute.VERSION.nupkg
-  bench [cpu|gpu|blocks|objects|instructions|software|radv] [--check] [WORKLOAD...]
+  package                 write the NuGet packages of the library and the tool to build/packages
+  bench [cpu|gpu|blocks|objects|instructions|software|radv|startup] [--check] [WORKLOAD...]
                           time the workloads beside other compilers, or count their GPU instructions
   lint                    check formatting and run the static analysers
   simulate COMMAND...     run a command with the PTX simulator in place of NVIDIA's driver

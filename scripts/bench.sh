@@ -20,6 +20,12 @@ build_ispc_ports() {
     done
 }
 
+if [[ ${1:-} == startup ]]; then
+    require_packages hyperfine
+    "$root/scripts/package.sh"
+    exec "$root/bench/startup.sh" "$build/packages"
+fi
+
 mode=cpu
 if [[ ${1:-} =~ ^(cpu|gpu|blocks|objects|instructions|software|radv)$ ]]; then
     mode=$1

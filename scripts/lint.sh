@@ -16,7 +16,8 @@ lint_cpp() {
     configure_native || return
     mapfile -t headers < <(ninja -C "$build/native" -t targets all | sed -n 's/\.pch: .*/.pch/p')
     quietly ninja -C "$build/native" "${headers[@]}" || return
-    sources '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$build/native"
+    # The hosts in tests/deployment include headers that only their test generates.
+    sources '*.cpp' ':!tests/deployment' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$build/native"
 }
 
 lint_csharp() { dotnet format Kiln.slnx --verify-no-changes; }

@@ -94,6 +94,15 @@ source "$root/scripts/test-drivers.sh"
 step_package() {
     check pack "$root/scripts/package.sh"
     check package "$root/tests/package/run.sh" "$build"/packages/Kiln.Compute.*.nupkg
+    local outside=$root/tests/deployment packages=$build/packages
+    check tool "$outside/check.sh" "$packages" "$(output_of Mandelbrot)/Mandelbrot.dll"
+    if with_cuda "precompiled and exported kernels on GPUs" && with_software_drivers "the same"; then
+        check precompiled simulated "$outside/precompiled.sh" "$packages" cuda
+        check export simulated on_software opencl "$outside/export.sh" "$packages" "$tools"
+    else
+        check precompiled "$outside/precompiled.sh" "$packages"
+        check export "$outside/export.sh" "$packages"
+    fi
 }
 
 step_demo() { check demo dotnet "$(output_of Mandelbrot)/Mandelbrot.dll" "$scratch/mandelbrot.png" 203 150; }
@@ -101,6 +110,7 @@ step_demo() { check demo dotnet "$(output_of Mandelbrot)/Mandelbrot.dll" "$scrat
 step_bench() {
     local bench=(dotnet "$(output_of Kiln.Bench)/Kiln.Bench.dll")
     check bench-cpu "${bench[@]}" cpu --check
+    check bench-blocks "${bench[@]}" blocks --check
     with_cuda "the GPU benchmark in the simulator" || return 0
     use_cuda_tools
     check bench-gpu simulated "${bench[@]}" gpu --check --no-ilgpu
