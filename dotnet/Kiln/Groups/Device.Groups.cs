@@ -1,4 +1,6 @@
+using System.Diagnostics.CodeAnalysis;
 using Kiln.Launching;
+using Kiln.Precompiled;
 
 namespace Kiln;
 
@@ -20,14 +22,17 @@ public sealed partial class Device
     /// The body cannot run here, or needs more than <see cref="DeviceCapabilities.MaxSharedBytes"/>. Nothing has run.
     /// </exception>
     /// <exception cref="DeviceException">The driver failed or the device's memory is full.</exception>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public void Launch(int groups, int groupSize, Action<Group> body) =>
         Run(Extent.OfGroups(this, (groups, 1, 1), (groupSize, 1, 1), rank: 1), body);
 
     /// <inheritdoc cref="Launch(int, int, Action{Group})"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public void Launch((int X, int Y) groups, (int X, int Y) groupSize, Action<Group2D> body) =>
         Run(Extent.OfGroups(this, (groups.X, groups.Y, 1), (groupSize.X, groupSize.Y, 1), rank: 2), body);
 
     /// <inheritdoc cref="Launch(int, int, Action{Group})"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public void Launch((int X, int Y, int Z) groups, (int X, int Y, int Z) groupSize, Action<Group3D> body) =>
         Run(Extent.OfGroups(this, groups, groupSize, rank: 3), body);
 }

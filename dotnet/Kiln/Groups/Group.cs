@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using Kiln.Groups;
 
 namespace Kiln;
@@ -28,6 +29,7 @@ public readonly struct Group
     public Subgroup Subgroup => default;
 
     /// <summary>Waits for all items of the group, and makes what they have written visible to each other.</summary>
+    [MethodImpl(Trace.Landmark)]
     public void Barrier() => GroupPrimitives.Barrier();
 
     /// <summary>A zeroed array that the items of the group share. This is also a barrier.</summary>

@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using Kiln.Groups;
 
 namespace Kiln;
@@ -28,6 +29,7 @@ public readonly struct Group2D
     public Subgroup Subgroup => default;
 
     /// <inheritdoc cref="Group.Barrier"/>
+    [MethodImpl(Trace.Landmark)]
     public void Barrier() => GroupPrimitives.Barrier();
 
     /// <inheritdoc cref="Group.Shared{T}"/>

@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using Kiln.Groups;
 
 namespace Kiln;
@@ -33,6 +34,7 @@ public readonly struct Group3D
     public Subgroup Subgroup => default;
 
     /// <inheritdoc cref="Group.Barrier"/>
+    [MethodImpl(Trace.Landmark)]
     public void Barrier() => GroupPrimitives.Barrier();
 
     /// <inheritdoc cref="Group.Shared{T}"/>

@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using Kiln.Groups;
 
@@ -27,5 +28,9 @@ public readonly struct SharedArray<T> where T : unmanaged
 
     /// <summary>An element.</summary>
     /// <exception cref="IndexOutOfRangeException">The index is outside the array.</exception>
-    public ref T this[int index] => ref GroupPrimitives.SharedElement<T>(number, index);
+    public ref T this[int index]
+    {
+        [MethodImpl(Trace.Landmark)]
+        get => ref GroupPrimitives.SharedElement<T>(number, index);
+    }
 }

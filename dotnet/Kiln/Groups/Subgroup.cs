@@ -26,9 +26,11 @@ public readonly struct Subgroup
     public int Count => (Collectives.ItemCount + Size - 1) / Size;
 
     /// <summary>Waits for all lanes, and makes what they have written visible to each other.</summary>
+    [MethodImpl(Trace.Landmark)]
     public void Barrier() => GroupPrimitives.SubgroupBarrier();
 
     /// <summary>The votes of all lanes, with that of lane 0 in the lowest bit.</summary>
+    [MethodImpl(Trace.Landmark)]
     public uint Ballot(bool vote) => GroupPrimitives.Ballot(vote);
 
     /// <summary>Whether some lane votes true.</summary>
@@ -38,6 +40,7 @@ public readonly struct Subgroup
     public bool All(bool vote) => Ballot(!vote) == 0;
 
     /// <summary>The <paramref name="value"/> of a lane, or this item's own if there is no such lane.</summary>
+    [MethodImpl(Trace.Landmark)]
     public T Shuffle<T>(T value, int lane) where T : unmanaged =>
         Exchange(value, (uint)lane < (uint)LaneCount ? lane : LaneIndex);
 

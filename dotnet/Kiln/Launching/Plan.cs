@@ -9,8 +9,6 @@ namespace Kiln.Launching;
 /// <summary>What a kernel reads from the managed heap at each launch. src/captures/plan.h explains it.</summary>
 internal sealed class Plan
 {
-    private const int HashCode = -1, Count = 0, Rank = 1;
-
     private readonly Step[] nodes, slots;
     private readonly HeapPlan? heap;
 
@@ -148,9 +146,9 @@ internal sealed class Plan
 
     private static int MeasureOf(object sequence, int measure) => sequence switch
     {
-        _ when measure == HashCode => RuntimeHelpers.GetHashCode(sequence),
-        Array array when measure == Count => (int)Math.Min(array.LongLength, int.MaxValue),
-        Array array when measure == Rank => array.Rank,
+        _ when measure == Measures.HashCode => RuntimeHelpers.GetHashCode(sequence),
+        Array array when measure == Measures.Count => (int)Math.Min(array.LongLength, int.MaxValue),
+        Array array when measure == Measures.Rank => array.Rank,
         Array array when measure / 2 - 1 is var axis && axis < array.Rank =>
             measure % 2 == 0 ? array.GetLength(axis) : array.GetLowerBound(axis),
         string text => text.Length,

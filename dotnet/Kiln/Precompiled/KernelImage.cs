@@ -17,8 +17,9 @@ namespace Kiln.Precompiled;
 internal sealed unsafe class KernelImage
 {
     public const string LambdaWarning =
-        "Kiln compiles a lambda from its IL at run time, which NativeAOT removes and trimming may. Write the kernel " +
-        "as a struct that implements Kiln.IKernel and pass that to For: it is then compiled when you build.";
+        "Kiln compiles lambdas, queries and algorithms from their IL at run time, which NativeAOT removes and trimming " +
+        "may. Write the kernel as a struct that implements Kiln.IKernel and pass that to For: it is then compiled when " +
+        "you build.";
 
     private readonly Handles handles = new();
     private readonly List<object> classes = [];

@@ -1,3 +1,5 @@
+using System.Diagnostics.CodeAnalysis;
+using Kiln.Precompiled;
 using Kiln.Queries;
 
 namespace Kiln;
@@ -8,13 +10,16 @@ public sealed partial class Device
     /// <exception cref="ArgumentOutOfRangeException">
     /// The count is negative, or the last integer would overflow.
     /// </exception>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public Query<int> Range(int count) => Range(0, count);
 
     /// <inheritdoc cref="Range(int)"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public Query<long> Range(long count) => Range(0L, count);
 
     /// <summary><paramref name="count"/> consecutive integers, as a query.</summary>
     /// <inheritdoc cref="Range(int)" path="/exception"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public Query<int> Range(int start, int count)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(count);
@@ -23,6 +28,7 @@ public sealed partial class Device
     }
 
     /// <inheritdoc cref="Range(int, int)"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public Query<long> Range(long start, long count)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(count);
@@ -33,6 +39,7 @@ public sealed partial class Device
 
     /// <summary>The elements of an ordinary array, as a query. A GPU copies them each time that it runs.</summary>
     /// <exception cref="ArgumentNullException"><paramref name="array"/> is null.</exception>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public Query<T> Query<T>(T[] array)
     {
         ArgumentNullException.ThrowIfNull(array);
@@ -43,6 +50,7 @@ public sealed partial class Device
     /// <exception cref="ArgumentNullException"><paramref name="array"/> is null.</exception>
     /// <exception cref="ArgumentException">The array belongs to other hardware.</exception>
     /// <exception cref="ObjectDisposedException">The array is disposed.</exception>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public Query<T> Query<T>(DeviceMemory<T> array) where T : unmanaged
     {
         ArgumentNullException.ThrowIfNull(array);

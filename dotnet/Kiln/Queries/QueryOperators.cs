@@ -1,5 +1,7 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Numerics;
 using System.Runtime.CompilerServices;
+using Kiln.Precompiled;
 using Kiln.Queries;
 
 namespace Kiln;
@@ -10,6 +12,7 @@ namespace Kiln;
 /// what <see cref="Device.For(int, Action{int})"/> throws; <c>Data["Kiln.Index"]</c> is the failing element's index
 /// in its array or range.
 /// </remarks>
+[RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
 public static partial class QueryOperators
 {
     /// <summary>The result of <paramref name="selector"/> for each element.</summary>

@@ -1,3 +1,6 @@
+using System.Diagnostics.CodeAnalysis;
+using System.Reflection;
+
 namespace Kiln.Tests.Launches;
 
 public class StructKernelTests
@@ -52,6 +55,15 @@ public class StructKernelTests
         long before = GC.GetAllocatedBytesForCurrentThread();
         Device.Cpu.For(8, kernel);
         Assert.Equal(before, GC.GetAllocatedBytesForCurrentThread());
+    }
+
+    [Fact]
+    public void EveryLaunchOfALambdaWarnsUnderNativeAot()
+    {
+        IEnumerable<MethodInfo> silent = typeof(Device).GetMethods().Concat(typeof(DeviceStream).GetMethods())
+            .Where(method => method.GetParameters().Any(parameter => parameter.ParameterType.IsAssignableTo(typeof(Delegate))))
+            .Where(method => !method.IsDefined(typeof(RequiresDynamicCodeAttribute)));
+        Assert.Empty(silent);
     }
 
     private struct Counts : IKernel, IKernel64

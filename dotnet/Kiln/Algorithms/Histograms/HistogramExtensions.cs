@@ -1,8 +1,11 @@
+using System.Diagnostics.CodeAnalysis;
 using Kiln.Algorithms;
+using Kiln.Precompiled;
 
 namespace Kiln;
 
 /// <summary>Counts the elements of a device array by bins. An element whose bin does not exist is left out.</summary>
+[RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
 public static class HistogramExtensions
 {
     /// <summary>Gives the number of elements in each bin.</summary>
@@ -47,6 +50,7 @@ public sealed unsafe partial class Device
 {
     /// <summary>Gives the number of elements of an ordinary array or span in each bin.</summary>
     /// <inheritdoc cref="HistogramExtensions.Histogram{T}(DeviceMemory{T}, int, Func{T, int})"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public int[] Histogram<T>(ReadOnlySpan<T> array, int bins, Func<T, int> binOf) where T : unmanaged
     {
         fixed (T* first = array)
@@ -57,6 +61,7 @@ public sealed unsafe partial class Device
     }
 
     /// <inheritdoc cref="Histogram{T}(ReadOnlySpan{T}, int, Func{T, int})"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public int[] Histogram<T>(T[] array, int bins, Func<T, int> binOf) where T : unmanaged =>
         Histogram<T>(SpanOf(array), bins, binOf);
 }

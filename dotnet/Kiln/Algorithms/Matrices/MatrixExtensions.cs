@@ -1,5 +1,7 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Numerics;
 using Kiln.Algorithms;
+using Kiln.Precompiled;
 
 namespace Kiln;
 
@@ -8,6 +10,7 @@ namespace Kiln;
 /// Elements are of any type that can add and multiply. Products of <see cref="float"/> and <see cref="double"/> use
 /// <see cref="float.MultiplyAddEstimate"/>, and sum in an order that does not depend on the device.
 /// </remarks>
+[RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
 public static partial class MatrixExtensions
 {
     /// <summary>Gives a new array with the product.</summary>

@@ -1,5 +1,7 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Runtime.CompilerServices;
 using Kiln.Algorithms;
+using Kiln.Precompiled;
 
 namespace Kiln;
 
@@ -8,6 +10,7 @@ namespace Kiln;
 /// Element <c>i</c> is what call <c>i</c> of the matching method of <c>new Philox(seed, stream)</c> returns, on every
 /// device.
 /// </remarks>
+[RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
 public static class RandomExtensions
 {
     private interface IDraw<T>

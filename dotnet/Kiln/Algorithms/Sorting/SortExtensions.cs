@@ -1,4 +1,6 @@
+using System.Diagnostics.CodeAnalysis;
 using Kiln.Algorithms;
+using Kiln.Precompiled;
 
 namespace Kiln;
 
@@ -8,6 +10,7 @@ namespace Kiln;
 /// is that of <see cref="Array.Sort(Array)"/>: NaN comes first, and the two zeros are equal. Comparers and key
 /// selectors run on the device. If one throws, so does the sort, and the elements are as they were.
 /// </remarks>
+[RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
 public static class SortExtensions
 {
     /// <summary>Sorts the elements, and keeps equal ones in their order.</summary>

@@ -1,13 +1,18 @@
 using System.Diagnostics;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 using Kiln.Clr;
 
 namespace Kiln.Groups;
 
 /// <summary>Where an item is: its frames, from the one that calls the group's primitives out to the body.</summary>
-internal sealed class Trace((MethodBase Method, int Offset)[] frames)
+/// <remarks>The offsets of optimised code are only roughly right, so no item is accused on their evidence.</remarks>
+internal sealed class Trace(Trace.Frame[] frames)
 {
-    private readonly (MethodBase Method, int Offset)[] frames = frames;
+    /// <summary>Optimised code inlines such a method, so its frame shows that its caller is not optimised.</summary>
+    public const MethodImplOptions Landmark = MethodImplOptions.AggressiveInlining;
+
+    private readonly Frame[] frames = frames;
 
     public int OffsetInBody => frames is [.., var body] ? body.Offset : StackFrame.OFFSET_UNKNOWN;
 
@@ -18,27 +23,24 @@ internal sealed class Trace((MethodBase Method, int Offset)[] frames)
             type == typeof(DebugGroup) || type == typeof(GroupPrimitives) || type == typeof(SharedArray<>) ||
             (type is { IsConstructedGenericType: true } && type.GetGenericTypeDefinition() == typeof(SharedArray<>));
 
-        return new([.. new StackTrace().GetFrames()
-            .Select(frame => (Method: frame.GetMethod()!, Offset: frame.GetILOffset()))
-            .Where(frame => frame.Method != null)
+        StackFrame[] all = Array.FindAll(new StackTrace().GetFrames(), frame => frame.HasMethod());
+        return new([.. all.Skip(1).Zip(all, Frame.Of)
             .SkipWhile(frame => IsPrimitive(frame.Method.DeclaringType))
             .TakeWhile(frame => frame.Method.DeclaringType != typeof(Turns))]);
     }
 
     public bool IsPlainUse(Type element, Statements statements) =>
-        frames is [var (method, offset), ..] && statements.At(method, offset).IsPlainUseOf(element);
+        frames is [(var method, var offset, IsExact: true), ..] && statements.At(method, offset).IsPlainUseOf(element);
 
-    /// <summary>
-    /// Whether the two are certainly different calls. The JIT may compile a method again between them, inline other
-    /// calls, and move a call within its block.
-    /// </summary>
+    /// <summary>Whether the two are certainly different calls. The JIT may compile a method again between them.</summary>
     public bool IsElsewhereThan(Trace other, Statements statements)
     {
         foreach (var (own, theirs) in Enumerable.Reverse(frames).Zip(Enumerable.Reverse(other.frames)))
         {
             if (own.Method != theirs.Method)
                 break;
-            if (own.Offset != theirs.Offset && statements.At(own.Method, own.Offset).Block is { } block &&
+            if (own.IsExact && theirs.IsExact && own.Offset != theirs.Offset &&
+                statements.At(own.Method, own.Offset).Block is { } block &&
                 statements.At(own.Method, theirs.Offset).Block is { } theirBlock && block != theirBlock)
             {
                 return true;
@@ -51,4 +53,18 @@ internal sealed class Trace((MethodBase Method, int Offset)[] frames)
     public override string ToString() => string.Join(", called from ", frames
         .Where(frame => frame == frames[^1] || frame.Method.DeclaringType is not { } owner || !Types.IsLibrary(owner))
         .Select(frame => SourceLines.Describe(frame.Method, frame.Offset) is [_, ..] line ? line : DisplayNames.Of(frame.Method)));
+
+    internal readonly record struct Frame(MethodBase Method, int Offset, bool IsExact)
+    {
+        private static readonly ConditionalWeakTable<Assembly, DebuggableAttribute?> Settings = [];
+
+        public static Frame Of(StackFrame frame, StackFrame callee)
+        {
+            MethodBase method = frame.GetMethod()!, called = callee.GetMethod()!;
+            bool isExact =
+                (called.Module == typeof(Trace).Module && called.MethodImplementationFlags.HasFlag((MethodImplAttributes)Landmark)) ||
+                Settings.GetValue(method.Module.Assembly, own => own.GetCustomAttribute<DebuggableAttribute>()) is { IsJITOptimizerDisabled: true };
+            return new Frame(method, frame.GetILOffset(), isExact);
+        }
+    }
 }
