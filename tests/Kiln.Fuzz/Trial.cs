@@ -55,6 +55,11 @@ internal sealed record Trial(Device Device, Configuration Configuration, int Vec
         {
             program(new DeviceLauncher(Device.With(new KernelOptions { VectorWidth = VectorWidth })), actual);
         }
+        // The one refusal in docs/language.md that generated kernels can meet.
+        catch (KernelCompileException refusal) when (refusal.Message.Contains("before the filter of this try block"))
+        {
+            return null;
+        }
         catch (Exception thrown)
         {
             if (thrown.Data["Kiln.Index"] is not { } index)

@@ -81,7 +81,9 @@ public:
         return region({std::data(items), std::span(items).size_bytes(), nullptr});
     }
 
-    Launch launch() const { return {{extent_[0], extent_[1], extent_[2]}, slots_.data(), regions_.data(), nullptr}; }
+    Launch launch() const {
+        return {{extent_[0], extent_[1], extent_[2]}, slots_.data(), regions_.data(), nullptr, nullptr};
+    }
 
     std::optional<Fault> run(Program& program) const {
         Fault fault;

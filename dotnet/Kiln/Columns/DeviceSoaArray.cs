@@ -1,6 +1,8 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Runtime.CompilerServices;
 using Kiln.Algorithms;
 using Kiln.Columns;
+using Kiln.Precompiled;
 
 namespace Kiln;
 
@@ -141,10 +143,12 @@ public sealed partial class Device
     /// <summary>Makes a zeroed struct of arrays on this device.</summary>
     /// <exception cref="NotSupportedException">An element has more than 1,024 bytes.</exception>
     /// <inheritdoc cref="Allocate{T}(long)" path="/exception"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public DeviceSoaArray<T> AllocateSoa<T>(int length) where T : unmanaged => new(this, length);
 
     /// <summary>Makes a struct of arrays on this device with a copy of <paramref name="elements"/>.</summary>
     /// <inheritdoc cref="AllocateSoa" path="/exception"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public DeviceSoaArray<T> UploadSoa<T>(ReadOnlySpan<T> elements) where T : unmanaged
     {
         DeviceSoaArray<T> array = AllocateSoa<T>(elements.Length);
@@ -153,5 +157,6 @@ public sealed partial class Device
     }
 
     /// <inheritdoc cref="UploadSoa{T}(ReadOnlySpan{T})"/>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public DeviceSoaArray<T> UploadSoa<T>(T[] elements) where T : unmanaged => UploadSoa<T>(SpanOf(elements));
 }

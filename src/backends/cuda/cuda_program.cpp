@@ -127,9 +127,11 @@ void CudaProgram::enqueue(offload::Channel& channel, const Launch& launch, uint6
         const uint64_t perBlock = std::min(blockFor({workers, 1, 1})[0], workers);
         const uint64_t items = extent[0] * extent[1] * extent[2];
         offload::WatchedSlices slices(launch, channel, items, workers);
+        // A group may wait for an earlier one, which must not be left to a block that has yet to start.
+        const uint64_t mostItems = group ? workers : items;
         for (uint64_t first = 0; first < items; first = header[EndItem]) {
             header[FirstItem] = first;
-            header[EndItem] = first + std::min(slices.size(), items - first);
+            header[EndItem] = first + std::min({slices.size(), mostItems, items - first});
             launchGrid({workers / perBlock, 1, 1}, {perBlock * itemThreads, 1, 1});
             slices.queued(header[EndItem] - first);
         }

@@ -188,7 +188,6 @@ public class ReductionTests
             return cells[^1];
         }
 
-        device.RequireHardware();
         // So small a heap lets a GPU run fewer groups at once than the query has.
         Device crowded = device.With(new KernelOptions { HeapLimit = 8 << 20 });
         Assert.Equal(Enumerable.Range(0, 9000).Sum(LastOfNew), crowded.Range(9000).Sum(LastOfNew));

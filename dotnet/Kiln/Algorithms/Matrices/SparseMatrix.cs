@@ -1,5 +1,7 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Numerics;
 using Kiln.Algorithms;
+using Kiln.Precompiled;
 
 namespace Kiln;
 
@@ -102,6 +104,7 @@ public sealed partial class Device
     /// <param name="width">The number of columns.</param>
     /// <exception cref="ArgumentException">The rows or columns are malformed. The message says where.</exception>
     /// <exception cref="DeviceException">The device has not enough free memory.</exception>
+    [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public SparseMatrix<T> UploadSparse<T>(
         ReadOnlySpan<int> rowStarts, ReadOnlySpan<int> columns, ReadOnlySpan<T> values, int width)
         where T : unmanaged, IAdditionOperators<T, T, T>, IMultiplyOperators<T, T, T>, IAdditiveIdentity<T, T> =>
