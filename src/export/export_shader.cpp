@@ -59,9 +59,9 @@ Exported exportShader(std::string_view code, const Signature& signature, StringR
 
     const size_t words = general.pack({}, std::vector<uint64_t>(signature.slotCount)).size();
     auto wordAt = [](size_t offset) { return utostr(offset / sizeof(uint64_t)); };
-    const char* passing = general.indirect
-                              ? "Copy the words to the device, and pass their address as the one push constant or ulong."
-                              : "Pass the words as push constants, or each as a ulong parameter.";
+    const char* passing =
+        general.indirect ? "Copy the words to the device, and pass their address as the one push constant or ulong."
+                         : "Pass the words as push constants, or each as a ulong parameter.";
     return {general.source, fillIn(std::string(gpuFaultText) + launcherText, name, signature,
                                    {{"ENTRY", shader::entryName},
                                     {"CONSTANT_BYTES", utostr(kernel.constants.size())},

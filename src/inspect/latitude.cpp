@@ -44,7 +44,8 @@ private:
             for (BasicBlock* block : cycle.hasCycle() ? ArrayRef(*cycle) : ArrayRef<BasicBlock*>()) {
                 for (const Instruction& instruction : *block) {
                     observes |= (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
-                    retries |= isa<AtomicCmpXchgInst>(instruction) && instruction.getOperand(1) != instruction.getOperand(2);
+                    retries |=
+                        isa<AtomicCmpXchgInst>(instruction) && instruction.getOperand(1) != instruction.getOperand(2);
                 }
                 endsOnOrder |= (values_.lookup(block->getTerminator()) & Latitude::Ordered) &&
                                any_of(successors(block), [&](BasicBlock* next) { return !is_contained(*cycle, next); });
@@ -100,7 +101,8 @@ private:
             if (isa<LoadInst, IntToPtrInst>(object))
                 object = anywhere;
             if (!isa<LoadInst>(instruction)) {
-                const uint32_t stored = flags | (synchronises && !commutes(instruction, object) ? Latitude::Ordered : 0);
+                const uint32_t stored =
+                    flags | (synchronises && !commutes(instruction, object) ? Latitude::Ordered : 0);
                 raise(memory_[object], stored);
                 raise(allMemory_, stored);
             }
@@ -114,7 +116,8 @@ private:
         const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
         if (!update || update->isFloatingPointOperation() || update->getOperation() == AtomicRMWInst::Xchg)
             return false;
-        const auto operation = update->getOperation() == AtomicRMWInst::Sub ? AtomicRMWInst::Add : update->getOperation();
+        const auto operation =
+            update->getOperation() == AtomicRMWInst::Sub ? AtomicRMWInst::Add : update->getOperation();
         return updates_.try_emplace(object, operation).first->second == operation;
     }
 

@@ -124,8 +124,7 @@ private:
         const std::string who = std::string(": neighbouring items ") + (loads ? "read" : "write") + " {0} ";
         if (!likely || likely->doubtful) {
             add(access, loads ? Remark::Gather : Remark::Scatter,
-                (loads ? "gather" : "scatter") + who +
-                    (likely ? "a variable distance apart" : "at unrelated places"),
+                (loads ? "gather" : "scatter") + who + (likely ? "a variable distance apart" : "at unrelated places"),
                 *region);
         } else if (const int64_t stride = std::abs(likely->stride); stride > longestDenseStride) {
             add(access, Remark::Strided, "strided" + who + std::to_string(stride) + " bytes apart", *region);
@@ -160,11 +159,13 @@ Remark remarkOnWidth(unsigned width, bool wasRequested, bool mayWait, const std:
         result.message += "KernelOptions.VectorWidth is 1";
         return result;
     }
-    static constexpr std::pair<Remark::Kind, const char*> costs[] = {
-        {Remark::Atomic, "atomics"},   {Remark::SlowDivision, "64-bit divisions"},
-        {Remark::Gather, "gathers"},   {Remark::Scatter, "scatters"},
-        {Remark::Strided, "strides"},  {Remark::DivergentLoop, "divergent loops"},
-        {Remark::PrivateMemory, "private memory"}};
+    static constexpr std::pair<Remark::Kind, const char*> costs[] = {{Remark::Atomic, "atomics"},
+                                                                     {Remark::SlowDivision, "64-bit divisions"},
+                                                                     {Remark::Gather, "gathers"},
+                                                                     {Remark::Scatter, "scatters"},
+                                                                     {Remark::Strided, "strides"},
+                                                                     {Remark::DivergentLoop, "divergent loops"},
+                                                                     {Remark::PrivateMemory, "private memory"}};
     SmallVector<StringRef> causes;
     for (auto [kind, name] : costs) {
         const auto found = std::ranges::find(remarks, kind, &Remark::kind);

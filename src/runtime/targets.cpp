@@ -95,8 +95,9 @@ Compiler compilerNamed(const std::string& name) {
         return cudaCompiler(name, capability);
     if (name == "vulkan" || name == "opencl")
         return shaderCompiler(name, name == "vulkan" ? shader::Dialect::Glsl : shader::Dialect::OpenCl);
-    throw ArgumentError("There is no target called '" + name +
-                        "'. The names are cpu, cpu:PROCESSOR (such as cpu:x86-64-v3), cuda, cuda:sm_NN, vulkan and opencl.");
+    throw ArgumentError(
+        "There is no target called '" + name +
+        "'. The names are cpu, cpu:PROCESSOR (such as cpu:x86-64-v3), cuda, cuda:sm_NN, vulkan and opencl.");
 }
 
 } // namespace

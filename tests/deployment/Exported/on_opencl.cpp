@@ -29,7 +29,8 @@ int main() {
     std::iota(values.begin(), values.end(), 0.0F);
     clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof memory, static_cast<const void*>(&memory));
 
-    const Saxpy_arguments arguments = {.a = 2, .x = values.data(), .x_length = 1000, .y = values.data(), .y_length = 1000};
+    const Saxpy_arguments arguments = {
+        .a = 2, .x = values.data(), .x_length = 1000, .y = values.data(), .y_length = 1000};
     for (const int count : {1000, 1001}) {
         Saxpy_launch launch;
         Saxpy_prepare(&launch, &arguments, count, &fault, nullptr);

@@ -14,8 +14,8 @@
 #include "gpu/thread_plan.h"
 #include "gpu/unroll.h"
 #include "gpu/unroll_array_loops.h"
-#include "ir/source_lines.h"
 #include "ir/resident_groups.h"
+#include "ir/source_lines.h"
 #include "passes/optimize.h"
 #include "support/error.h"
 

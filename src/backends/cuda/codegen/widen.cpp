@@ -1,7 +1,7 @@
 #include "backends/cuda/codegen/widen.h"
 
-#include "gpu/accesses.h"
 #include "backends/cuda/entry_layout.h"
+#include "gpu/accesses.h"
 #include "gpu/launch_test.h"
 
 using namespace llvm;
