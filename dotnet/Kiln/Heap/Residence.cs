@@ -15,6 +15,7 @@ internal sealed class Residence
 
     private static readonly Lock Registry = new();
     private static volatile Residence[] all = [];
+    private static volatile Dictionary<nint, Residence[]> byDevice = [];
 
     private readonly Lock gate = new();
     private readonly Device device;
@@ -35,26 +36,14 @@ internal sealed class Residence
         (this.device, this.root) = (device, root);
         Refresh();
         lock (Registry)
-            all = [.. all, this];
+            Publish([.. all, this]);
     }
 
     public static bool Any => all.Length > 0;
 
     public long Version => Volatile.Read(ref version);
 
-    public static Residence[] On(nint device)
-    {
-        Residence[] graphs = all;
-        foreach (Residence graph in graphs)
-        {
-            if (graph.device.Handle != device)
-                return Elsewhere(graphs, device);
-        }
-        return graphs;
-
-        static Residence[] Elsewhere(Residence[] graphs, nint device) =>
-            Array.FindAll(graphs, graph => graph.device.Handle == device);
-    }
+    public static Residence[] On(nint device) => byDevice.GetValueOrDefault(device, []);
 
     /// <summary>
     /// Tells all graphs that these objects have changed, which <paramref name="author"/> already shows.
@@ -108,7 +97,7 @@ internal sealed class Residence
     public void End()
     {
         lock (Registry)
-            all = Array.FindAll(all, graph => graph != this);
+            Publish(Array.FindAll(all, graph => graph != this));
         lock (gate)
         {
             (root, members) = (null, []);
@@ -136,6 +125,12 @@ internal sealed class Residence
             seen = version;
             return true;
         }
+    }
+
+    private static void Publish(Residence[] graphs)
+    {
+        byDevice = graphs.GroupBy(graph => graph.device.Handle).ToDictionary(same => same.Key, same => same.ToArray());
+        all = graphs;
     }
 
     private void Note(ReadOnlySpan<object> written, KeptImage? author)
