@@ -2,7 +2,7 @@
 find_program(KILN_FILECHECK FileCheck HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 cmake_path(GET KILN_FILECHECK PARENT_PATH llvm_tools)
 
-set(path ${llvm_tools} $<TARGET_FILE_DIR:kiln-opt> ${CMAKE_CURRENT_SOURCE_DIR}/shader/bin ${KILN_SHADER_TOOLS}/bin)
+set(path ${llvm_tools} $<TARGET_FILE_DIR:kiln-opt> ${CMAKE_CURRENT_SOURCE_DIR}/shader/tools ${KILN_SHADER_TOOLS}/bin)
 list(TRANSFORM path PREPEND PATH=path_list_prepend:)
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.ll)

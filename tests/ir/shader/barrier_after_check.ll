@@ -1,5 +1,5 @@
 ; RUN: kiln-opt -passes=opencl -group=64 %s | FileCheck %s --implicit-check-not=return
-; RUN: kiln-opt -passes=glsl -group=64 %s | validate-glsl
+; RUN: kiln-opt -passes=glsl -group=64 %s | validate-glsl.sh
 
 ; An item that fails comes to the barrier all the same, and the loop keeps its shape.
 

@@ -1,5 +1,5 @@
 ; RUN: kiln-opt -passes=glsl %s | FileCheck %s
-; RUN: kiln-opt -passes=glsl %s | validate-glsl
+; RUN: kiln-opt -passes=glsl %s | validate-glsl.sh
 
 ; Each check is a break and nests nothing, and all share one report.
 

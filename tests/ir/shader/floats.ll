@@ -1,5 +1,5 @@
 ; RUN: kiln-opt -passes=glsl %s | FileCheck %s
-; RUN: kiln-opt -passes=glsl %s | validate-glsl
+; RUN: kiln-opt -passes=glsl %s | validate-glsl.sh
 
 ; A device that promises nothing gets the library's division, once, and its sine. Fast arithmetic is the device's.
 

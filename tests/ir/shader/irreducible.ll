@@ -1,5 +1,5 @@
 ; RUN: kiln-opt -passes=opencl %s | FileCheck %s --implicit-check-not=goto
-; RUN: kiln-opt -passes=glsl %s | validate-glsl
+; RUN: kiln-opt -passes=glsl %s | validate-glsl.sh
 
 ; A cycle with two entries becomes one loop, and neither half is copied.
 

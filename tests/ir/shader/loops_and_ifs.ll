@@ -1,5 +1,5 @@
 ; RUN: kiln-opt -passes=opencl %s | FileCheck %s --implicit-check-not=go0
-; RUN: kiln-opt -passes=glsl %s | validate-glsl
+; RUN: kiln-opt -passes=glsl %s | validate-glsl.sh
 
 ; Flow that was written with ifs and loops is printed with them, and needs no flag.
 

@@ -1,5 +1,5 @@
 ; RUN: kiln-opt -passes=glsl -group=64 %s | FileCheck %s
-; RUN: kiln-opt -passes=glsl -group=64 %s | validate-glsl
+; RUN: kiln-opt -passes=glsl -group=64 %s | validate-glsl.sh
 
 @kiln.shared.0 = external global [256 x i8], align 16
 @table = private constant [4 x i32] [i32 1, i32 2, i32 3, i32 5]

@@ -1,7 +1,7 @@
 ; RUN: kiln-opt -passes=glsl -group=20 -subgroup=64 %s | FileCheck %s --check-prefix=HARDWARE
-; RUN: kiln-opt -passes=glsl -group=20 -subgroup=64 %s | validate-glsl
+; RUN: kiln-opt -passes=glsl -group=20 -subgroup=64 %s | validate-glsl.sh
 ; RUN: kiln-opt -passes=glsl -group=20 %s | FileCheck %s --check-prefix=SHARED --implicit-check-not=subgroup
-; RUN: kiln-opt -passes=glsl -group=20 %s | validate-glsl
+; RUN: kiln-opt -passes=glsl -group=20 %s | validate-glsl.sh
 
 ; Eight subgroups lie in one of the hardware's.
 ; HARDWARE: void main()
