@@ -45,9 +45,15 @@ public sealed class DeviceCapabilities
     /// <summary>Whether kernels can update 64-bit values atomically. If not, one that does is refused.</summary>
     public bool HasAtomics64 => info.LacksWideAtomics == 0;
 
-    /// <summary>Whether arithmetic on subnormal floats gives .NET's results. If not, they may count as zero.</summary>
+    /// <summary>
+    /// Whether the hardware computes with subnormal floats. If not, kernels still give .NET's results, at a cost for
+    /// each operation; under <see cref="MathMode.Fast"/>, subnormals may instead count as zero.
+    /// </summary>
     public bool HasSubnormalFloats => info.FlushesFloats == 0;
 
-    /// <summary>Whether arithmetic on subnormal doubles gives .NET's results. If not, they may count as zero.</summary>
+    /// <summary>
+    /// Whether the hardware computes with subnormal doubles. If not, kernels still give .NET's results, at a cost for
+    /// each operation; under <see cref="MathMode.Fast"/>, subnormals may instead count as zero.
+    /// </summary>
     public bool HasSubnormalDoubles => HasDoubles && info.FlushesDoubles == 0;
 }

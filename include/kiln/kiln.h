@@ -52,7 +52,7 @@ typedef struct kiln_device_info {
     /* A kernel that needs what is lacking is refused. */
     int32_t lacks_doubles;
     int32_t lacks_wide_atomics;
-    /* Whether subnormal numbers may be taken as zero. */
+    /* Whether the hardware may take subnormal numbers as zero. Precise kernels make up for that. */
     int32_t flushes_floats;
     int32_t flushes_doubles;
     /* Zero if only memory_bytes limits an allocation. */

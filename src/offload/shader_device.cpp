@@ -19,14 +19,16 @@ uint32_t giveUpFeatures(shader::Target& target) {
             target.floats.exactDivision = target.doubles.exactDivision = false;
         else if (name == "fma")
             target.floats.fusedMultiplyAdd = target.doubles.fusedMultiplyAdd = false;
+        else if (name == "subnormals")
+            target.floats.subnormals = target.doubles.subnormals = false;
         else if (name == "bytes")
             target.narrowAccesses = false;
         else if (name == "subgroups")
             std::tie(target.subgroupSize, subgroupSize) = std::pair(0, 8);
         else if (!name.empty())
-            throw ArgumentError(llvm::formatv(
-                "KILN_SHADER_WITHOUT has '{0}'. The names are doubles, atomics64, division, fma, bytes and subgroups.",
-                name));
+            throw ArgumentError(llvm::formatv("KILN_SHADER_WITHOUT has '{0}'. The names are doubles, atomics64, "
+                                              "division, fma, subnormals, bytes and subgroups.",
+                                              name));
     }
     return subgroupSize;
 }

@@ -59,9 +59,9 @@ void refuseIfTooLarge(Function& item) {
 }
 
 /// Leaves only what the printer knows. No pass from here on may form intrinsics or odd integers again.
-void legalize(PassRunner& passes) {
+void legalize(PassRunner& passes, const Flushing& flushing) {
     passes.run("switches", "function(lower-switch)");
-    passes.runOnAll("expand-floats", [](Function& function, auto&) { return expandFloats(function); });
+    passes.runOnAll("expand-floats", [&](Function& function, auto&) { return expandFloats(function, flushing); });
     passes.runOnAll("expand-integers", [](Function& function, auto&) { return expandIntegers(function); });
     passes.runOnAll("legalize-integers", [](Function& function, auto&) { return legalizeIntegers(function); });
     passes.run("tidy", "function(early-cse,adce)");
@@ -111,9 +111,12 @@ Shader makeShader(PassRunner& passes, Dump& dump, const Signature& signature, co
     passes.changed("lower-memory");
     fitPrivateMemory(shader.plan, printed.arrays, signature.group, target);
     passes.run("tidy", "function(adce,early-cse," + combine + ")");
+    const Flushing flushing(target, options.fastMath);
+    if (linkGradualArithmetic(entry, target, flushing))
+        passes.changed("link-gradual-arithmetic");
     printed.passed = packArguments(entry, target, shader);
     passes.changed("pack-arguments");
-    legalize(passes);
+    legalize(passes, flushing);
 
     printed.callees = printCallees(entry, target);
     printed.body = printBody(entry, target);

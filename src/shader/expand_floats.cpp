@@ -8,10 +8,6 @@ using namespace llvm;
 namespace kiln::shader {
 namespace {
 
-Value* bitsOf(IRBuilder<>& ir, Value* value) {
-    return ir.CreateBitCast(value, ir.getIntNTy(value->getType()->getPrimitiveSizeInBits()));
-}
-
 Value* isNaN(IRBuilder<>& ir, Value* value) {
     return ir.CreateFCmpUNO(value, value);
 }
@@ -147,8 +143,10 @@ Value* contract(IRBuilder<>& ir, BinaryOperator& sum) {
 
 } // namespace
 
-bool expandFloats(Function& function) {
+bool expandFloats(Function& function, const Flushing& flushing) {
+    keepSubnormalOperands(function, flushing);
     replaceEach<IntrinsicInst>(function, expandIntrinsic);
+    compareThroughBits(function, flushing);
     replaceEach<FCmpInst>(function, expandComparison);
     replaceEach<BinaryOperator>(function, contract);
     return true;

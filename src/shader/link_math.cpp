@@ -29,12 +29,20 @@ const FloatSupport& supportFor(uint64_t bytes, const Target& target) {
 }
 
 /// The library function that does the instruction's work, if it needs one.
-StringRef libraryName(const Instruction& instruction, const Target& target) {
+StringRef libraryName(const Instruction& instruction, const Target& target, const Flushing& flushing) {
     if (const auto* call = dyn_cast<MathCall>(&instruction))
         return mathName(call->function());
     const FloatSupport& support = supportFor(instruction.getType()->getPrimitiveSizeInBits() / 8, target);
     const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
     const Intrinsic::ID id = intrinsic ? intrinsic->getIntrinsicID() : Intrinsic::not_intrinsic;
+    if (flushing.affects(instruction.getType()) && !(isa<FPMathOperator>(instruction) && instruction.hasApproxFunc())) {
+        if (id == Intrinsic::fma)
+            return "gradualFusedMultiplyAdd";
+        if (id == Intrinsic::sqrt && flushing.mayChange(instruction))
+            return "gradualSquareRoot";
+        if (instruction.getOpcode() == Instruction::FDiv)
+            return "gradualDivide";
+    }
     if (id == Intrinsic::fma && !support.fusedMultiplyAdd && !instruction.hasApproxFunc())
         return "fusedMultiplyAdd";
     if (id == Intrinsic::sqrt && !support.exactDivision && !instruction.hasApproxFunc())
@@ -44,18 +52,8 @@ StringRef libraryName(const Instruction& instruction, const Target& target) {
     return {};
 }
 
-/// Only the functions that the module calls are parsed.
-void linkLibrary(Module& module) {
-    const StringRef bitcode(kilnShaderLibraryBegin, kilnShaderLibraryEnd - kilnShaderLibraryBegin);
-    std::unique_ptr<Module> library = valueOrThrow(getLazyBitcodeModule({bitcode, "library"}, module.getContext()));
-    library->setTargetTriple(module.getTargetTriple());
-    library->setDataLayout(module.getDataLayout());
-    if (Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded))
-        throw InternalError("the shaders' math library could not be linked");
-}
-
 /// Answers the library's questions about the device, and gives its inner functions names that source can have.
-void configure(Function& function, const Target& target) {
+void configure(Function& function, const Target& target, const Flushing& flushing) {
     function.setLinkage(GlobalValue::InternalLinkage);
     function.setComdat(nullptr);
     for (const char* attribute : {"target-cpu", "target-features"})
@@ -70,6 +68,9 @@ void configure(Function& function, const Target& target) {
         const StringRef name = calleeName(&call);
         if (name == "kilnDeviceError")
             return builder.getInt32(0);
+        if (name == "kilnFlushes")
+            return builder.getInt1(cast<ConstantInt>(call.getArgOperand(0))->equalsInt(4) ? flushing.floats
+                                                                                          : flushing.doubles);
         if (name != "kilnFuses" && name != "kilnDividesExactly")
             return nullptr;
         const FloatSupport& support = supportFor(cast<ConstantInt>(call.getArgOperand(0))->getZExtValue(), target);
@@ -81,14 +82,36 @@ void configure(Function& function, const Target& target) {
         function.addFnAttr(Attribute::AlwaysInline);
 }
 
+/// Only the functions that the module calls are parsed.
+void linkLibrary(Function& entry, const Target& target, const Flushing& flushing) {
+    Module& module = *entry.getParent();
+    const StringRef bitcode(kilnShaderLibraryBegin, kilnShaderLibraryEnd - kilnShaderLibraryBegin);
+    std::unique_ptr<Module> library = valueOrThrow(getLazyBitcodeModule({bitcode, "library"}, module.getContext()));
+    library->setTargetTriple(module.getTargetTriple());
+    library->setDataLayout(module.getDataLayout());
+    if (Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded))
+        throw InternalError("the shaders' math library could not be linked");
+    for (Function& function : module)
+        if (&function != &entry && !function.isDeclaration())
+            configure(function, target, flushing);
+}
+
+Value* callLibrary(IRBuilder<>& builder, StringRef name, ArrayRef<Value*> arguments) {
+    Module& module = *builder.GetInsertBlock()->getModule();
+    Type* type = arguments.front()->getType();
+    const SmallVector<Type*, 3> types(arguments.size(), type);
+    return builder.CreateCall(declarePure(module, name + (type->isFloatTy() ? "_f32" : "_f64"), type, types),
+                              arguments);
+}
+
 } // namespace
 
 bool linkMath(Function& entry, const Target& target, bool fast) {
-    Module& module = *entry.getParent();
+    const Flushing flushing(target, fast);
     bool needsLibrary = false;
     const bool changed = replaceEach<Instruction>(entry, [&](IRBuilder<>& builder, Instruction& instruction) -> Value* {
         Type* type = instruction.getType();
-        const StringRef name = type->isFloatingPointTy() ? libraryName(instruction, target) : "";
+        const StringRef name = type->isFloatingPointTy() ? libraryName(instruction, target, flushing) : "";
         if (name.empty())
             return nullptr;
         const SmallVector<Value*, 3> arguments(drop_end(instruction.operand_values(), isa<CallInst>(instruction)));
@@ -96,16 +119,32 @@ bool linkMath(Function& entry, const Target& target, bool fast) {
         if (fast && math && type->isFloatTy() && hasApproximation(math->function()))
             return emitPrimitive(builder, type, "native_" + name + "($0)", arguments);
         needsLibrary = true;
-        const SmallVector<Type*, 3> types(arguments.size(), type);
-        return builder.CreateCall(declarePure(module, name + (type->isFloatTy() ? "_f32" : "_f64"), type, types),
-                                  arguments);
+        return callLibrary(builder, name, arguments);
     });
-    if (!needsLibrary)
-        return changed;
-    linkLibrary(module);
-    for (Function& function : module)
-        if (&function != &entry && !function.isDeclaration())
-            configure(function, target);
+    if (needsLibrary)
+        linkLibrary(entry, target, flushing);
+    return changed;
+}
+
+bool linkGradualArithmetic(Function& entry, const Target& target, const Flushing& flushing) {
+    // Decided first, because a call hides what is known of its result.
+    DenseSet<const Instruction*> endangered;
+    for (const Instruction& instruction : instructions(entry))
+        if (is_contained({Instruction::FAdd, Instruction::FSub, Instruction::FMul}, instruction.getOpcode()) &&
+            flushing.mayChange(instruction))
+            endangered.insert(&instruction);
+    if (endangered.empty())
+        return false;
+    replaceEach<BinaryOperator>(entry, [&](IRBuilder<>& builder, BinaryOperator& operation) -> Value* {
+        if (!endangered.contains(&operation))
+            return nullptr;
+        Value* second = operation.getOperand(1);
+        if (operation.getOpcode() == Instruction::FSub)
+            second = builder.CreateFNeg(second);
+        return callLibrary(builder, operation.getOpcode() == Instruction::FMul ? "gradualMultiply" : "gradualAdd",
+                           {operation.getOperand(0), second});
+    });
+    linkLibrary(entry, target, flushing);
     return true;
 }
 

@@ -14,7 +14,7 @@ enum class Dialect : uint8_t {
 
 inline constexpr const char* entryName = "kiln_entry";
 
-/// What a driver's arithmetic of one width is known to do. Kiln's own code makes up for the last two.
+/// What a driver's arithmetic of one width is known to do. Kiln's own code makes up for the first and the last two.
 struct FloatSupport {
     /// Vulkan's shaderDenormPreserve, for which the shader then asks, or OpenCL's CL_FP_DENORM.
     bool subnormals = false;

@@ -41,16 +41,10 @@ internal sealed record Trial(Device Device, Configuration Configuration, int Vec
 
     private Failure? Compare(KernelProgram program, int seed, Shape shape)
     {
-        Failure? failure = Compare(program, seed, shape, onClr: reference => reference());
-        return failure is not null && Device.MayFlush() ? Compare(program, seed, shape, Subnormals.Flushing) : failure;
-    }
-
-    private Failure? Compare(KernelProgram program, int seed, Shape shape, Action<Action> onClr)
-    {
         bool hasWarps = Device.Capabilities.SubgroupSize == Device.Debug.Capabilities.SubgroupSize;
         Workspace expected = new(seed, shape) { HasWarps = hasWarps }, actual = new(seed, shape) { HasWarps = hasWarps };
         var clr = new ClrLauncher();
-        onClr(() => program(clr, expected));
+        program(clr, expected);
         try
         {
             program(new DeviceLauncher(Device.With(new KernelOptions { VectorWidth = VectorWidth })), actual);

@@ -11,11 +11,17 @@
 #include <limits>
 #include <random>
 
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
 namespace {
 
 namespace library = kiln::shader::library;
 
 bool deviceFuses = false;
+bool deviceFlushes = false;
+bool deviceDividesExactly = false;
 int deviceError = 0;
 const char* const requestedSamples = std::getenv("KILN_SAMPLES"); // NOLINT(concurrency-mt-unsafe)
 const long samples = requestedSamples ? std::stol(requestedSamples) : 20'000;
@@ -76,6 +82,7 @@ void expectWithin(double bound, const char* name, Own own, Reference reference) 
     double worst = 0;
     for (long sample = 0; sample < samples; sample++) {
         deviceFuses = sample % 2;
+        deviceFlushes = sample % 5 < 2;
         deviceError = static_cast<int>(sample % 9) - 4;
         const T a = arguments.next(), b = arguments.next();
         // A sum that cancels is the hard case of a fused product.
@@ -112,6 +119,47 @@ TEST(ShaderLibrary, ExactOperationsGiveTheHardwaresBits) {
     EXPECT_WITHIN(0, fusedMultiplyAdd(a, b, c), std::fma(a, b, c));
     EXPECT_WITHIN(0, fmod(a, b), std::fmod(a, b));
 }
+
+#ifdef __x86_64__
+/// Computes while the processor takes subnormal operands and results as zero.
+template <typename T, typename Operation>
+T whileFlushing(Operation operation, T a, T b, T c) {
+    const volatile T first = a, second = b, third = c;
+    const unsigned usual = _mm_getcsr();
+    _mm_setcsr(usual | 0x8040);
+    const volatile T result = operation(first, second, third);
+    _mm_setcsr(usual);
+    return result;
+}
+
+template <typename T>
+void expectGradualUnderflow() {
+    Arguments<T> arguments;
+    for (long sample = 0; sample < 10 * samples; sample++) {
+        deviceFuses = sample % 2;
+        deviceDividesExactly = sample % 3 != 0;
+        deviceError = 0;
+        T a = arguments.next(), b = arguments.next();
+        a *= sample % 5 < 3 ? std::numeric_limits<T>::min() : 1;
+        b *= sample % 7 < 2 ? std::numeric_limits<T>::min() : 1;
+        const T c = sample % 4 < 2 ? arguments.next() : -a * b;
+        auto gives = [&](T expected, auto operation) { return isSame(whileFlushing(operation, a, b, c), expected); };
+        auto operands = [&] { return testing::Message() << std::hexfloat << a << ", " << b << ", " << c; };
+        ASSERT_TRUE(gives(a + b, [](T x, T y, T) { return library::gradualAdd(x, y); })) << operands();
+        ASSERT_TRUE(gives(a * b, [](T x, T y, T) { return library::gradualMultiply(x, y); })) << operands();
+        ASSERT_TRUE(gives(a / b, [](T x, T y, T) { return library::gradualDivide(x, y); })) << operands();
+        ASSERT_TRUE(gives(std::fmod(a, b), [](T x, T y, T) { return library::fmod(x, y); })) << operands();
+        ASSERT_TRUE(gives(std::sqrt(a), [](T x, T, T) { return library::gradualSquareRoot(x); })) << operands();
+        ASSERT_TRUE(gives(std::fma(a, b, c), library::gradualFusedMultiplyAdd<T>)) << operands();
+    }
+}
+
+TEST(ShaderLibrary, GradualOperationsAreExactOnAProcessorThatFlushes) {
+    expectGradualUnderflow<float>();
+    expectGradualUnderflow<double>();
+    deviceDividesExactly = false;
+}
+#endif
 
 TEST(ShaderLibrary, CircularFunctionsAreWithinThreeUlp) {
     EXPECT_CLOSE(sin);
@@ -152,9 +200,12 @@ TEST(ShaderLibrary, PowersOfWholeNumbersAndTheirInversesAreExact) {
 
 } // namespace
 
-/// The library must then correct the quotients and roots that it gets.
 bool kilnDividesExactly(unsigned /*bytes*/) {
-    return false;
+    return deviceDividesExactly;
+}
+
+bool kilnFlushes(unsigned /*bytes*/) {
+    return deviceFlushes;
 }
 
 int kilnDeviceError() {

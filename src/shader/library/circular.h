@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shader/library/exact.h"
+#include "shader/library/subnormal.h"
 
 /// The trigonometric functions and their inverses.
 namespace kiln::shader::library {
@@ -96,7 +96,7 @@ template <typename T>
 T sin(T x) {
     const auto [quadrant, rest] = reduce(abs(x));
     const auto [sine, cosine] = Circle<T>(rest);
-    return negatedIfNegative(sineIn(quadrant, sine, cosine), x);
+    return orTinyArgument(x, negatedIfNegative(sineIn(quadrant, sine, cosine), x));
 }
 
 template <typename T>
@@ -110,7 +110,8 @@ template <typename T>
 T tan(T x) {
     const auto [quadrant, rest] = reduce(abs(x));
     const auto [sine, cosine] = Circle<T>(rest);
-    return negatedIfNegative(divide(sineIn(quadrant, sine, cosine), sineIn(quadrant + 1, sine, cosine)), x);
+    return orTinyArgument(
+        x, negatedIfNegative(divide(sineIn(quadrant, sine, cosine), sineIn(quadrant + 1, sine, cosine)), x));
 }
 
 /// The angle of a point in the upper half plane, whose larger coordinate is neither zero nor near overflow. Its x is
@@ -139,16 +140,21 @@ template <typename T>
 T atan2(T y, T x) {
     T up = abs(y), across = abs(x);
     const T large = up > across ? up : across;
-    const T scale = large > powerOfTwo<T>(bias<T> - 2) ? T(0.25) : large < T(0x1p-60) ? T(0x1p60) : 1;
+    const bool isTiny = large < T(0x1p-60);
+    const T scale = large > powerOfTwo<T>(bias<T> - 2) ? T(0.25) : isTiny ? powerOfTwo<T>(lift) : 1;
+    auto rescaled = [&](T side) { return flushes<T>() && isTiny ? lifted(side) : side * scale; };
     const bool isUnbounded = large == infinity<T>;
-    up = isUnbounded ? up == infinity<T> : up * scale;
-    across = isUnbounded ? across == infinity<T> : large == 0 ? 1 : across * scale;
+    up = isUnbounded ? up == infinity<T> : rescaled(up);
+    across = isUnbounded ? across == infinity<T> : large == 0 ? 1 : rescaled(across);
+    // So flat an angle is its tangent, which may be subnormal.
+    if (flushes<T>() && x > 0 && y == y && up * T(0x1p30) < across)
+        return gradualDivide(y, x);
     return x != x || y != y ? notANumber<T> : withSignOf(angleOf(up, across, isNegative(x)), y);
 }
 
 template <typename T>
 T atan(T x) {
-    return withSignOf(angleOf(abs(x) > T(0x1p60) ? T(0x1p60) : abs(x), T(1), false), x);
+    return orTinyArgument(x, withSignOf(angleOf(abs(x) > T(0x1p60) ? T(0x1p60) : abs(x), T(1), false), x));
 }
 
 /// √(1 - x²)
@@ -161,7 +167,7 @@ T otherSide(T x) {
 
 template <typename T>
 T asin(T x) {
-    return withSignOf(angleOf(abs(x), otherSide(x), false), x);
+    return orTinyArgument(x, withSignOf(angleOf(abs(x), otherSide(x), false), x));
 }
 
 template <typename T>

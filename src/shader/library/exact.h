@@ -50,17 +50,8 @@ T reciprocal(T x) {
 }
 
 template <typename T>
-[[gnu::noinline]] T divide(T a, T b) {
+T divideInIntegers(T a, T b) {
     using Signed = typename Format<T>::Signed;
-    if (kilnDividesExactly(sizeof(T)))
-        return a / b;
-    if (fuses<T>() && isModerate(a) && isModerate(b)) {
-        // One correction leaves two candidates, whose remainders are exact.
-        const T inverse = reciprocal(b), estimate = a * inverse;
-        const T quotient = fused(fused(-b, estimate, a), inverse, estimate), rest = fused(-b, quotient, a);
-        const T other = fromBits<T>(bitsOf(quotient) + (isNegative(rest) == isNegative(a) ? 1 : -1));
-        return abs(fused(-b, other, a)) < abs(rest) ? other : quotient;
-    }
     const Bits<T> sign = (bitsOf(a) ^ bitsOf(b)) & signBit<T>;
     if (!isOrdinary(a) || !isOrdinary(b)) {
         const T inverse = magnitudeBits(b) == 0 ? infinity<T> : abs(b) == infinity<T> ? 0 : abs(kindOf(b));
@@ -77,6 +68,20 @@ template <typename T>
     const int steps = static_cast<int>(nearest(static_cast<T>(rest) * inverse * powerOfTwo<T>(1 - precision<T>)));
     rest -= steps * divisor;
     return rounded<T>(sign, x.exponent - y.exponent - isSmaller, digits + steps - (rest < 0), rest != 0);
+}
+
+template <typename T>
+[[gnu::noinline]] T divide(T a, T b) {
+    if (kilnDividesExactly(sizeof(T)))
+        return a / b;
+    if (fuses<T>() && isModerate(a) && isModerate(b)) {
+        // One correction leaves two candidates, whose remainders are exact.
+        const T inverse = reciprocal(b), estimate = a * inverse;
+        const T quotient = fused(fused(-b, estimate, a), inverse, estimate), rest = fused(-b, quotient, a);
+        const T other = fromBits<T>(bitsOf(quotient) + (isNegative(rest) == isNegative(a) ? 1 : -1));
+        return abs(fused(-b, other, a)) < abs(rest) ? other : quotient;
+    }
+    return divideInIntegers(a, b);
 }
 
 template <typename T>

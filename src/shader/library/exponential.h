@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shader/library/exact.h"
+#include "shader/library/subnormal.h"
 
 /// Exponentials, logarithms and what follows from them.
 namespace kiln::shader::library {
@@ -65,9 +65,10 @@ struct NearOne {
     explicit NearOne(T x) {
         const bool isTiny = x < powerOfTwo<T>(1 - bias<T>);
         constexpr Bits<T> least = bitsOf(static_cast<T>(0.7071067811865476));
-        const Bits<T> above = bitsOf(isTiny ? x * powerOfTwo<T>(precision<T>) : x) - least;
+        const T larger = flushes<T>() ? lifted(x) : x * powerOfTwo<T>(lift);
+        const Bits<T> above = bitsOf(isTiny ? larger : x) - least;
         const auto steps = static_cast<typename Format<T>::Signed>(above) >> (precision<T> - 1);
-        exponent = static_cast<T>(static_cast<int>(steps) - (isTiny ? precision<T> : 0));
+        exponent = static_cast<T>(static_cast<int>(steps) - (isTiny ? lift : 0));
         excess = fromBits<T>((above & (hiddenBit<T> - 1)) + least) - 1;
     }
 };
@@ -171,7 +172,7 @@ T sinh(T x) {
     const T t = grown.minusOne();
     const T ratio = divide(t, t + 1);
     const T moderate = abs(x) < 1 ? multiplyAdd(t, ratio * T(-0.5), t) : (t + ratio) / 2;
-    return x != x ? x : withSignOf(abs(x) < hyperbolicLimit<T> ? moderate : grown.timesTwoTo(-1), x);
+    return x != x ? x : orTinyArgument(x, withSignOf(abs(x) < hyperbolicLimit<T> ? moderate : grown.timesTwoTo(-1), x));
 }
 
 template <typename T>
@@ -185,7 +186,7 @@ T tanh(T x) {
     const T t = Exponential<T>(2 * (abs(x) < hyperbolicLimit<T> ? abs(x) : hyperbolicLimit<T>)).minusOne();
     // Below 1/2 the quotient only corrects t / 2, and above it corrects 1.
     const T ratio = divide(t < 2 ? t : T(2), t + 2);
-    return x != x ? x : withSignOf(t < 2 ? multiplyAdd(t / 2, -ratio, t / 2) : 1 - ratio, x);
+    return x != x ? x : orTinyArgument(x, withSignOf(t < 2 ? multiplyAdd(t / 2, -ratio, t / 2) : 1 - ratio, x));
 }
 
 /// Beyond this, 1 is lost beside x², and below its reciprocal x² beside 1.

@@ -8,6 +8,7 @@
 /// What the device's arithmetic of this many bytes does; see FloatSupport. The linker makes these constants.
 extern "C" bool kilnDividesExactly(unsigned bytes);
 extern "C" bool kilnFuses(unsigned bytes);
+extern "C" bool kilnFlushes(unsigned bytes);
 /// The ULP by which a test makes a quotient or a root wrong, as a device may. The linker makes it 0.
 extern "C" int kilnDeviceError();
 
@@ -105,10 +106,44 @@ constexpr T powerOfTwo(int exponent) {
     return fromBits<T>(static_cast<Bits<T>>(exponent + bias<T>) << (precision<T> - 1));
 }
 
-/// Takes exponents of up to twice the largest.
+/// Whether arithmetic may take subnormal numbers as zero. Comparisons and signs are then done through the bits.
+template <typename T>
+bool flushes() {
+    return kilnFlushes(sizeof(T));
+}
+
+/// Times 2 to this power, every subnormal number is normal.
+constexpr int lift = 64;
+template <typename T>
+constexpr Bits<T> liftBits = lift * hiddenBit<T>;
+template <typename T>
+constexpr T liftedLeastNormal = powerOfTwo<T>(1 - bias<T> + lift);
+
+/// `x * 2^lift` for a small x, without arithmetic on a subnormal number.
+template <typename T>
+T lifted(T x) {
+    const Bits<T> magnitude = magnitudeBits(x);
+    const T ofSubnormal = fromBits<T>(magnitude | bitsOf(liftedLeastNormal<T>)) - liftedLeastNormal<T>;
+    return fromBits<T>((magnitude < hiddenBit<T> ? bitsOf(ofSubnormal) : magnitude + liftBits<T>) |
+                       (bitsOf(x) & signBit<T>));
+}
+
+/// The finite `x / 2^lift`, correctly rounded, in the same way.
+template <typename T>
+T lowered(T x) {
+    constexpr Bits<T> least = bitsOf(liftedLeastNormal<T>);
+    const Bits<T> magnitude = magnitudeBits(x);
+    const Bits<T> subnormal = bitsOf(fromBits<T>(magnitude) + liftedLeastNormal<T>) - least;
+    return fromBits<T>((magnitude < least ? subnormal : magnitude - liftBits<T>) | (bitsOf(x) & signBit<T>));
+}
+
+/// Takes an x from 1/2 to 2, and exponents of up to twice the largest.
 template <typename T>
 T scaled(T x, int exponent) {
-    return x * powerOfTwo<T>(exponent >> 1) * powerOfTwo<T>(exponent - (exponent >> 1));
+    const bool isTiny = flushes<T>() && exponent < 2 - bias<T>;
+    exponent += isTiny ? lift : 0;
+    const T result = x * powerOfTwo<T>(exponent >> 1) * powerOfTwo<T>(exponent - (exponent >> 1));
+    return isTiny ? lowered(result) : result;
 }
 
 /// An ordinary number's magnitude as `mantissa * 2^(exponent - precision + 1)`, with the hidden bit set.

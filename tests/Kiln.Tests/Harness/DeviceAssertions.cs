@@ -21,27 +21,8 @@ public static class DeviceAssertions
         var clr = new ClrLauncher();
         object expected = program(clr);
         Assert.Empty(clr.Faults);
-        device.AssertComputed(expected, () => program(new ClrLauncher()), first);
-        device.AssertComputed(expected, () => program(new ClrLauncher()), second, "second result");
-    }
-
-    /// <summary>
-    /// The result has the expected bits. On a device that may flush subnormals, any part may instead have those that
-    /// <paramref name="reference"/> gives when the CLR flushes them too.
-    /// </summary>
-    public static void AssertComputed(
-        this Device device, object expected, Func<object> reference, object actual, string path = "result")
-    {
-        if (!device.MayFlush() || Difference.Between(expected, actual) is null)
-        {
-            Difference.AssertNone(expected, actual, path);
-            return;
-        }
-        object? flushed = null;
-        Subnormals.Flushing(() => flushed = reference());
-        Assert.Empty(Difference.All(expected, actual, path).IntersectBy(Difference.All(flushed, actual, path).Select(PartOf), PartOf));
-
-        static string PartOf(string difference) => difference.Split(':')[0];
+        Difference.AssertNone(expected, first, "result");
+        Difference.AssertNone(expected, second, "second result");
     }
 
     /// <summary>The function gives the CLR's bits for the first few indices, called through its delegate.</summary>

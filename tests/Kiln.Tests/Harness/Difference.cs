@@ -24,11 +24,7 @@ public sealed class Difference
 
     /// <summary>Describes the first difference, or gives null if there is none. All NaNs are alike.</summary>
     public static string? Between(object? expected, object? actual, string path = "result") =>
-        All(expected, actual, path).FirstOrDefault();
-
-    /// <summary>Describes each difference, as the path of the part, a colon and the values.</summary>
-    public static IEnumerable<string> All(object? expected, object? actual, string path) =>
-        new Difference().Compare(expected, actual, path);
+        new Difference().Compare(expected, actual, path).FirstOrDefault();
 
     private IEnumerable<string> Compare(object? expected, object? actual, string path) => (expected, actual) switch
     {

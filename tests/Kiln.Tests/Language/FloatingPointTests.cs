@@ -96,20 +96,42 @@ public class FloatingPointTests
     });
 
     [Theory, EachDevice]
-    public void SubnormalsAreNotFlushed(Device device)
+    public void SubnormalsAreNotFlushed(Device device) => device.MatchesClr(run =>
     {
-        Assert.SkipWhen(device.MayFlush(), "The driver cannot preserve subnormals.");
-        device.MatchesClr(run =>
+        float[] x = Floats(N, 8, 1e-36, 1e-35);
+        double[] y = Doubles(N, 9, 1e-306, 1e-305);
+        run.For(N, i =>
         {
-            float[] x = Floats(N, 8, 1e-36, 1e-35);
-            double[] y = Doubles(N, 9, 1e-306, 1e-305);
-            run.For(N, i =>
-            {
-                for (int k = 0; k < i % 41; k++)
-                    (x[i], y[i]) = (x[i] * 0.61f, y[i] / 2.7);
-            });
-            return (x, y);
+            for (int k = 0; k < i % 41; k++)
+                (x[i], y[i]) = (x[i] * 0.61f, y[i] / 2.7);
         });
+        return (x, y);
+    });
+
+    [Theory, EachDevice]
+    public void FloatsNearZeroAreExact(Device device) => device.MatchesClr(run => ComputeNearZero<float, double>(run));
+
+    [Theory, EachDevice]
+    public void DoublesNearZeroAreExact(Device device) => device.MatchesClr(run => ComputeNearZero<double, float>(run));
+
+    private static object ComputeNearZero<T, TOther>(Launcher run)
+        where T : IFloatingPointIeee754<T> where TOther : IFloatingPointIeee754<TOther>
+    {
+        double least = double.CreateChecked(T.Epsilon);
+        double normal = least / double.CreateChecked(T.BitIncrement(T.One) - T.One);
+        double[] magnitudes = [0, least, 3 * least, normal - least, normal, normal * 1.7, normal * 3e7,
+            Math.Sqrt(normal) / 3, 1.5 * float.Epsilon, 1e-40, 0.5, 0.7, 1, 3e30, double.PositiveInfinity, double.NaN];
+        T[] x = [.. magnitudes.SelectMany(m => new[] { T.CreateChecked(m), T.CreateChecked(-m) })];
+        var arithmetic = new (T, T, T, T, T, T)[x.Length * x.Length];
+        var others = new (T, T, T, T, TOther, bool, bool, bool)[arithmetic.Length];
+        run.For(arithmetic.Length, i =>
+        {
+            T a = x[i / x.Length], b = x[i % x.Length];
+            arithmetic[i] = (a + b, a - b, a * b, a / b, a % b, T.FusedMultiplyAdd(a, b, x[i % 11]));
+            others[i] = (T.Sqrt(a), T.Floor(a), T.Ceiling(a), T.Min(a, T.One), TOther.CreateTruncating(a),
+                a < b, a == b, a != T.Zero);
+        });
+        return (arithmetic, others);
     }
 
     [Theory, EachDevice]

@@ -44,8 +44,7 @@ public class ExactMathTests
     [Theory, EachDevice]
     public void DoublesAreOrderedWithSignedZerosAndNaN(Device device) => device.MatchesClr(run =>
     {
-        double least = device.MayFlush() ? 1e-300 : double.Epsilon;
-        (double[] a, double[] b) = Pairs([0.0, -0.0, 1, -1, -2, least, double.NegativeInfinity, double.NaN]);
+        (double[] a, double[] b) = Pairs([0.0, -0.0, 1, -1, -2, double.Epsilon, double.NegativeInfinity, double.NaN]);
         var o = new (double, double, double, double, double, double)[a.Length];
         run.For(o.Length, i => o[i] = (Math.Min(a[i], b[i]), Math.Max(a[i], b[i]), Math.MinMagnitude(a[i], b[i]),
             Math.MaxMagnitude(a[i], b[i]), Math.CopySign(a[i], b[i]), Math.Clamp(a[i], -0.0, 0.5)));
@@ -55,8 +54,7 @@ public class ExactMathTests
     [Theory, EachDevice]
     public void FloatsAreOrderedWithSignedZerosAndNaN(Device device) => device.MatchesClr(run =>
     {
-        float least = device.MayFlush() ? 1e-30f : float.Epsilon;
-        (float[] a, float[] b) = Pairs([0f, -0f, 1, -1, -2, least, float.NegativeInfinity, float.NaN]);
+        (float[] a, float[] b) = Pairs([0f, -0f, 1, -1, -2, float.Epsilon, float.NegativeInfinity, float.NaN]);
         var o = new (float, float, float, float, float, float)[a.Length];
         run.For(o.Length, i => o[i] = (MathF.Min(a[i], b[i]), MathF.Max(a[i], b[i]), MathF.MinMagnitude(a[i], b[i]),
             MathF.MaxMagnitude(a[i], b[i]), MathF.CopySign(a[i], b[i]), Math.Clamp(a[i], -0f, 0.5f)));

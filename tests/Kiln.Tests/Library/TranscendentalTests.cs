@@ -113,8 +113,6 @@ public class TranscendentalTests
         double bound = device.Id == Device.Cpu.Id ? 1 : 3;
         Assert.All(Enumerable.Range(0, x.Length), i =>
         {
-            if (device.MayFlush() && (T.IsSubnormal(x[i]) || T.IsSubnormal(y[i]) || T.IsSubnormal(clr[i])))
-                return;
             string call = $"{function}({x[i]}, {y[i]})";
             if (IsSpecial(x[i]) || IsSpecial(y[i]) || !T.IsFinite(clr[i]) || !T.IsFinite(actual[i]))
             {

@@ -42,8 +42,6 @@ public class AtomicClassTests
     public void FloatsHaveTheArithmeticOfTheOperators(Device device)
     {
         (double A, double B)[] pairs = [.. from a in s_special from b in s_special select (a, b)];
-        if (device.MayFlush())
-            pairs = [.. pairs.Where(p => new[] { p.A, p.B, p.A + p.B }.All(value => value == 0 || !(Math.Abs(value) < 1.18e-38)))];
         var floats = new (float Sum, float Min, float Max, float NewSum, float OldMin, float OldMax)[pairs.Length];
         var doubles = new (double Sum, double Min, double Max, double NewSum, double OldMin, double OldMax)[pairs.Length];
         device.For(pairs.Length, i =>

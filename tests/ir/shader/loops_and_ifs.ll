@@ -7,7 +7,7 @@
 ; CHECK:        if ({{.*}}) {
 ; CHECK:          plain_f32({{.*}}) =
 ; CHECK:        } else {
-; CHECK:          precise f32 {{.*}} +
+; CHECK:          f32 {{.*}} = gradualAdd_f32(
 ; CHECK:        }
 ; CHECK:        break;
 ; CHECK:      plain_f32({{.*}}) =
