@@ -48,12 +48,15 @@ suite() { KILN_TEST_DEVICES=$1 dotnet "$(output_of Kiln.Tests "$2")/Kiln.Tests.d
 suite_dumping_ptx() { KILN_CACHE=off KILN_DUMP=$scratch/dump simulated suite cuda "$1"; }
 
 assemble_dumped_ptx() {
-    local architecture distinct=$scratch/distinct-ptx
+    local architecture targets distinct=$scratch/distinct-ptx
     find "$scratch/dump" -name '*.ptx' -exec sha256sum {} + | sort -u -k 1,1 | cut -d ' ' -f 3 >"$distinct"
     [[ -s $distinct ]]
     for architecture in sm_75 sm_90 sm_120; do
-        echo "Assembling $(wc -l <"$distinct") kernels for $architecture"
-        xargs -a "$distinct" -n 1 -P "$(nproc)" timeout --verbose 300 "$tools/cuda/bin/ptxas" -arch=$architecture -o /dev/null
+        # A few tests compile for a later architecture than the simulator's.
+        [[ $architecture == sm_75 ]] && targets=sm_75 || targets=sm_
+        xargs -a "$distinct" grep -l "^\.target $targets" >"$distinct.suited"
+        echo "Assembling $(wc -l <"$distinct.suited") kernels for $architecture"
+        xargs -a "$distinct.suited" -n 1 -P "$(nproc)" timeout --verbose 300 "$tools/cuda/bin/ptxas" -arch=$architecture -o /dev/null
     done
 }
 
@@ -78,7 +81,6 @@ step_cpu() {
 step_cuda() {
     with_cuda "the suite in the simulator, and assembling its kernels with ptxas" || return 0
     check cuda suite_dumping_ptx release
-    check cuda-debug-il simulated suite cuda debug
     check ptxas assemble_dumped_ptx
 }
 

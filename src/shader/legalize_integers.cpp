@@ -15,10 +15,11 @@ unsigned widthOf(const Value* value) {
 /// and how to compute them.
 template <typename Rules>
 class Rewriter {
+    friend Rules;
+    explicit Rewriter(Function& function) : ir(function.getContext()), function_(function) {}
+
 public:
     using Parts = SmallVector<Value*, 2>;
-
-    explicit Rewriter(Function& function) : ir(function.getContext()), function_(function) {}
 
     void run() {
         SmallVector<Instruction*> replaced;
@@ -92,7 +93,7 @@ private:
 /// Keeps an integer of an odd width zero-extended in 32, 64 or 128 bits.
 class Promotion : public Rewriter<Promotion> {
 public:
-    using Rewriter::Rewriter;
+    explicit Promotion(Function& function) : Rewriter(function) {}
 
     static bool isIllegal(const Value* value) { return widthOf(value) > 1 && widthOf(value) != held(widthOf(value)); }
 
@@ -140,7 +141,7 @@ private:
 /// Keeps 128 bits as a low and a high half.
 class Halving : public Rewriter<Halving> {
 public:
-    using Rewriter::Rewriter;
+    explicit Halving(Function& function) : Rewriter(function) {}
 
     static bool isIllegal(const Value* value) { return widthOf(value) == 128; }
 

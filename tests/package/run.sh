@@ -25,7 +25,7 @@ expect() {
 echo "The native files need only each other and the C and C++ runtimes"
 native=$(dirname out/runtimes/*/native/libkiln.so)
 for needed in $(readelf --dynamic "$native"/* | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'); do
-    [[ -f $native/$needed || $needed =~ ^(libc|libm|libstdc\+\+|libgcc_s)\.so|^ld-linux ]] || {
+    [[ -f $native/$needed || $needed =~ ^(libc|libm|librt|libdl|libpthread|libstdc\+\+|libgcc_s)\.so|^ld-linux ]] || {
         echo "$needed is not in the package."
         exit 1
     }

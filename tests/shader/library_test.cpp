@@ -188,8 +188,9 @@ TEST(ShaderLibrary, ExponentialFunctionsAreWithinThreeUlp) {
 
 TEST(ShaderLibrary, PowersOfWholeNumbersAndTheirInversesAreExact) {
     for (int base = 2; base < 100; base++) {
-        double power = 1;
-        for (int exponent = 0; power < 0x1p53; exponent++, power *= base) {
+        int exponent = 0;
+        for (int64_t whole = 1; whole < int64_t{1} << 53; whole *= base, exponent++) {
+            const auto power = static_cast<double>(whole);
             EXPECT_EQ(library::pow<double>(base, exponent), power);
             if (base == 2 || base == 10)
                 EXPECT_EQ(base == 2 ? library::log2(power) : library::log10(power), exponent);

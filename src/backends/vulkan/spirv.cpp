@@ -12,8 +12,9 @@
     X(shader_delete)                                                                                                   \
     X(shader_preprocess)                                                                                               \
     X(shader_parse)                                                                                                    \
-    X(shader_get_info_log) X(program_create) X(program_delete) X(program_add_shader) X(program_link)                   \
-        X(program_get_info_log) X(program_SPIRV_generate) X(program_SPIRV_get_ptr) X(program_SPIRV_get_size)
+    X(shader_get_info_log)                                                                                             \
+    X(program_create) X(program_delete) X(program_add_shader) X(program_link) X(program_get_info_log)                  \
+        X(program_SPIRV_generate) X(program_SPIRV_get_ptr) X(program_SPIRV_get_size)
 
 namespace kiln::vulkan {
 namespace {

@@ -149,7 +149,7 @@ T atan2(T y, T x) {
     // So flat an angle is its tangent, which may be subnormal.
     if (flushes<T>() && x > 0 && y == y && up * T(0x1p30) < across)
         return gradualDivide(y, x);
-    return x != x || y != y ? notANumber<T> : withSignOf(angleOf(up, across, isNegative(x)), y);
+    return isNaN(x) || isNaN(y) ? notANumber<T> : withSignOf(angleOf(up, across, isNegative(x)), y);
 }
 
 template <typename T>

@@ -54,7 +54,7 @@ struct Exponential {
 template <typename T>
 T exp(T x) {
     const T result = Exponential<T>(Exponential<T>::clamped(x)).timesTwoTo(0);
-    return x == x ? result : x;
+    return isNaN(x) ? x : result;
 }
 
 /// A positive number as `2^exponent * (1 + excess)`, where the second factor is within √2 of 1.
@@ -157,7 +157,7 @@ T pow(T x, T y) {
         result = (base == 0) == isNegative(y) ? infinity<T> : 0;
     else if (x < 0 && !isWhole)
         result = notANumber<T>;
-    if (x != x || y != y)
+    if (isNaN(x) || isNaN(y))
         result = notANumber<T>;
     return x == 1 || magnitudeBits(y) == 0 ? 1 : isOdd ? withSignOf(result, x) : result;
 }
@@ -172,13 +172,14 @@ T sinh(T x) {
     const T t = grown.minusOne();
     const T ratio = divide(t, t + 1);
     const T moderate = abs(x) < 1 ? multiplyAdd(t, ratio * T(-0.5), t) : (t + ratio) / 2;
-    return x != x ? x : orTinyArgument(x, withSignOf(abs(x) < hyperbolicLimit<T> ? moderate : grown.timesTwoTo(-1), x));
+    return isNaN(x) ? x
+                    : orTinyArgument(x, withSignOf(abs(x) < hyperbolicLimit<T> ? moderate : grown.timesTwoTo(-1), x));
 }
 
 template <typename T>
 T cosh(T x) {
     const T half = Exponential<T>(Exponential<T>::clamped(abs(x))).timesTwoTo(-1);
-    return x != x ? x : abs(x) < hyperbolicLimit<T> ? half + divide(T(0.25), half) : half;
+    return isNaN(x) ? x : abs(x) < hyperbolicLimit<T> ? half + divide(T(0.25), half) : half;
 }
 
 template <typename T>
@@ -186,7 +187,7 @@ T tanh(T x) {
     const T t = Exponential<T>(2 * (abs(x) < hyperbolicLimit<T> ? abs(x) : hyperbolicLimit<T>)).minusOne();
     // Below 1/2 the quotient only corrects t / 2, and above it corrects 1.
     const T ratio = divide(t < 2 ? t : T(2), t + 2);
-    return x != x ? x : orTinyArgument(x, withSignOf(t < 2 ? multiplyAdd(t / 2, -ratio, t / 2) : 1 - ratio, x));
+    return isNaN(x) ? x : orTinyArgument(x, withSignOf(t < 2 ? multiplyAdd(t / 2, -ratio, t / 2) : 1 - ratio, x));
 }
 
 /// Beyond this, 1 is lost beside x², and below its reciprocal x² beside 1.

@@ -90,6 +90,11 @@ T nearest(T x) {
 }
 
 template <typename T>
+bool isNaN(T x) {
+    return __builtin_isunordered(x, x);
+}
+
+template <typename T>
 bool isNegative(T x) {
     return bitsOf(x) >= signBit<T>;
 }
