@@ -49,7 +49,9 @@ suite_dumping_ptx() { KILN_CACHE=off KILN_DUMP=$scratch/dump simulated suite cud
 
 assemble_dumped_ptx() {
     local architecture targets distinct=$scratch/distinct-ptx
-    find "$scratch/dump" -name '*.ptx' -exec sha256sum {} + | sort -u -k 1,1 | cut -d ' ' -f 3 >"$distinct"
+    # One test's inline PTX is wrong on purpose.
+    find "$scratch/dump" -name '*.ptx' ! -name '*TextThatTheDriverRejects*' -exec sha256sum {} + |
+        sort -u -k 1,1 | cut -d ' ' -f 3 >"$distinct"
     [[ -s $distinct ]]
     for architecture in sm_75 sm_90 sm_120; do
         # A few tests compile for a later architecture than the simulator's.

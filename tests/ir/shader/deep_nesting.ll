@@ -1,5 +1,5 @@
 ; RUN: nested-ifs.sh 100 | kiln-opt -passes=glsl | FileCheck %s --implicit-check-not='{{^ {60} *}}'
-; RUN: nested-ifs.sh 100 | kiln-opt -passes=glsl | validate-glsl
+; RUN: nested-ifs.sh 100 | kiln-opt -passes=glsl | validate-glsl.sh
 
 ; A hundred ifs within each other are printed less than 30 deep, and their work stays in order.
 
