@@ -8,17 +8,15 @@
 #include <string_view>
 #include <vector>
 
-#define KILN_OPENCL_FUNCTIONS(X)                                                                                       \
-    X(GetPlatformIDs)                                                                                                  \
-    X(GetDeviceIDs)                                                                                                    \
-    X(GetDeviceInfo)                                                                                                   \
-    X(CreateContext)                                                                                                   \
-    X(CreateCommandQueueWithProperties)                                                                                \
-    X(SVMAlloc) X(SVMFree) X(EnqueueSVMMemcpy) X(EnqueueSVMMemFill) X(EnqueueMarkerWithWaitList)                       \
-        X(EnqueueBarrierWithWaitList) X(Flush) X(Finish) X(WaitForEvents) X(GetEventInfo) X(GetEventProfilingInfo)     \
-            X(ReleaseEvent) X(CreateProgramWithSource) X(CreateProgramWithBinary) X(BuildProgram) X(GetProgramInfo)    \
-                X(GetProgramBuildInfo) X(ReleaseProgram) X(CreateKernel) X(GetKernelWorkGroupInfo) X(SetKernelArg)     \
-                    X(SetKernelExecInfo) X(EnqueueNDRangeKernel) X(ReleaseKernel)
+// clang-format off
+#define KILN_OPENCL_FUNCTIONS(X) \
+    X(GetPlatformIDs) X(GetDeviceIDs) X(GetDeviceInfo) X(CreateContext) X(CreateCommandQueueWithProperties) \
+    X(SVMAlloc) X(SVMFree) X(EnqueueSVMMemcpy) X(EnqueueSVMMemFill) X(EnqueueMarkerWithWaitList) \
+    X(EnqueueBarrierWithWaitList) X(Flush) X(Finish) X(WaitForEvents) X(GetEventInfo) X(GetEventProfilingInfo) \
+    X(ReleaseEvent) X(CreateProgramWithSource) X(CreateProgramWithBinary) X(BuildProgram) X(GetProgramInfo) \
+    X(GetProgramBuildInfo) X(ReleaseProgram) X(CreateKernel) X(GetKernelWorkGroupInfo) X(SetKernelArg) \
+    X(SetKernelExecInfo) X(EnqueueNDRangeKernel) X(ReleaseKernel)
+// clang-format on
 
 namespace kiln::opencl {
 

@@ -6,22 +6,19 @@
 #include <string_view>
 #include <vector>
 
-#define KILN_VULKAN_FUNCTIONS(X)                                                                                       \
-    X(GetPhysicalDeviceProperties)                                                                                     \
-    X(GetPhysicalDeviceProperties2)                                                                                    \
-    X(GetPhysicalDeviceFeatures2)                                                                                      \
-    X(GetPhysicalDeviceMemoryProperties)                                                                               \
-    X(GetPhysicalDeviceQueueFamilyProperties)                                                                          \
-    X(EnumerateDeviceExtensionProperties) X(CreateDevice) X(GetDeviceProcAddr) X(GetDeviceQueue) X(QueueSubmit)        \
-        X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory) X(GetBufferDeviceAddress)  \
-            X(AllocateMemory) X(FreeMemory) X(MapMemory) X(CreateSemaphore) X(WaitSemaphores)                          \
-                X(GetSemaphoreCounterValue) X(CreateQueryPool) X(GetQueryPoolResults) X(CreateCommandPool)             \
-                    X(AllocateCommandBuffers) X(BeginCommandBuffer) X(EndCommandBuffer) X(CreateShaderModule)          \
-                        X(DestroyShaderModule) X(CreatePipelineLayout) X(CreateComputePipelines) X(DestroyPipeline)    \
-                            X(CreatePipelineCache) X(GetPipelineCacheData) X(DestroyPipelineCache)                     \
-                                X(CmdPipelineBarrier) X(CmdCopyBuffer) X(CmdUpdateBuffer) X(CmdFillBuffer)             \
-                                    X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CmdBindPipeline) X(CmdPushConstants)   \
-                                        X(CmdDispatch)
+// clang-format off
+#define KILN_VULKAN_FUNCTIONS(X) \
+    X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceFeatures2) \
+    X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceQueueFamilyProperties) \
+    X(EnumerateDeviceExtensionProperties) X(CreateDevice) X(GetDeviceProcAddr) X(GetDeviceQueue) X(QueueSubmit) \
+    X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory) X(GetBufferDeviceAddress) \
+    X(AllocateMemory) X(FreeMemory) X(MapMemory) X(CreateSemaphore) X(WaitSemaphores) X(GetSemaphoreCounterValue) \
+    X(CreateQueryPool) X(GetQueryPoolResults) X(CreateCommandPool) X(AllocateCommandBuffers) X(BeginCommandBuffer) \
+    X(EndCommandBuffer) X(CreateShaderModule) X(DestroyShaderModule) X(CreatePipelineLayout) \
+    X(CreateComputePipelines) X(DestroyPipeline) X(CreatePipelineCache) X(GetPipelineCacheData) \
+    X(DestroyPipelineCache) X(CmdPipelineBarrier) X(CmdCopyBuffer) X(CmdUpdateBuffer) X(CmdFillBuffer) \
+    X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CmdBindPipeline) X(CmdPushConstants) X(CmdDispatch)
+// clang-format on
 
 namespace kiln::vulkan {
 

@@ -6,15 +6,12 @@
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
 
-#define KILN_GLSLANG_FUNCTIONS(X)                                                                                      \
-    X(initialize_process)                                                                                              \
-    X(shader_create)                                                                                                   \
-    X(shader_delete)                                                                                                   \
-    X(shader_preprocess)                                                                                               \
-    X(shader_parse)                                                                                                    \
-    X(shader_get_info_log)                                                                                             \
-    X(program_create) X(program_delete) X(program_add_shader) X(program_link) X(program_get_info_log)                  \
-        X(program_SPIRV_generate) X(program_SPIRV_get_ptr) X(program_SPIRV_get_size)
+// clang-format off
+#define KILN_GLSLANG_FUNCTIONS(X) \
+    X(initialize_process) X(shader_create) X(shader_delete) X(shader_preprocess) X(shader_parse) \
+    X(shader_get_info_log) X(program_create) X(program_delete) X(program_add_shader) X(program_link) \
+    X(program_get_info_log) X(program_SPIRV_generate) X(program_SPIRV_get_ptr) X(program_SPIRV_get_size)
+// clang-format on
 
 namespace kiln::vulkan {
 namespace {

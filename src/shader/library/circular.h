@@ -147,7 +147,7 @@ T atan2(T y, T x) {
     up = isUnbounded ? up == infinity<T> : rescaled(up);
     across = isUnbounded ? across == infinity<T> : large == 0 ? 1 : rescaled(across);
     // So flat an angle is its tangent, which may be subnormal.
-    if (flushes<T>() && x > 0 && y == y && up * T(0x1p30) < across)
+    if (flushes<T>() && x > 0 && !isNaN(y) && up * T(0x1p30) < across)
         return gradualDivide(y, x);
     return isNaN(x) || isNaN(y) ? notANumber<T> : withSignOf(angleOf(up, across, isNegative(x)), y);
 }
