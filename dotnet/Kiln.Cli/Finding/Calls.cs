@@ -45,10 +45,6 @@ internal sealed class Calls(MethodBase method, Dictionary<object, Value> earlier
     private static ImmutableList<Value> Merge(ImmutableList<Value> one, ImmutableList<Value>? other) =>
         other == null ? one : [.. one.Zip(other, (first, second) => first.Union(second))];
 
-    /// <summary>Counts the parts of a name such as Popref_popi.</summary>
-    private static int CountOf(StackBehaviour behaviour) =>
-        behaviour is StackBehaviour.Pop0 or StackBehaviour.Push0 ? 0 : behaviour.ToString().Split('_').Length;
-
     private static Value ResultOf(MethodBase called, Value[] operands)
     {
         Type? owner = called.DeclaringType;
@@ -82,7 +78,7 @@ internal sealed class Calls(MethodBase method, Dictionary<object, Value> earlier
 
         // IL is made so that one pass forwards knows the depth of the stack everywhere.
         ImmutableList<Value>? stack = [];
-        foreach (Instruction instruction in Instruction.Decode(body.GetILAsByteArray()))
+        foreach (IlInstruction instruction in IlInstruction.Decode(body.GetILAsByteArray()))
         {
             ImmutableList<Value>? branched = arriving.GetValueOrDefault(instruction.Offset);
             stack = Step(instruction, stack == null ? branched ?? [] : Merge(stack, branched));
@@ -94,7 +90,7 @@ internal sealed class Calls(MethodBase method, Dictionary<object, Value> earlier
         return calls;
     }
 
-    private ImmutableList<Value> Step(Instruction instruction, ImmutableList<Value> stack)
+    private ImmutableList<Value> Step(IlInstruction instruction, ImmutableList<Value> stack)
     {
         OpCode code = instruction.Code;
         if (code == OpCodes.Dup)
@@ -106,7 +102,7 @@ internal sealed class Calls(MethodBase method, Dictionary<object, Value> earlier
             : code == OpCodes.Newobj ? (called!.GetParameters().Length, true)
             : code.FlowControl == FlowControl.Call
                 ? (called!.GetParameters().Length + (called.IsStatic ? 0 : 1), called is MethodInfo { ReturnType: var type } && type != typeof(void))
-            : (CountOf(code.StackBehaviourPop), CountOf(code.StackBehaviourPush) > 0);
+            : (Opcodes.CountOf(code.StackBehaviourPop), Opcodes.CountOf(code.StackBehaviourPush) > 0);
         Value[] operands = [.. stack.GetRange(stack.Count - taken, taken)];
         stack = stack.RemoveRange(stack.Count - taken, taken);
 
@@ -132,7 +128,7 @@ internal sealed class Calls(MethodBase method, Dictionary<object, Value> earlier
     }
 
     /// <summary>The local, or the field of a closure or a state machine, that the instruction uses.</summary>
-    private object? VariableOf(Instruction instruction)
+    private object? VariableOf(IlInstruction instruction)
     {
         if (instruction.Is("ldloc") || instruction.Is("stloc") || instruction.Is("ldloca"))
             return (method, instruction.Operand);
@@ -141,7 +137,7 @@ internal sealed class Calls(MethodBase method, Dictionary<object, Value> earlier
             owner.IsDefined(typeof(CompilerGeneratedAttribute)) ? field : null;
     }
 
-    private Value Access(Instruction instruction, object variable, Value[] operands)
+    private Value Access(IlInstruction instruction, object variable, Value[] operands)
     {
         string name = instruction.Code.Name!;
         if (name.StartsWith("st", StringComparison.Ordinal) || name.Split('.')[0].EndsWith('a'))

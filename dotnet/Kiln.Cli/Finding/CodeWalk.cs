@@ -80,7 +80,7 @@ internal sealed class CodeWalk(App app)
     private MethodBody? ReachCallees(MethodBase method)
     {
         MethodBody? body = method.GetMethodBody();
-        foreach (Instruction instruction in Instruction.Decode(body?.GetILAsByteArray()))
+        foreach (IlInstruction instruction in IlInstruction.Decode(body?.GetILAsByteArray()))
         {
             // A definition's token names neither Kiln nor an instantiation.
             if (!instruction.NamesMethod || MetadataTokens.EntityHandle(instruction.Operand).Kind == HandleKind.MethodDefinition)

@@ -20,7 +20,7 @@ internal static class Methods
     /// <summary>The string, type, field or method that a token in the IL of <paramref name="scope"/> names.</summary>
     public static object Resolve(MethodBase scope, int token) => token >>> 24 == StringTable
         ? string.Intern(scope.Module.ResolveString(token))
-        : scope.Module.ResolveMember(token, scope.DeclaringType?.GenericTypeArguments, scope.IsGenericMethod ? scope.GetGenericArguments() : null)!;
+        : scope.Module.ResolveMember(token, scope.DeclaringType?.GetGenericArguments(), scope.IsGenericMethod ? scope.GetGenericArguments() : null)!;
 
     /// <summary>The method that a virtual call on exactly that type reaches, or the same method if that is unknown.</summary>
     /// <remarks>For a string's constructor it is the static method that does the work.</remarks>

@@ -1,23 +1,22 @@
 using System.Reflection.Emit;
 using System.Runtime.InteropServices;
-using Kiln.Clr;
 
-namespace Kiln.Cli.Finding;
+namespace Kiln.Clr;
 
 /// <summary>One instruction of a method's IL.</summary>
 /// <param name="Offset">Where it starts.</param>
 /// <param name="Code">What it is.</param>
 /// <param name="Operand">A token, a variable's number or a 32-bit constant, also where the opcode implies it.</param>
 /// <param name="Targets">The offsets that it may branch to.</param>
-internal readonly record struct Instruction(int Offset, OpCode Code, int Operand, int[] Targets)
+internal readonly record struct IlInstruction(int Offset, OpCode Code, int Operand, int[] Targets)
 {
     public bool NamesMethod => Code.OperandType == OperandType.InlineMethod;
 
     public bool Is(string family) => Code.Name == family || Code.Name!.StartsWith(family + '.', StringComparison.Ordinal);
 
-    public static List<Instruction> Decode(ReadOnlySpan<byte> il)
+    public static List<IlInstruction> Decode(ReadOnlySpan<byte> il)
     {
-        List<Instruction> instructions = [];
+        List<IlInstruction> instructions = [];
         for (int offset = 0, next; offset < il.Length; offset = next)
         {
             OpCode code = Opcodes.Of(il[offset] == OpCodes.Prefix1.Value ? (short)(il[offset] << 8 | il[offset + 1]) : il[offset]);
@@ -39,7 +38,7 @@ internal readonly record struct Instruction(int Offset, OpCode Code, int Operand
                 OperandType.InlineSwitch => [.. MemoryMarshal.Cast<byte, int>(rest[4..bytes])],
                 _ => [],
             };
-            instructions.Add(new Instruction(offset, code, operand, Array.ConvertAll(distances, distance => end + distance)));
+            instructions.Add(new IlInstruction(offset, code, operand, Array.ConvertAll(distances, distance => end + distance)));
         }
         return instructions;
     }
