@@ -1,8 +1,15 @@
 #!/usr/bin/env bash
-# Builds and runs the Mandelbrot sample.
+# Builds and runs a sample: the one that is named, or else the Mandelbrot set.
 # shellcheck source=common.sh
 source "$(dirname "$0")/common.sh"
+# shellcheck source=samples.sh
+source "$root/scripts/samples.sh"
+
+[[ ${1:-} =~ ^[[:alpha:]] ]] || set -- Mandelbrot "$build/mandelbrot.png" "$@"
+names=$(sample_names)
+name=$(grep --ignore-case --line-regexp --fixed-strings -- "$1" <<<"$names") ||
+    die "there is no sample named '$1'. There are: ${names//$'\n'/, }."
 
 build_native kiln
-build_dotnet samples/Mandelbrot
-dotnet "$(output_of Mandelbrot)/Mandelbrot.dll" "$build/mandelbrot.png" "$@"
+build_dotnet "samples/$name"
+run_sample "$name" "${@:2}"

@@ -98,8 +98,9 @@ source "$root/scripts/test-drivers.sh"
 step_package() {
     check pack "$root/scripts/package.sh"
     check package "$root/tests/package/run.sh" "$build"/packages/Kiln.Compute.*.nupkg
-    local outside=$root/tests/deployment packages=$build/packages
-    check tool "$outside/check.sh" "$packages" "$(output_of Mandelbrot)/Mandelbrot.dll"
+    local outside=$root/tests/deployment packages=$build/packages name samples=()
+    for name in $(sample_names); do samples+=("$(output_of "$name")/$name.dll"); done
+    check tool "$outside/check.sh" "$packages" "${samples[@]}"
     if with_cuda "precompiled and exported kernels on GPUs" && with_software_drivers "the same"; then
         check precompiled simulated "$outside/precompiled.sh" "$packages" cuda
         check export simulated on_software opencl "$outside/export.sh" "$packages" "$tools"
@@ -109,7 +110,8 @@ step_package() {
     fi
 }
 
-step_demo() { check demo dotnet "$(output_of Mandelbrot)/Mandelbrot.dll" "$scratch/mandelbrot.png" 203 150; }
+# shellcheck source=test-samples.sh
+source "$root/scripts/test-samples.sh"
 
 step_bench() {
     local bench=(dotnet "$(output_of Kiln.Bench)/Kiln.Bench.dll")
@@ -126,7 +128,7 @@ step_bundle() {
     check bundle run_bundle
 }
 
-(($#)) || set -- native cpu cuda vulkan opencl fuzz package demo bench bundle
+(($#)) || set -- native cpu cuda vulkan opencl fuzz package samples bench bundle
 for step; do
     declare -F "step_$step" >/dev/null || die "there is no test step named '$step'."
 done
