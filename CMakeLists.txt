@@ -13,6 +13,7 @@ set(KILN_CUDA_TOOLKIT "" CACHE PATH "The prefix that holds libdevice, cuda.h, nv
 set(KILN_SHADER_TOOLS ${PROJECT_SOURCE_DIR}/build/tools/shader CACHE PATH
     "The prefix that holds glslang and the headers of Vulkan and OpenCL")
 
+include(cmake/sanitizers.cmake)
 include(cmake/llvm.cmake)
 include(cmake/components.cmake)
 include(cmake/shader_tools.cmake)

@@ -108,6 +108,11 @@ find_mesa() {
     apt_unpack mesa mesa-vulkan-drivers
 }
 
+# Clang's libraries for the sanitizers and libFuzzer. Installing them would bring a 32-bit C library along.
+require_sanitizers() {
+    apt_unpack sanitizers libclang-rt-22-dev || die "the sanitizers need the package libclang-rt-22-dev."
+}
+
 have_dotnet() { have dotnet && [[ $(dotnet --list-sdks) =~ (^|$'\n')10\. ]]; }
 
 use_own_dotnet() {
