@@ -6,7 +6,6 @@
 
 #include <llvm/ADT/IntEqClasses.h>
 #include <llvm/IR/ReplaceConstant.h>
-#include <llvm/Support/KnownBits.h>
 
 using namespace llvm;
 
@@ -37,15 +36,6 @@ uint64_t sizeOf(const Value& object, const DataLayout& layout) {
         return variable->getAllocationSize(layout).value();
     return layout.getTypeAllocSize(cast<GlobalVariable>(object).getValueType());
 }
-
-struct Steps {
-    SmallMapVector<Value*, APInt, 4> scaled;
-    APInt constant{64, 0};
-
-    explicit Steps(const GetElementPtrInst& address) {
-        address.collectOffset(address.getDataLayout(), 64, scaled, constant);
-    }
-};
 
 } // namespace
 
@@ -140,6 +130,7 @@ void Arrays::place(const GroupShape& group, ArrayRef<Instruction*> accesses) {
             placements_[object] = {index, alignTo(array.bytes, objectAlignment)};
             array.bytes = placements_[object].offset + std::max<uint64_t>(sizeOf(*object, entry_.getDataLayout()), 1);
         }
+        offsets_.place(object, placements_[object].offset);
     }
 }
 
@@ -157,70 +148,10 @@ Value* Arrays::emitIsIn(IRBuilderBase& builder, Value* pointer, unsigned array) 
     return builder.CreateICmpEQ(builder.CreateTrunc(tag, builder.getInt32Ty()), builder.getInt32(firstTag + array));
 }
 
-/// Whether each step from the objects to the pointer is a multiple of `unit`.
-bool Arrays::stepsBy(Value* pointer, unsigned unit) {
-    SetVector<Value*> sources;
-    sources.insert(pointer);
-    for (size_t next = 0; next < sources.size(); next++) {
-        auto* source = dyn_cast<Instruction>(sources[next]);
-        if (!source || offsets_.contains({source, unit}))
-            continue;
-        if (auto* address = dyn_cast<GetElementPtrInst>(source)) {
-            const Steps steps(*address);
-            unsigned zeros = steps.constant.countr_zero();
-            for (const auto& [index, scale] : steps.scaled)
-                zeros = std::min(zeros, scale.countr_zero() +
-                                            computeKnownBits(index, entry_.getDataLayout()).countMinTrailingZeros());
-            if (zeros < Log2_32(unit))
-                return false;
-        }
-        for (Value* operand : source->operands())
-            if (operand->getType()->isPointerTy())
-                sources.insert(operand);
-    }
-    return true;
-}
-
-/// Repeats the pointer's arithmetic on a 32-bit offset.
-Value* Arrays::trace(Value* pointer, unsigned unit) {
-    IntegerType* word = Type::getInt32Ty(pointer->getContext());
-    if (auto placed = placements_.find(pointer); placed != placements_.end())
-        return ConstantInt::get(word, placed->second.offset / unit);
-    if (isa<Constant>(pointer))
-        return ConstantInt::get(word, 0);
-    if (Value* known = offsets_.lookup({pointer, unit}))
-        return known;
-
-    IRBuilder<> builder(cast<Instruction>(pointer));
-    Value* offset = nullptr;
-    if (auto* phi = dyn_cast<PHINode>(pointer)) {
-        PHINode* merged = builder.CreatePHI(word, phi->getNumIncomingValues());
-        offsets_[{pointer, unit}] = offset = merged;
-        for (auto [value, from] : zip(phi->incoming_values(), phi->blocks()))
-            merged->addIncoming(trace(value, unit), from);
-    } else if (auto* select = dyn_cast<SelectInst>(pointer)) {
-        Value* ifTrue = trace(select->getTrueValue(), unit);
-        offset = builder.CreateSelect(select->getCondition(), ifTrue, trace(select->getFalseValue(), unit));
-    } else {
-        auto* address = cast<GetElementPtrInst>(pointer);
-        const Steps steps(*address);
-        offset = trace(address->getPointerOperand(), unit);
-        for (const auto& [index, scale] : steps.scaled) {
-            const unsigned ofScale = std::min(scale.countr_zero(), Log2_32(unit));
-            Value* count =
-                builder.CreateSExtOrTrunc(builder.CreateAShr(index, Log2_32(unit) - ofScale, "", true), word);
-            offset = builder.CreateAdd(offset, builder.CreateMul(count, builder.getInt(scale.ashr(ofScale).trunc(32))));
-        }
-        offset = builder.CreateAdd(offset, builder.getInt(steps.constant.ashr(Log2_32(unit)).trunc(32)));
-    }
-    // Around a loop, the search may have come back to this pointer.
-    return offsets_.try_emplace({pointer, unit}, offset).first->second;
-}
-
 Value* Arrays::emitOffset(IRBuilderBase& builder, Value* pointer, unsigned unit) {
     if (reachOf(pointer).count() > 1)
         return builder.CreateLShr(builder.CreatePtrToInt(pointer, builder.getInt32Ty()), Log2_32(unit));
-    return stepsBy(pointer, unit) ? trace(pointer, unit) : builder.CreateLShr(trace(pointer, 1), Log2_32(unit));
+    return offsets_.emit(builder, pointer, unit);
 }
 
 void Arrays::replaceObjects() {

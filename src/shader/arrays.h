@@ -1,8 +1,6 @@
 #pragma once
 
-#include "ir/group_shape.h"
-
-#include <llvm/IR/IRBuilder.h>
+#include "shader/offsets.h"
 
 namespace kiln::shader {
 
@@ -56,15 +54,13 @@ private:
 
     const Targets& targetsOf(const llvm::Value* pointer);
     void place(const GroupShape& group, llvm::ArrayRef<llvm::Instruction*> accesses);
-    bool stepsBy(llvm::Value* pointer, unsigned unit);
-    llvm::Value* trace(llvm::Value* pointer, unsigned unit);
 
     llvm::Function& entry_;
     llvm::SetVector<llvm::Value*> objects_;
     llvm::SmallVector<const llvm::Value*> escaped_;
     llvm::DenseMap<const llvm::Value*, Targets> targets_;
     llvm::DenseMap<const llvm::Value*, Placement> placements_;
-    llvm::DenseMap<std::pair<llvm::Value*, unsigned>, llvm::WeakTrackingVH> offsets_;
+    Offsets offsets_;
     std::vector<Array> arrays_;
 };
 

@@ -89,7 +89,9 @@ Shader makeShader(PassRunner& passes, Dump& dump, const Signature& signature, co
                              combine + ",simplifycfg,loop-mssa(licm))");
     // OpenCL's compilers are LLVM, which does this with the signed indices that it gets.
     if (target.dialect == Dialect::Glsl) {
-        passes.run("loops", "function(loop-simplify,lcssa)");
+        if (target.arraysAreBelow4GiB)
+            passes.run("narrow-offsets", entry, [&](Function&, auto&) { return narrowOffsets(entry, signature); });
+        passes.run("loops", "function(adce,loop-simplify,lcssa)");
         passes.run("step-pointers", entry, stepPointers);
         passes.run("tidy", "function(adce,instsimplify,simplifycfg)");
     }

@@ -36,7 +36,7 @@ Function& declareEntry(Function& item, const Signature& signature) {
     entry.setConvergent();
     for (unsigned slot = 0; slot < signature.slotCount; slot++)
         for (Attribute attribute : item.getArg(signature.rank + slot)->getAttributes())
-            entry.getArg(firstSlot + slot)->addAttr(attribute);
+            slotParameter(entry, slot)->addAttr(attribute);
     for (Attribute::AttrKind kind : {Attribute::NoAlias, Attribute::ReadOnly})
         dispatchField(entry, offsetof(Dispatch, constants))->addAttr(kind);
     // An int extent is at most 2^31, which tells LLVM that no index is negative.

@@ -22,6 +22,10 @@ inline llvm::Argument* dispatchField(llvm::Function& entry, size_t offset, unsig
     return entry.getArg(offset / sizeof(uint64_t) + axis);
 }
 
+inline llvm::Argument* slotParameter(llvm::Function& entry, unsigned slot) {
+    return dispatchField(entry, sizeof(Dispatch), slot);
+}
+
 llvm::SmallVector<llvm::Value*, 3> emitGlobalIndices(llvm::IRBuilderBase& builder, llvm::Function& entry,
                                                      unsigned rank);
 llvm::Value* emitFlatLocalIndex(llvm::IRBuilderBase& builder, const GroupShape& group);

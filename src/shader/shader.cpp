@@ -12,10 +12,10 @@ std::string Target::describe() const {
                              it.exactDivision, it.fusedMultiplyAdd)
             .str();
     };
-    return llvm::formatv("{0} {1} {2} {3} {4:d}{5:d}{6:d} {7} {8} {9} {10}",
+    return llvm::formatv("{0} {1} {2} {3} {4:d}{5:d}{6:d} {7} {8} {9} {10:d}{11:d} {12}x{13}x{14}",
                          dialect == Dialect::Glsl ? "glsl" : "opencl", lacks, bits(floats), bits(doubles),
                          narrowAccesses, floatAtomicAdd, fmaInstruction, subgroupSize, directBytes, groupPrivateBytes,
-                         isLavapipe);
+                         isLavapipe, arraysAreBelow4GiB, matrices.rows, matrices.columns, matrices.depth);
 }
 
 std::vector<uint64_t> Shader::pack(const Dispatch& dispatch, std::span<const uint64_t> slots) const {

@@ -29,6 +29,15 @@ struct FloatSupport {
     bool fusedMultiplyAdd = false;
 };
 
+/// A product of `rows` by `depth` and `depth` by `columns` elements.
+struct MatrixShape {
+    uint32_t rows = 0;
+    uint32_t columns = 0;
+    uint32_t depth = 0;
+
+    explicit operator bool() const { return rows != 0; }
+};
+
 /// All that generated source depends on besides the kernel and its options.
 struct Target {
     Dialect dialect = Dialect::Glsl;
@@ -45,6 +54,11 @@ struct Target {
     /// The items of a subgroup, if all subgroups of a group but the last are full, hold consecutive items, and have
     /// ballots and shuffles. No GroupShape has more. With 0, subgroups work through shared memory.
     uint32_t subgroupSize = 0;
+    /// Zero, or the shape of the cooperative matrices that add products of halves to floats. It divides a tile's, and
+    /// the subgroups are full and no wider than a tile.
+    MatrixShape matrices = {};
+    /// Whether no allocation can be larger, so that an offset in a region has 32 bits.
+    bool arraysAreBelow4GiB = false;
     /// Lavapipe takes a subgroup's barrier for the whole group's, and loads behind a `break` that all lanes took.
     bool isLavapipe = false;
     /// The most bytes of arguments that can be passed by value: maxPushConstantsSize or CL_DEVICE_MAX_PARAMETER_SIZE.

@@ -55,6 +55,9 @@ cl::opt<uint32_t> stackLimit("stack-limit", cl::desc("The bytes for recursion"),
 cl::list<uint32_t> groupSize("group", cl::CommaSeparated, cl::desc("The size of a group"), cl::cat(category));
 cl::opt<uint32_t> subgroupSize("subgroup", cl::desc("The hardware's subgroups, for a shader with ones of 8"),
                                cl::cat(category));
+cl::opt<bool> smallArrays("small-arrays", cl::desc("A shader's arrays are below 4 GiB"), cl::cat(category));
+cl::list<uint32_t> matrices("matrices", cl::CommaSeparated, cl::desc("A shader's cooperative matrices: M,N,K"),
+                            cl::cat(category));
 
 struct Context {
     PassRunner& runner;
@@ -117,6 +120,9 @@ void printShader(Context& context, shader::Dialect dialect) {
     shader::Target target;
     target.dialect = dialect;
     target.subgroupSize = subgroupSize;
+    target.arraysAreBelow4GiB = smallArrays;
+    if (matrices.size() == 3)
+        target.matrices = {matrices[0], matrices[1], matrices[2]};
     Dump dump;
     outs() << shader::compileKernel(*CloneModule(context.runner.module()), signature, {}, target, dump).general.source;
     context.printsModule = false;
