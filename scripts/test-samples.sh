@@ -11,6 +11,9 @@ small_sample() {
         AddArrays) arguments=(1003) ;;
 
         Mandelbrot) arguments=("$scratch/mandelbrot.png" 203 150) ;;
+        Blur) arguments=("$root/tests/pictures/invisible-red.png" "$scratch/blurred.png" 5) ;;
+        PathTracer) arguments=("$scratch/path-tracer.jpg" 45 25 2) ;;
+        RayMarcher) arguments=("$scratch/ray-marcher.png" 45 25) ;;
         *) die "scripts/test-samples.sh has no small size for the sample $1." ;;
     esac
     SAMPLE_SECONDS=0 run_sample "$1" "${arguments[@]}"
@@ -27,7 +30,21 @@ samples_on() {
     ((bad == 0))
 }
 
-step_samples() { check samples samples_on cpu; }
+# The files of tests/pictures hold one picture in several ways, which must make no difference.
+blur_reads_any_file() {
+    local pictures=$root/tests/pictures file
+    blur() { KILN_DEVICE=debug SAMPLE_SECONDS=0 run_sample Blur "$pictures/$1" "$scratch/blurred-$1.png" 3 2>&1; }
+    for file in grey.png colour-16-bit.png turned-by-exif.jpg invisible-{red,green}.png; do blur "$file" || return; done
+    cmp "$scratch"/blurred-{grey.png,colour-16-bit.png}.png &&
+        cmp "$scratch"/blurred-{grey.png,turned-by-exif.jpg}.png &&
+        cmp "$scratch"/blurred-invisible-{red,green}.png.png &&
+        [[ $(blur cut-short.png) == *"cut short"* && $(blur missing.png) == "Cannot open"* ]]
+}
+
+step_samples() {
+    check samples samples_on cpu
+    check samples-pictures blur_reads_any_file
+}
 
 step_demo() { check demo samples_on cpu Mandelbrot; }
 
