@@ -1,11 +1,8 @@
 using Kiln.Fuzz.Generation;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
-using Microsoft.CodeAnalysis.Emit;
 
 namespace Kiln.Fuzz;
-
-internal sealed class InvalidSourceException(string message) : Exception(message);
 
 /// <summary>The only user of Roslyn, whose assemblies are therefore not needed to run saved kernels.</summary>
 internal static class CSharpCompiler
@@ -14,7 +11,11 @@ internal static class CSharpCompiler
     // so the reference runs even Release IL without optimisation.
     private const string Prelude = """
         global using System;
+        global using System.Collections.Generic;
+        global using System.Linq;
         global using System.Numerics;
+        global using System.Runtime.CompilerServices;
+        global using System.Runtime.InteropServices;
         global using System.Threading;
         global using Kiln;
         global using Kiln.Fuzz;
@@ -26,23 +27,33 @@ internal static class CSharpCompiler
     [
         MetadataReference.CreateFromFile(typeof(object).Assembly.Location),
         MetadataReference.CreateFromFile(System.Reflection.Assembly.Load("System.Runtime").Location),
+        MetadataReference.CreateFromFile(typeof(Enumerable).Assembly.Location),
         MetadataReference.CreateFromFile(typeof(Workspace).Assembly.Location),
         MetadataReference.CreateFromFile(typeof(Device).Assembly.Location),
     ];
 
-    public static byte[] Compile(IEnumerable<KernelSource> kernels, Configuration configuration)
+    /// <summary>Writes an assembly of those kernels that are valid, and gives the first error of each other, by seed.</summary>
+    public static Dictionary<int, string> Compile(IEnumerable<KernelSource> kernels, Il il, string path)
     {
-        var level = configuration == Configuration.Debug ? OptimizationLevel.Debug : OptimizationLevel.Release;
+        var level = il == Il.Debug ? OptimizationLevel.Debug : OptimizationLevel.Release;
         var compilation = CSharpCompilation.Create(
             "Kernels",
-            kernels.Select(kernel => CSharpSyntaxTree.ParseText($"{kernel}", path: $"seed {kernel.Seed}"))
+            kernels.Select(kernel => CSharpSyntaxTree.ParseText($"{kernel}", path: $"{kernel.Seed}"))
                 .Append(CSharpSyntaxTree.ParseText(Prelude)),
             References,
-            new CSharpCompilationOptions(OutputKind.DynamicallyLinkedLibrary, optimizationLevel: level));
+            new CSharpCompilationOptions(OutputKind.DynamicallyLinkedLibrary, optimizationLevel: level,
+                allowUnsafe: true, warningLevel: 0, concurrentBuild: false));
 
-        using var image = new MemoryStream();
-        EmitResult result = compilation.Emit(image);
-        Diagnostic? error = result.Diagnostics.FirstOrDefault(found => found.Severity == DiagnosticSeverity.Error);
-        return error is null ? image.ToArray() : throw new InvalidSourceException($"{error}");
+        Dictionary<int, string> errors = [];
+        while (compilation.Emit(path) is { Success: false } result)
+        {
+            foreach (Diagnostic error in result.Diagnostics.Where(found => found.Severity == DiagnosticSeverity.Error))
+            {
+                SyntaxTree tree = error.Location.SourceTree ?? throw new InvalidOperationException($"{error}");
+                if (errors.TryAdd(int.Parse(tree.FilePath), $"{error}"))
+                    compilation = compilation.RemoveSyntaxTrees(tree);
+            }
+        }
+        return errors;
     }
 }

@@ -4,20 +4,25 @@ namespace Kiln.Fuzz;
 internal sealed record Settings
 {
     public const string Usage = """
-        Generates C# kernels and compares their results on a device with the CLR's.
+        Generates C# kernels and compares their results on a device with the CLR's. A kernel's seed also chooses its
+        IL and, on the CPU, its vector width, instruction set and tuning.
 
-          --seed S      the seed of the first kernel; the next has S + 1 (default 1)
-          --count N     the number of kernels (default 20)
+          --seed S      the seed of the first kernel (default 1)
+          --count N     the number of seeds (default 20)
+          --step K      the distance between seeds (default 1). Multiples of 8 give the idioms that the CPU is tuned
+                        for, and 4 more than multiples of 32 give kernels with groups.
+          --minutes M   start no kernel after this time
           --device D    the device to test (default cpu)
-          --width W     only this vector width; 0 lets Kiln choose (default: every width on the CPU)
-          --step K      the distance between seeds; multiples of 3 give the idioms that the CPU is tuned for,
-                        and 4 more than multiples of 6 give kernels with groups
+          --il debug|release    this IL for every kernel
+          --width W     this vector width for every kernel; 0 lets Kiln choose
+          --shrink N    the number of failures to shrink (default 3)
+          --log FILE    append a line for each kernel, and skip the programs that FILE has for this device
           --traces keep|count   whether to keep the files of KILN_DUMP, or to count by them, in a folder that must
                         be empty, the kernels that reach each transformation (default keep)
           --save DIR    compile the kernels into DIR and run nothing
           --load DIR    run the kernels saved in DIR, which needs no C# compiler
 
-        KILN_TUNE=eager also tests what only large or repeated launches get.
+        KILN_CPU and KILN_TUNE, if set, hold for every kernel.
         """;
 
     public int Seed { get; init; } = 1;
@@ -26,9 +31,17 @@ internal sealed record Settings
 
     public int Step { get; init; } = 1;
 
-    public Device Device { get; init; } = Device.Cpu;
+    public TimeSpan Duration { get; init; } = TimeSpan.MaxValue;
+
+    public string DeviceId { get; init; } = "cpu";
+
+    public Il? Il { get; init; }
 
     public int? Width { get; init; }
+
+    public int Shrinks { get; init; } = 3;
+
+    public string? LogFile { get; init; }
 
     public Coverage? Coverage { get; init; }
 
@@ -36,14 +49,21 @@ internal sealed record Settings
 
     public string? LoadFolder { get; init; }
 
+    public IEnumerable<int> Seeds => Enumerable.Range(0, Count).Select(k => Seed + k * Step);
+
     public static Settings Parse(string[] arguments) => arguments.Chunk(2).Aggregate(new Settings(), (settings, pair) =>
         pair switch
         {
             ["--seed", var seed] => settings with { Seed = Natural(seed) },
             ["--count", var count] => settings with { Count = Natural(count) },
             ["--step", var step] => settings with { Step = Natural(step) },
-            ["--device", var name] => settings with { Device = Device.Get(name) },
+            ["--minutes", var minutes] => settings with { Duration = TimeSpan.FromMinutes(Natural(minutes)) },
+            ["--device", var name] => settings with { DeviceId = Device.Get(name).Id },
+            ["--il", "debug"] => settings with { Il = Fuzz.Il.Debug },
+            ["--il", "release"] => settings with { Il = Fuzz.Il.Release },
             ["--width", var width] => settings with { Width = Natural(width) },
+            ["--shrink", var count] => settings with { Shrinks = Natural(count) },
+            ["--log", var file] => settings with { LogFile = file },
             ["--traces", "keep"] => settings,
             ["--traces", "count"] => settings with { Coverage = Coverage.OfDumps() },
             ["--save", var folder] => settings with { SaveFolder = folder },

@@ -1,19 +1,31 @@
+using System.Diagnostics;
 using Kiln.Fuzz.Generation;
 
 namespace Kiln.Fuzz;
 
-/// <summary>Removes statements from a kernel, and unwraps nested ones, while it fails in the same way.</summary>
-internal sealed class Shrinker(int seed, Failure failure)
+/// <summary>
+/// Removes statements and members from a kernel, unwraps nested statements and simplifies expressions, while it fails
+/// in the same way.
+/// </summary>
+internal sealed class Shrinker(int seed, Outcome failure, Func<KernelSource, Outcome> run)
 {
-    private Failure _failure = failure;
+    private static readonly TimeSpan Patience = TimeSpan.FromMinutes(3);
 
-    public static (KernelSource Kernel, Failure Failure) Shrink(KernelSource kernel, Failure failure)
+    private readonly Stopwatch _clock = Stopwatch.StartNew();
+    private Outcome _failure = failure;
+    private bool _entersLines;
+
+    public static (KernelSource, Outcome) Shrink(KernelSource kernel, Outcome failure, Func<KernelSource, Outcome> run)
     {
-        var shrinker = new Shrinker(kernel.Seed, failure);
-        for (int before = int.MaxValue; $"{kernel}".Length < before;)
+        var shrinker = new Shrinker(kernel.Seed, failure, run);
+        foreach (bool entersLines in (bool[])[false, true])
         {
-            before = $"{kernel}".Length;
-            kernel = kernel with { Body = shrinker.ShrinkBlock(kernel.Body, shrinker.StillFails) };
+            shrinker._entersLines = entersLines;
+            for (int before = int.MaxValue; $"{kernel}".Length < before;)
+            {
+                before = $"{kernel}".Length;
+                kernel = kernel with { Members = shrinker.ShrinkBlock(kernel.Members, shrinker.StillFails) };
+            }
         }
         return (kernel, shrinker._failure);
     }
@@ -40,29 +52,53 @@ internal sealed class Shrinker(int seed, Failure failure)
     {
         for (int at = 0; at < statement.Clauses.Length; at++)
         {
-            Clause[] clauses = statement.Clauses;
-            Statement With(Statement[] body) =>
-                new([.. clauses[..at], clauses[at] with { Body = body }, .. clauses[(at + 1)..]]);
+            Statement With(Clause clause) => new([.. statement.Clauses[..at], clause, .. statement.Clauses[(at + 1)..]]);
 
-            if (clauses[at].Body is { } body)
-                statement = With(ShrinkBlock(body, smaller => failsWith(With(smaller))));
+            Clause clause = statement.Clauses[at];
+            if (clause.Body is { } body)
+                clause = clause with { Body = ShrinkBlock(body, less => failsWith(With(clause with { Body = less }))) };
+            if (_entersLines)
+                clause = clause with { Head = ShrinkLine(clause.Head, less => failsWith(With(clause with { Head = less }))) };
+            statement = With(clause);
         }
         return statement;
     }
 
-    private bool StillFails(Statement[] body)
+    /// <summary>
+    /// Puts an operand in the place of a cast's. Indices stay as they are, since items own their elements by them.
+    /// </summary>
+    private static string ShrinkLine(string line, Func<string, bool> failsWith)
     {
-        try
+        for (int at = 0; (at = line.IndexOf(")(", at, StringComparison.Ordinal) + 2) > 1;)
         {
-            Failure? found = _failure.Trial.Run(Batch.Compile([new KernelSource(seed, body)]), seed);
-            if (found?.Kind != _failure.Kind)
-                return false;
-            _failure = found;
-            return true;
+            if (line.AsSpan(0, at).Count('[') > line.AsSpan(0, at).Count(']'))
+                continue;
+            int end = ClosingOf(line, at);
+            IEnumerable<string> operands = Enumerable.Range(at, Math.Max(0, end - at))
+                .Where(start => line[start] == '(' && line[start - 1] == ')' && ClosingOf(line, start + 1) < end)
+                .Select(start => line[(start + 1)..ClosingOf(line, start + 1)]).Take(3);
+            line = operands.Prepend("i").Select(operand => line[..at] + operand + line[end..])
+                .FirstOrDefault(shorter => shorter.Length < line.Length && failsWith(shorter)) ?? line;
         }
-        catch (InvalidSourceException)
-        {
+        return line;
+    }
+
+    private static int ClosingOf(string line, int at)
+    {
+        for (int depth = 0; at < line.Length && (line[at] != ')' || depth > 0); at++)
+            depth += line[at] switch { '(' => 1, ')' => -1, _ => 0 };
+        return at;
+    }
+
+    private bool StillFails(Statement[] members)
+    {
+        var kernel = new KernelSource(seed, members);
+        if (_clock.Elapsed > Patience || !kernel.Launches)
             return false;
-        }
+        Outcome found = run(kernel);
+        if (found.Kind != _failure.Kind)
+            return false;
+        _failure = found;
+        return true;
     }
 }

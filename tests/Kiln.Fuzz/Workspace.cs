@@ -2,17 +2,10 @@ using System.Numerics;
 
 namespace Kiln.Fuzz;
 
-/// <summary>The struct that generated kernels use. Its fields are of mixed sizes, with padding between them.</summary>
-public struct Cell(byte tag, float weight, short rank, long id)
+/// <summary>An entry of a table. Its fields are of mixed sizes, with padding between them.</summary>
+public record struct Cell(byte Tag, float Weight, short Rank, long Id)
 {
-    public byte Tag = tag;
-    public float Weight = weight;
-    public short Rank = rank;
-    public long Id = id;
-
-    public readonly Cell Flipped() => new((byte)Rank, -Weight, Tag, ~Id);
-
-    public int Advance(int step) => Rank += (short)step;
+    public static Cell From(long value) => new((byte)value, value * 0.25f, (short)(value >> 1), value);
 }
 
 /// <summary>The sizes of one launch. Arrays have four elements for each item, and the slack.</summary>
@@ -36,15 +29,8 @@ public sealed class Workspace(int seed, Shape shape)
 
     private int Length => 4 * shape.Width * shape.Height + shape.Slack;
 
-    /// <summary>Folds a value into a running hash.</summary>
-    public static void Mix(ref long hash, long value) => hash = (hash ^ value) * 0x100000001B3 + (hash >> 29);
-
-    /// <summary>Folds a value into a running hash.</summary>
-    public static void Mix(ref long hash, ulong value) => Mix(ref hash, (long)value);
-
-    /// <summary>Folds a value into a running hash. The bits of a NaN are unspecified, so all count as one.</summary>
-    public static void Mix(ref long hash, double value) =>
-        Mix(ref hash, value is double.NaN ? 1 : BitConverter.DoubleToInt64Bits(value));
+    /// <summary>The bits of a NaN are unspecified, so all count as one.</summary>
+    public static long Bits(double value) => value is double.NaN ? 1 : BitConverter.DoubleToInt64Bits(value);
 
     /// <summary>A number below <paramref name="limit"/>.</summary>
     public int Small(string name, int limit) => RandomFor(name).Next(limit);
@@ -66,14 +52,16 @@ public sealed class Workspace(int seed, Shape shape)
 
     public T[] Output<T>(string name, int? length = null) where T : INumber<T> => Record(name, Input<T>(name, length));
 
-    public Cell[] Cells(string name) => Record(name, Array.ConvertAll(Input<long>(name), value =>
-        new Cell((byte)value, value * 0.25f, (short)(value >> 1), value)));
+    /// <summary>Values of any type, each made from a number of the kind that inputs have.</summary>
+    public T[] Make<T>(string name, Converter<long, T> make, int? length = null) =>
+        Array.ConvertAll(Input<long>(name, length), make);
 
     /// <summary>Nodes of mixed classes. Those that are linked may form cycles.</summary>
     public Node[] Nodes(string name, bool linked)
     {
         Random random = RandomFor(name);
-        Node[] nodes = Array.ConvertAll<int, Node>(Input<int>(name), value => random.Next(3) switch
+        int[] values = Input<int>(name, linked ? Length : shape.Width * shape.Height);
+        Node[] nodes = Array.ConvertAll<int, Node>(values, value => random.Next(3) switch
         {
             0 => new Adder(value, null),
             1 => new Looper(value, null),
@@ -81,7 +69,7 @@ public sealed class Workspace(int seed, Shape shape)
         });
         foreach (Node node in nodes.Where(_ => linked && random.Next(40) > 0))
             node.Next = nodes[random.Next(nodes.Length)];
-        return linked ? nodes : Record(name, nodes);
+        return nodes;
     }
 
     /// <summary>Valid indices of the other arrays.</summary>
@@ -98,16 +86,17 @@ public sealed class Workspace(int seed, Shape shape)
     /// <summary>Where each item's part of the other arrays begins, and where the last one's ends.</summary>
     public int[] Starts(string name) => [.. Indices(name).Take(shape.Width * shape.Height + 1).Order()];
 
-    /// <summary>A row of four for each item.</summary>
-    public int[,] Grid(string name)
+    /// <summary>An array of any rank, with the elements of an input.</summary>
+    public Array Block<T>(string name, params int[] lengths) where T : INumber<T>
     {
-        var grid = new int[shape.Width * shape.Height, 4];
-        Buffer.BlockCopy(Input<int>(name), 0, grid, 0, Buffer.ByteLength(grid));
-        _outputs[name] = grid;
-        return grid;
+        var block = Array.CreateInstance(typeof(T), lengths);
+        Buffer.BlockCopy(Input<T>(name, block.Length), 0, block, 0, Buffer.ByteLength(block));
+        _outputs[name] = block;
+        return block;
     }
 
-    private T[] Record<T>(string name, T[] array)
+    /// <summary>Makes the array one of the outputs.</summary>
+    public T[] Record<T>(string name, T[] array)
     {
         _outputs[name] = array;
         return array;

@@ -3,7 +3,16 @@ namespace Kiln.Fuzz.Generation;
 /// <summary>The random decisions that make one kernel.</summary>
 internal sealed class Choices(int seed)
 {
-    private readonly Random _random = new(seed);
+    // The first numbers of Random follow the seed too closely.
+    private readonly Random _random = new((int)Scramble((ulong)seed));
+
+    /// <summary>SplitMix64's finaliser.</summary>
+    public static ulong Scramble(ulong bits)
+    {
+        bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+        bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+        return bits ^ bits >> 31;
+    }
 
     /// <summary>A number from <paramref name="least"/> to <paramref name="greatest"/>, both included.</summary>
     public int Between(int least, int greatest) => _random.Next(least, greatest + 1);

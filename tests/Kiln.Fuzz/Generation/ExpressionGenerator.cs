@@ -6,17 +6,12 @@ namespace Kiln.Fuzz.Generation;
 /// </summary>
 internal sealed class ExpressionGenerator(Choices choose)
 {
-    private static readonly Variable[] CellFields =
-        [new(Numeric.Byte, "Tag"), new(Numeric.Float, "Weight"), new(Numeric.Short, "Rank"), new(Numeric.Long, "Id")];
-
     // A few types to a kernel, so that values flow from one statement into the next.
     private readonly Numeric[] _types =
-        [Numeric.Int, Numeric.Int, choose.OneOf(Numeric.All), choose.OneOf(Numeric.All)];
+        [Numeric.Int, .. Enumerable.Range(0, choose.OneOf(1, 1, 2)).Select(_ => choose.OneOf(Numeric.All))];
 
     private readonly Dictionary<Numeric, string> _ownedIndex =
         Numeric.All.ToDictionary(type => type, _ => choose.OneOf("i", "i", "n - 1 - i", "4 * i + {0}", "n * {0} + i"));
-
-    public ObjectGenerator Objects => field ??= new(choose, this);
 
     public IEnumerable<Numeric> Types => _types.Distinct();
 
@@ -28,16 +23,21 @@ internal sealed class ExpressionGenerator(Choices choose)
         (3, () => $"({type})({Value(scope, choose.OneOf(Numeric.All), depth - 1)})"),
         (2, () => $"({Condition(scope, depth - 1)} ? {Operand(scope, type, depth - 1)} : {Operand(scope, type, 0)})"),
         (2, () => $"({type})({LibraryCall(scope, type, depth - 1)})"),
+        (1, () => $"({type})(({TripCount(scope)}) switch {{ 0 => {Literal(type)}, 1 or 4 => {Literal(type)}, " +
+            $"2 => {Operand(scope, type, 0)}, _ => {Operand(scope, type, 0)} }})"),
         (scope.Helpers.Length, () => $"({type}){Call(scope, choose.OneOf(scope.Helpers), "i % 3", depth - 1)}"),
-        (scope.HasObjects ? 6 : 0, () => $"({type})({Objects.IntValue(scope)})"),
-        (scope.MayThrow ? 1 : 0, () => Checked(scope, type, depth - 1)));
+        (scope.Features.IsEmpty ? 0 : 16, () => $"({type})({choose.OneOf(scope.Features).Value(scope)})"),
+        (scope.MayThrow ? 2 : 0, () => Checked(scope, type, depth - 1)));
 
-    public string Condition(Scope scope, int depth = 1)
+    public string Condition(Scope scope) => Condition(scope, choose.Between(0, 1));
+
+    private string Condition(Scope scope, int depth)
     {
         string relation = choose.OneOf("<", "<=", ">", ">=", "==", "!=");
         Numeric type = CommonType();
         return choose.Weighted(
             (5, () => $"{Value(scope, type, depth)} {relation} {Operand(scope, type, 0)}"),
+            (1, () => $"{Value(scope, type, depth)} is {choose.OneOf("> 2 and < 9", "0 or 3 or >= 100", "not 1")}"),
             (3, () => $"{Uniform(scope)} {relation} {choose.Between(1, 4)}"),
             (2, () => $"{Position(scope)} {relation} {choose.OneOf("u", "n - 1", "n / 2", "8", "40")}"),
             (3, () => $"({Position(scope)} + {Uniform(scope)}) % {choose.Between(2, 9)} {relation} 1"),
@@ -46,26 +46,14 @@ internal sealed class ExpressionGenerator(Choices choose)
     }
 
     /// <summary>Something that the item may read and assign.</summary>
-    public string Place(Scope scope, Numeric type)
-    {
-        Variable? member = CellFields.FirstOrDefault(candidate => candidate.Type == type);
-        return choose.Weighted(
-            (8, () => Local(scope, type)),
-            (3, () => $"{type.Output}[{string.Format(_ownedIndex[type], Column(scope, mayMiss: false))}]"),
-            (member is null ? 0 : 3, () => $"{CellPlace()}.{member!.Name}"),
-            (scope.HasObjects && type == Numeric.Int ? 3 : 0, () => Objects.IntPlace(scope)),
-            (type == Numeric.Int ? 3 : 0, () => choose.OneOf(
-                "alias", $"stack[{Column(scope, scope.MayThrow)}]", $"grid[i, {Column(scope, scope.MayThrow)}]")));
-    }
+    public string Place(Scope scope, Numeric type) => choose.Weighted(
+        (8, () => Local(scope, type)),
+        (3, () => Owned(scope, type, type.Output)),
+        (scope.Features.IsEmpty ? 0 : 8, () => choose.OneOf(scope.Features).Place(scope, type) ?? Local(scope, type)));
 
-    public string CellPlace() => choose.OneOf("cell", "cell", "cellOut[i]");
-
-    public string CellValue(Scope scope) => choose.Weighted(
-        (2, CellPlace),
-        (2, () => $"cellIn[{Index(scope)}]"),
-        (1, () => $"{CellValue(scope)}.Flipped()"),
-        (1, () => $"({Condition(scope)} ? {CellValue(scope)} : default)"),
-        (1, () => $"new Cell({string.Join(", ", CellFields.Select(field => Operand(scope, field.Type, 1)))})"));
+    /// <summary>An element of the type's output, under any name, that belongs to the item.</summary>
+    public string Owned(Scope scope, Numeric type, string array) =>
+        $"{array}[{string.Format(_ownedIndex[type], Column(scope, mayMiss: false))}]";
 
     /// <summary>A number from 0 to 7, often the same in all items.</summary>
     public string TripCount(Scope scope) => choose.Weighted(
@@ -79,10 +67,11 @@ internal sealed class ExpressionGenerator(Choices choose)
     public string Local(Scope scope, Numeric type) =>
         choose.OneOf(scope.Locals.Where(local => local.Type == type).ToArray()).Name;
 
-    private string Literal(Numeric type) => $"({type})({choose.OneOf(type.Literals)})";
+    public string Literal(Numeric type) => $"({type})({choose.OneOf(type.Literals)})";
 
     private string Leaf(Scope scope, Numeric type) => choose.Weighted(
-        (scope.Locals.Any(local => local.Type == type) ? 8 : 0, () => Place(scope, type)),
+        (scope.Locals.IsEmpty || !_types.Contains(type) ? 0 : 10, () => Place(scope, type)),
+        (scope.Constants.IsEmpty ? 0 : 8, () => $"({type}){choose.OneOf(scope.Constants).Name}"),
         (4, () => $"{type.Input}[{Index(scope)}]"),
         (1, () => GuardedRead(scope, type)),
         (2, () => $"({type}){Position(scope)}"),
@@ -90,9 +79,10 @@ internal sealed class ExpressionGenerator(Choices choose)
 
     private string Position(Scope scope) => scope.HasCoordinates ? choose.OneOf("i", "x", "y") : "i";
 
-    private string Uniform(Scope scope) => choose.OneOf(["u", "v", .. scope.Counters, .. scope.Counters]);
+    public string Uniform(Scope scope) => choose.OneOf(["u", "v", .. scope.Counters, .. scope.Counters]);
 
-    private string Column(Scope scope, bool mayMiss) => choose.Weighted(
+    /// <summary>An index from 0 to 3, unless it may miss.</summary>
+    public string Column(Scope scope, bool mayMiss) => choose.Weighted(
         (3, () => $"{choose.Between(0, 3)}"),
         (2, () => $"({Uniform(scope)} & 3)"),
         (2, () => $"({Local(scope, Numeric.Int)} & 3)"),
@@ -100,7 +90,7 @@ internal sealed class ExpressionGenerator(Choices choose)
 
     /// <summary>An index into the captured arrays, which have 4n elements and some slack.</summary>
     public string Index(Scope scope) => scope.MayThrow && choose.Chance(40) ? IndexNearBounds(scope) : choose.Weighted(
-        (4, () => Position(scope)),
+        (8, () => Position(scope)),
         (2, () => Uniform(scope)),
         (2, () => $"{choose.Between(1, 3)} * i + {Uniform(scope)}"),
         (1, () => $"4 * n - 1 - {Position(scope)}"),
@@ -153,7 +143,7 @@ internal sealed class ExpressionGenerator(Choices choose)
         string argument = Value(scope, type, depth);
         string[] unary = type.IsInteger
             ? ["PopCount", "LeadingZeroCount", "TrailingZeroCount"]
-            : ["Abs", "Sqrt", "Floor", "Round", "Truncate"];
+            : ["Abs", "Sqrt", "Floor", "Ceiling", "Round", "Truncate"];
         return choose.Weighted(
             (3, () => $"Math.{choose.OneOf("Min", "Max")}({argument}, {Operand(scope, type, 0)})"),
             (3, () => $"{type}.{choose.OneOf(unary)}({argument})"),

@@ -9,7 +9,7 @@ internal sealed class GroupGenerator(Choices choose, ExpressionGenerator express
 
     private readonly (int X, int Y) _size =
         choose.OneOf((1, 1), (7, 1), (32, 1), (45, 1), (64, 1), (8, 4), (5, 7), (3, 11), (16, 4));
-    private int _names, _budget = choose.OneOf(4, 8, 16);
+    private int _names, _budget = choose.OneOf(2, 2, 3, 3, 4, 4, 6, 12);
 
     private int Items => _size.X * _size.Y;
 
@@ -24,13 +24,13 @@ internal sealed class GroupGenerator(Choices choose, ExpressionGenerator express
     public Statement[] Body(Scope scope) => Block(scope with { MayReturn = false }, depth: 0, isInLoop: false);
 
     private Statement[] Block(Scope scope, int depth, bool isInLoop) =>
-        [.. Enumerable.Range(0, choose.Between(2, 4)).Select(_ => Any(scope, depth, isInLoop))];
+        [.. Enumerable.Range(0, depth == 0 || _budget > 0 ? choose.Between(2, 3) : 1).Select(_ => Any(scope, depth, isInLoop))];
 
     private Statement Any(Scope scope, int depth, bool isInLoop)
     {
         int nested = --_budget > 0 && depth < MaxDepth ? 1 : 0;
         return choose.Weighted<Statement>(
-            (6, () => Statement.Block("", statements.Body(scope, choose.Between(1, 4)))),
+            (6, () => Statement.Block("", statements.Body(scope, choose.Between(1, 2)))),
             (3, () => "g.Barrier();"),
             (3, () => Exchange(scope)),
             (2, () => Collective(scope)),
@@ -96,6 +96,6 @@ internal sealed class GroupGenerator(Choices choose, ExpressionGenerator express
             $"{value} = g.Subgroup.ShuffleXor({value}, {choose.Between(1, 31)});",
             $"{number} += (int)g.Subgroup.Ballot({number} > 3);",
             $"{number} = g.Subgroup.InclusiveScan({number}, (p, q) => p + q);");
-        return [.. statements.Body(scope, 2), exchange];
+        return [.. statements.Body(scope, 1), exchange];
     }
 }

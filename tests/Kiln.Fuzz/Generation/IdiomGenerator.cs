@@ -9,18 +9,18 @@ internal sealed class IdiomGenerator(Choices choose)
     private readonly Numeric _type = choose.OneOf([Numeric.Float, Numeric.Int, .. Numeric.All]);
 
     /// <summary>Declarations beside those that all kernels share.</summary>
-    public static IEnumerable<(string Name, string Value)> Captures =>
+    public static IEnumerable<Declaration> Captures =>
     [
-        ("pitch", $"data.Small(\"pitch\", {Workspace.RowLength + 1})"),
-        ("entries", "1 + data.Small(\"entries\", 1 << data.Small(\"bits\", 10))"),
-        ("starts", "data.Starts(\"starts\")"),
-        ("targets", "data.Permutation(\"targets\")"),
-        ("cellTable", "data.Cells(\"cellTable\")[..Math.Min(entries, n)]"),
-        .. Numeric.All.SelectMany(type => ((string, string)[])
+        new("int", "pitch", $"data.Small(\"pitch\", {Workspace.RowLength + 1})"),
+        new("int", "entries", "1 + data.Small(\"entries\", 1 << data.Small(\"bits\", 10))"),
+        new("int[]", "starts", "data.Starts(\"starts\")"),
+        new("int[]", "targets", "data.Permutation(\"targets\")"),
+        new("Cell[]", "cellTable", "data.Make(\"cellTable\", Cell.From, Math.Min(entries, n))"),
+        .. Numeric.All.SelectMany(type => (Declaration[])
         [
-            ($"{type}Table", $"data.Input<{type}>(\"table\", entries)"),
-            ($"{type}Rows", $"data.Input<{type}>(\"rows\", {Workspace.RowLength} * n + slack)"),
-            ($"{type}RowsOut", $"data.Output<{type}>(\"rowsOut\", {Workspace.RowLength} * n + slack)"),
+            new($"{type}[]", $"{type}Table", $"data.Input<{type}>(\"table\", entries)"),
+            new($"{type}[]", $"{type}Rows", $"data.Input<{type}>(\"rows\", {Workspace.RowLength} * n + slack)"),
+            new($"{type}[]", $"{type}RowsOut", $"data.Output<{type}>(\"rowsOut\", {Workspace.RowLength} * n + slack)"),
         ]),
     ];
 
@@ -115,7 +115,7 @@ internal sealed class IdiomGenerator(Choices choose)
             $"({type}){choose.OneOf("3", "1000000007", "864000000000", "long.MaxValue")}");
         string dividend = choose.OneOf(
             Any("i"), $"{type}In[i]", $"({Any("i")} / {divisor} * {divisor} - ({type})(i & 1))");
-        return $"if (~{divisor} != 0) Workspace.Mix(ref hashes[i], {dividend} {choose.OneOf("/", "%")} {divisor});";
+        return $"if (~{divisor} != 0) hashes[i] += (long)({dividend} {choose.OneOf("/", "%")} {divisor});";
     });
 
     private Statement[] SparseRow() => Summed("i", Statement.Block(

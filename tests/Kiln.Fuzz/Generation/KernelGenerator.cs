@@ -1,141 +1,141 @@
-using System.Text.RegularExpressions;
+using Kiln.Fuzz.Features;
 
 namespace Kiln.Fuzz.Generation;
 
-/// <summary>Makes the kernel of a seed: its captures, its helper functions and its launch.</summary>
+/// <summary>Makes the kernel of a seed: its types, its captures, its helper functions and its launch.</summary>
 internal sealed class KernelGenerator
 {
-    private readonly Choices _choose;
-    private readonly ExpressionGenerator _expressions;
-    private readonly StatementGenerator _statements;
-
-    private KernelGenerator(int seed)
-    {
-        _choose = new Choices(seed);
-        _expressions = new ExpressionGenerator(_choose);
-        _statements = new StatementGenerator(_choose, _expressions);
-    }
-
-    /// <summary>Declarations by name. Only those that a kernel mentions are printed.</summary>
-    private static IEnumerable<(string Name, string Value)> Captures =>
+    private static readonly Declaration[] Captures =
     [
-        ("width", "data.Shape.Width"),
-        ("n", "data.Shape.Width * data.Shape.Height"),
-        ("slack", "data.Shape.Slack"),
-        ("u", "data.Small(\"u\", 5)"),
-        ("v", "data.Small(\"v\", 8)"),
-        ("warps", "data.HasWarps"),
-        ("big", "data.Small(\"big\", int.MaxValue)"),
-        ("indices", "data.Indices(\"indices\")"),
-        ("grid", "data.Grid(\"grid\")"),
-        ("cellIn", "data.Cells(\"cellIn\")"),
-        ("cellOut", "data.Cells(\"cellOut\")"),
-        ("nodeIn", "data.Nodes(\"nodeIn\", linked: true)"),
-        ("nodeOut", "data.Nodes(\"nodeOut\", linked: false)"),
-        ("adder", "new Adder(3, null)"),
-        ("functions", "new Func<int, int>[] { p => p + data.Shape.Width, int.PopCount, static p => p * p }"),
-        ("totals", "data.Output<long>(\"totals\")"),
-        ("hashes", "data.Output<long>(\"hashes\")"),
-        .. Numeric.All.Select(type => (type.Input, $"data.Input<{type}>(\"{type.Input}\")")),
-        .. Numeric.All.Select(type => (type.Output, $"data.Output<{type}>(\"{type.Output}\")")),
+        new("int", "width", "data.Shape.Width"),
+        new("int", "n", "data.Shape.Width * data.Shape.Height"),
+        new("int", "slack", "data.Shape.Slack"),
+        new("int", "u", "data.Small(\"u\", 5)"),
+        new("int", "v", "data.Small(\"v\", 8)"),
+        new("bool", "warps", "data.HasWarps"),
+        new("int", "big", "data.Small(\"big\", int.MaxValue)"),
+        new("int[]", "indices", "data.Indices(\"indices\")"),
+        new("long[]", "totals", "data.Output<long>(\"totals\", 8)"),
+        new("long[]", "hashes", "data.Output<long>(\"hashes\", n)"),
+        .. Numeric.All.SelectMany(type => (Declaration[])
+        [
+            new($"{type}[]", type.Input, $"data.Input<{type}>(\"{type.Input}\")"),
+            new($"{type}[]", type.Output, $"data.Output<{type}>(\"{type.Output}\")"),
+            new($"{type}[]", $"{type}Seen", $"data.Output<{type}>(\"{type}Seen\", 2 * n)"),
+        ]),
         .. IdiomGenerator.Captures,
     ];
 
+    private readonly Generators _all;
+    private readonly Choices _choose;
+
+    private KernelGenerator(int seed) => _all = new(_choose = new Choices(seed));
+
+    public static bool IsIdiom(int seed) => seed % 8 == 0;
+
     public static KernelSource Generate(int seed)
     {
-        Statement[] code = seed % 3 == 0
-            ? [new IdiomGenerator(new Choices(seed)).Launch()]
-            : new KernelGenerator(seed).HelpersAndLaunch(hasGroups: seed % 6 == 4);
-        // A declaration may use those before it.
-        foreach ((string name, string value) in Captures.Reverse())
-        {
-            if (Mentions(code, name))
-                code = [$"var {name} = {value};", .. code];
-        }
-        return new KernelSource(seed, code);
+        var generator = new KernelGenerator(seed);
+        return new(seed, IsIdiom(seed)
+            ? generator.Complete([new IdiomGenerator(generator._choose).Launch()], [], [])
+            : generator.RandomKernel(hasGroups: seed % 32 == 4));
     }
 
-    private static bool Mentions(Statement[] code, string name) =>
-        Regex.IsMatch(string.Concat<Statement>(code), $@"\b{name}\b");
-
-    private Statement[] HelpersAndLaunch(bool hasGroups)
+    private Statement[] RandomKernel(bool hasGroups)
     {
-        var scope = new Scope { MayThrow = _choose.Chance(45) && !hasGroups, HasObjects = _choose.Chance(35) };
-        List<Statement> code = [];
-        for (int remaining = _choose.OneOf(0, 0, 1, 2); remaining > 0; remaining--)
+        // Each kernel has few features, since one that is everywhere would hide the optimisations that it prevents.
+        var scope = new Scope { MayThrow = _choose.Chance(40) && !hasGroups };
+        for (int remaining = _choose.OneOf(0, 1, 1, 1, 1, 1, 1, 2, 2, 3); remaining > 0; remaining--)
         {
-            var helper = new Helper(
-                $"Helper{remaining}", _expressions.CommonType(), _expressions.CommonType(), _expressions.CommonType());
-            code.Add(Define(helper, scope));
-            scope = scope with { Helpers = scope.Helpers.Add(helper) };
+            Feature feature = Feature.Choose(_all, scope);
+            if (scope.Features.All(other => other.GetType() != feature.GetType()))
+                scope = scope with { Features = scope.Features.Add(feature) };
         }
-        return [.. code, hasGroups ? LaunchGroups(scope) : Launch(scope with { HasCoordinates = _choose.Chance(30) })];
+
+        Helper[] helpers = [.. Enumerable.Range(0, _choose.Chance(15) ? _choose.Between(1, 2) : 0).Select(k =>
+            new Helper($"Helper{k}", _all.Values.CommonType(), _all.Values.CommonType(), _all.Values.CommonType()))];
+        bool recurses = _choose.Chance(40);
+        Statement[] Definitions(string modifier) => [.. helpers.Select((helper, k) => Define(
+            modifier, helper, recurses ? scope with { Cycle = [.. helpers] } : scope with { Helpers = [.. helpers[..k]] }))];
+
+        Scope launch = scope with { Helpers = [.. helpers] };
+        Statement code = hasGroups ? LaunchGroups(launch) : Launch(launch);
+        return _choose.Chance(50)
+            ? Complete([.. Definitions(""), code], [], scope.Features)
+            : Complete([code], Definitions("static "), scope.Features);
     }
 
-    private Statement Define(Helper helper, Scope outer)
+    /// <summary>Adds the members and the captures that the code needs.</summary>
+    private Statement[] Complete(Statement[] code, Statement[] methods, IReadOnlyList<Feature> features)
     {
-        (string name, Numeric result, Numeric value, Numeric reference) = helper;
-        Scope scope = outer with { Function = helper, Locals = [new(value, "a"), new(reference, "b")] };
-        int size = _choose.Between(2, 6);
-        return Statement.Block(
-            $"{result} {name}(int i, int depth, {value} a, ref {reference} b)",
-            FunctionBody(
-                scope, inner => [.. _statements.Body(inner, size), $"return {_expressions.Value(inner, result)};"]));
+        List<Statement> members = [.. methods];
+        List<Member> unused = [.. features.SelectMany(feature => feature.Members)];
+        Declaration[] all = [.. Captures, .. features.SelectMany(feature => feature.Captures)], captures;
+        var mentions = new Mentions([.. code, .. methods]);
+        while (true)
+        {
+            captures = mentions.Select(all);
+            if (unused.Find(member => mentions[member.Name]) is not { } needed)
+                break;
+            unused.Remove(needed);
+            members.Insert(0, needed.Make());
+            mentions.Add(members[0]);
+        }
+
+        // Members reach the captures as static fields.
+        var inMembers = new Mentions(members);
+        HashSet<Declaration> statics = [.. captures.Where(capture => inMembers[capture.Name] || _choose.Chance(5))];
+        return
+        [
+            .. captures.Where(statics.Contains).Select(field => (Statement)$"static {field.Type} {field.Name};"),
+            .. members,
+            Statement.Block(KernelSource.Entry,
+            [
+                .. captures.Select(at => (Statement)(statics.Contains(at) ? $"{at.Name} = {at.Value};" : $"{at}")),
+                .. code,
+                .. from capture in captures
+                   where capture.Result is not null
+                   select (Statement)$"data.Record(\"{capture.Name}\", {capture.Result});",
+            ]),
+        ];
     }
+
+    private Statement Define(string modifier, Helper helper, Scope outer) => _all.Functions.Define(
+        $"{modifier}{helper.Result} {helper.Name}(int i, int depth, {helper.Value} a, ref {helper.Reference} b)",
+        outer with { Result = helper.Result, Locals = [new(helper.Value, "a"), new(helper.Reference, "b")] });
 
     private Statement Launch(Scope scope)
     {
-        int size = _choose.OneOf(2, 6, 12, 24);
-        Statement[] body = FunctionBody(scope, inner => [.. _statements.Body(inner, size), .. Observations(inner)]);
+        (string Head, string? Index) launch = _choose.Weighted<(string, string?)>(
+            (14, () => ("run.For(n, i =>", null)),
+            (1, () => ("run.For((long)n, at =>", "(int)at")),
+            (4, () => ("run.For(width, data.Shape.Height, (x, y) =>", "y * width + x")),
+            (1, () => ("run.For(width, 1, data.Shape.Height, (x, z, y) =>", "(y + z) * width + x")));
+        scope = scope with { HasCoordinates = launch.Head.Contains("(x,") };
+
+        // Compile time grows faster than size, and most faults show in a few statements.
+        int size = _choose.Weighted((700, () => _choose.Between(1, 2)), (220, () => _choose.Between(3, 4)),
+            (65, () => _choose.Between(5, 9)), (13, () => _choose.Between(10, 24)), (2, () => _choose.Between(25, 80)));
+        Statement[] body = _all.Functions.Body(
+            scope, inner => [.. _all.Statements.Body(inner, size), .. CallOfHelpers(inner)], isObserved: true);
 
         // A launch that throws shows only one item's fate, so some kernels record each item's instead.
-        if (scope.MayThrow && _choose.Chance(40))
+        if (scope.MayThrow && _choose.Chance(30))
         {
             body = [new(
                 new Clause("try", body),
-                new Clause("catch (ArithmeticException)", [Observe("1")]),
-                new Clause("catch (Exception)", [Observe("2")]))];
+                new Clause("catch (ArithmeticException)", ["hashes[i] += 1;"]),
+                new Clause("catch (Exception)", ["hashes[i] += 2;"]))];
         }
-        Clause launch = scope.HasCoordinates
-            ? new("run.For(width, data.Shape.Height, (x, y) =>", ["int i = y * width + x;", .. body])
-            : new("run.For(n, i =>", body);
-        return new(launch, new Clause(");"));
+        return new(new Clause(launch.Head, launch.Index is null ? body : [$"int i = {launch.Index};", .. body]), new(");"));
     }
 
     private Statement LaunchGroups(Scope scope)
     {
-        var groups = new GroupGenerator(_choose, _expressions, _statements);
-        return groups.Launch(FunctionBody(scope, inner => [.. groups.Body(inner), .. Observations(inner)]));
+        var groups = new GroupGenerator(_choose, _all.Values, _all.Statements);
+        return groups.Launch(_all.Functions.Body(scope, groups.Body, isObserved: true));
     }
 
-    private Statement[] Observations(Scope scope) =>
-    [
-        .. scope.Locals.Where(_ => _choose.Chance(80)).Select(local => Observe(local.Name)),
-        Observe(_choose.OneOf("i", "cell.Id + cell.Rank + cell.Tag", "stack[i & 3]")),
-    ];
-
-    private static Statement Observe(string value) => $"Workspace.Mix(ref hashes[i], {value});";
-
-    /// <summary>Locals, and the statements that use them. Fixtures that are never mentioned are left out.</summary>
-    private Statement[] FunctionBody(Scope scope, Func<Scope, Statement[]> statements)
-    {
-        Variable[] locals = [.. from type in _expressions.Types from k in "01" select new Variable(type, $"{type}{k}")];
-        Statement[] declarations = [.. locals.Select(local =>
-            (Statement)$"{local.Type} {local.Name} = {_expressions.Operand(new Scope(), local.Type, 0)};")];
-
-        scope = scope with { Locals = [.. scope.Locals, .. locals] };
-        Statement[] code = statements(scope);
-        (string Name, Statement Declaration)[] fixtures =
-        [
-            ("fuel", "int fuel = 0;"),
-            ("cell", "Cell cell = cellIn[i];"),
-            ("stack", "Span<int> stack = stackalloc int[4];"),
-            ("node", "Node node = nodeIn[i];"),
-            ("mine", "Node mine = nodeOut[i];"),
-            ("items", "int[] items = new int[4];"),
-            ("function", "Func<int, int> function = p => p - int0;"),
-            ("alias", "ref int alias = ref int0;"),
-        ];
-        return [.. declarations, .. fixtures.Where(f => Mentions(code, f.Name)).Select(f => f.Declaration), .. code];
-    }
+    private IEnumerable<Statement> CallOfHelpers(Scope scope) => scope.Helpers.TakeLast(1).Select(helper =>
+        (Statement)$"{helper.Result}0 += {_all.Values.Call(scope, helper, "i % 3", depth: 0)};");
 }

@@ -1,4 +1,5 @@
 using System.CodeDom.Compiler;
+using System.Text.RegularExpressions;
 
 namespace Kiln.Fuzz.Generation;
 
@@ -35,12 +36,23 @@ internal sealed record Statement(params Clause[] Clauses)
     }
 }
 
-/// <summary>The source of a <see cref="KernelProgram"/>.</summary>
-internal sealed record KernelSource(int Seed, Statement[] Body)
+/// <summary>The source of a class whose method Run is a <see cref="KernelProgram"/>.</summary>
+internal sealed partial record KernelSource(int Seed, Statement[] Members)
 {
-    public const string ClassPrefix = "Kernel";
+    public const string ClassPrefix = "Kernel", Entry = "public static void Run(Launcher run, Workspace data)";
 
-    public override string ToString() => Statement.Block(
-        $"public static class {ClassPrefix}{Seed}",
-        Statement.Block("public static void Run(Launcher run, Workspace data)", Body)).ToString();
+    public bool Launches => Members.Any(member => member.Clauses[0].Head == Entry);
+
+    /// <summary>The same for the same program under another seed.</summary>
+    public string Digest() =>
+        $"{string.Concat<Statement>(Members).Aggregate(0UL, (hash, next) => Choices.Scramble(hash + next)):x16}";
+
+    /// <summary>Names, numbers and signs.</summary>
+    public int CountTokens() => Token().Count(string.Concat<Statement>(Members));
+
+    public override string ToString() =>
+        Statement.Block($"public static unsafe class {ClassPrefix}{Seed}", Members).ToString();
+
+    [GeneratedRegex(@"\w+|\S")]
+    public static partial Regex Token();
 }

@@ -17,6 +17,7 @@ internal sealed record Numeric(string Name, params string[] Literals)
         new("ulong", "1", "10", "1UL << 63", "ulong.MaxValue"),
         new("sbyte", "1", "-1", "127", "-128"),
         new("ushort", "1", "9", "32768", "65535"),
+        new("nint", "1", "-1", "12", "int.MinValue"),
     ];
 
     public static readonly Numeric[] All =
@@ -29,6 +30,9 @@ internal sealed record Numeric(string Name, params string[] Literals)
 
     /// <summary>The captured array in which each item owns some elements.</summary>
     public string Output => $"{Name}Out";
+
+    /// <summary>A long that tells values of this type apart.</summary>
+    public string Bits(string value) => IsInteger ? $"(long){value}" : $"Workspace.Bits({value})";
 
     public override string ToString() => Name;
 }

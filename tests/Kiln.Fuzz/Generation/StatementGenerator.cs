@@ -12,17 +12,33 @@ internal sealed class StatementGenerator(Choices choose, ExpressionGenerator exp
     ];
 
     // Kernels that lack a feature keep the optimisations that it would prevent.
-    private readonly int _tryWeight = choose.OneOf(0, 0, 3), _gotoChance = choose.OneOf(0, 0, 0, 40);
+    private readonly int _tryWeight = choose.OneOf(0, 0, 0, 4), _gotoChance = choose.OneOf(0, 0, 0, 0, 0, 50);
     private int _names, _budget;
 
     /// <summary>The statements of a function: about <paramref name="size"/> of them, nested ones included.</summary>
     public Statement[] Body(Scope scope, int size)
     {
-        _budget = size;
-        return Block(scope, Math.Max(2, size / 4));
+        // A nested statement is one more than its parts.
+        _budget = size + 1;
+        return size == 0 ? [] : Block(scope, size < 3 ? size : 1 + size / 3);
     }
 
-    private Statement[] Block(Scope scope) => Block(scope with { Depth = scope.Depth + 1 }, choose.Between(1, 3));
+    /// <summary>The statements inside another.</summary>
+    public Statement[] Block(Scope scope) =>
+        Block(scope with { Depth = scope.Depth + 1 }, _budget > 1 ? choose.Between(1, 3) : 1);
+
+    /// <summary>A name that nothing else has.</summary>
+    public string Fresh(string prefix) => $"{prefix}_{_names++}";
+
+    /// <summary>A call in the cycle, in the middle of the function or as a tail call.</summary>
+    public string Recursion(Scope scope)
+    {
+        Helper callee = choose.OneOf(scope.Cycle);
+        string call = expressions.Call(scope, callee, "depth - 1", depth: 0);
+        return scope.MayReturn && choose.Chance(30)
+            ? $"if (depth > 0) return ({scope.Result}){call};"
+            : $"if (depth > 0) {expressions.Local(scope, callee.Result)} += {call};";
+    }
 
     private Statement[] Block(Scope scope, int length)
     {
@@ -39,10 +55,12 @@ internal sealed class StatementGenerator(Choices choose, ExpressionGenerator exp
         int nested = --_budget > 0 && scope.Depth < MaxDepth ? 1 : 0;
         return choose.Weighted<Statement>(
             (8, () => Assignment(scope)),
-            (2, () => Effect(scope)),
-            (scope.HasObjects ? 5 : 0, () => expressions.Objects.Effect(scope)),
-            (scope is { HasObjects: true, Function: not null, Counters.Length: < 2 } ? 6 : 0, () => Recursion(scope)),
-            (scope.Depth == 0 ? 1 : 3, () => $"if ({expressions.Condition(scope)}) {Jump(scope)}"),
+            (1, () => Effect(scope)),
+            (scope.Features.IsEmpty ? 0 : 14, () => choose.OneOf(scope.Features).Effect(scope, nested > 0)),
+            (scope.Cycle.IsEmpty || scope.Counters.Length > 1 ? 0 : 4, () => Recursion(scope)),
+            (scope.MayThrow ? nested : 0, () => Statement.Block("checked", Block(scope))),
+            (scope.Exit is not null || !scope.Labels.IsEmpty ? 10 : scope.Depth == 0 ? 1 : 3,
+                () => $"if ({expressions.Condition(scope)}) {Jump(scope)}"),
             (5 * nested, () => If(scope)),
             (scope.Counters.Length < 3 ? 6 * nested : 0, () => Loop(scope)),
             (nested, () => Switch(scope)),
@@ -53,7 +71,7 @@ internal sealed class StatementGenerator(Choices choose, ExpressionGenerator exp
     {
         Numeric type = expressions.CommonType();
         string operation = choose.OneOf("=", "=", "+=", "+=", "-=", type.IsInteger ? "^=" : "*=");
-        string value = expressions.Operand(scope, type, depth: choose.Between(0, 3));
+        string value = expressions.Operand(scope, type, depth: choose.OneOf(0, 1, 1, 1, 2, 2, 3));
         return $"{expressions.Place(scope, type)} {operation} {value};";
     }
 
@@ -62,15 +80,14 @@ internal sealed class StatementGenerator(Choices choose, ExpressionGenerator exp
         string IntPlace() => expressions.Place(scope, Numeric.Int);
 
         return choose.Weighted(
-            (3, () => $"{expressions.CellPlace()} = {expressions.CellValue(scope)};"),
-            (1, () => $"{IntPlace()} += {expressions.CellPlace()}.Advance({IntPlace()}++);"),
-            (2, () => $"alias = ref {expressions.Condition(scope)} ? ref {IntPlace()} : ref {IntPlace()};"),
+            (1, () => $"{IntPlace()} += {IntPlace()}{choose.OneOf("++", "--")};"),
             (2, () => Swap(expressions.Local(scope, Numeric.Int), IntPlace())),
             (1, () => $"Interlocked.Add(ref totals[{expressions.TripCount(scope)}], {IntPlace()});"));
     }
 
-    private string Recursion(Scope scope) => $"if (depth > 0) {expressions.Local(scope, scope.Function!.Result)} += " +
-        $"{expressions.Call(scope, scope.Function, "depth - 1", depth: 1)};";
+    /// <summary>The scope of a block that no jump may leave.</summary>
+    public static Scope Confined(Scope scope) =>
+        scope with { MayBreak = false, MayReturn = false, MayRethrow = false, Labels = [] };
 
     private static string Swap(string a, string b) => $"({a}, {b}) = ({b}, {a});";
 
@@ -78,8 +95,9 @@ internal sealed class StatementGenerator(Choices choose, ExpressionGenerator exp
         (1, () => Assignment(scope)),
         (scope.MayBreak ? 8 : 0, () => choose.OneOf("break;", "continue;")),
         (scope.MayReturn ? 2 : 0, () =>
-            scope.Function?.Result is { } type ? $"return {expressions.Value(scope, type)};" : "return;"),
+            scope.Result is { } type ? $"return {expressions.Value(scope, type, 1)};" : "return;"),
         (4 * scope.Labels.Length, () => $"if (fuel++ < 6) goto {choose.OneOf(scope.Labels)};"),
+        (scope.Exit is null ? 0 : 12, () => scope.Exit!),
         (scope.MayRethrow ? 4 : 0, () => "throw;"),
         (scope.MayThrow ? 1 : 0, () =>
             $"throw new ArgumentException($\"{{i}}: {{{expressions.Local(scope, Numeric.Int)}}}\");"));
@@ -100,6 +118,8 @@ internal sealed class StatementGenerator(Choices choose, ExpressionGenerator exp
             (1, () => Statement.Block($"for (int {k} = {trips}; {k} <= 7; {k} += 2)", Block(inner))),
             (1, () => Statement.Block(
                 $"for (int {k} = 0; {k} < 5 && {expressions.Condition(inner)}; {k}++)", Block(inner))),
+            (1, () => Statement.Block(
+                $"while (fuel++ < 9 && {expressions.Condition(scope)})", Block(scope with { MayBreak = true }))),
             (1, () => new Statement(
                 new Clause("do", Block(scope with { MayBreak = true })),
                 new Clause($"while (fuel++ < 9 && {expressions.Condition(scope)});"))));
@@ -107,7 +127,7 @@ internal sealed class StatementGenerator(Choices choose, ExpressionGenerator exp
 
     private Statement Switch(Scope scope)
     {
-        int cases = choose.Between(2, 4), spacing = choose.OneOf(1, 1, 3);
+        int cases = _budget > 2 ? choose.Between(2, 5) : 2, spacing = choose.OneOf(1, 1, 3);
         Statement Section(int index) => new(
             new Clause(index < cases ? $"case {index * spacing}:" : "default:", Block(scope with { MayBreak = false })),
             new Clause(index < cases && choose.Chance(20) ? "goto default;" : "break;"));
@@ -124,19 +144,16 @@ internal sealed class StatementGenerator(Choices choose, ExpressionGenerator exp
         {
             // Where nothing may be thrown, the last handler must catch everything.
             IEnumerable<string> types =
-                CaughtTypes.Where(type => choose.Chance(25) || type == "Exception" && !scope.MayThrow);
+                CaughtTypes.Where(type => choose.Chance(15) || type == "Exception" && !scope.MayThrow);
             foreach (string type in types.DefaultIfEmpty("SystemException").ToArray())
             {
-                if (scope.HasObjects && choose.Chance(40))
+                if (choose.Chance(20))
                     clauses.Add(new($"catch ({type}) when ({expressions.Condition(scope)})", Block(scope)));
                 clauses.Add(new($"catch ({type})", Block(scope with { MayRethrow = scope.MayThrow })));
             }
         }
         if (hasFinally)
-        {
-            Scope confined = scope with { MayBreak = false, MayReturn = false, MayRethrow = false, Labels = [] };
-            clauses.Add(new("finally", Block(confined)));
-        }
+            clauses.Add(new("finally", Block(Confined(scope))));
         return new([.. clauses]);
     }
 }
