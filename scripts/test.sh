@@ -62,8 +62,6 @@ assemble_dumped_ptx() {
     done
 }
 
-fuzz() { dotnet "$(output_of Kiln.Fuzz)/Kiln.Fuzz.dll" --seed 1 "$@"; }
-
 run_bundle() {
     "$root/scripts/gpu-bundle.sh"
     tar -xf "$build/kiln-gpu-bundle.tar.xz" -C "$scratch"
@@ -86,11 +84,8 @@ step_cuda() {
     check ptxas assemble_dumped_ptx
 }
 
-step_fuzz() {
-    check fuzz-cpu fuzz --count 25 --device cpu
-    with_cuda "the fuzzer in the simulator" || return 0
-    check fuzz-cuda simulated fuzz --count 25 --device cuda
-}
+# shellcheck source=test-fuzz.sh
+source "$root/scripts/test-fuzz.sh"
 
 # shellcheck source=test-drivers.sh
 source "$root/scripts/test-drivers.sh"

@@ -16,7 +16,7 @@ internal sealed class Worker(string deviceId, Machine machine) : IDisposable
     private const string ReplyMark = "outcome\t";
 
     // A process never unloads its kernels.
-    private const int MostKernels = 3000;
+    private const int MostKernels = 5000;
 
     private static readonly TimeSpan MostWork = TimeSpan.FromSeconds(60), MostWait = TimeSpan.FromMinutes(10);
 
@@ -70,7 +70,13 @@ internal sealed class Worker(string deviceId, Machine machine) : IDisposable
         {
             RedirectStandardInput = true,
             RedirectStandardOutput = true,
-            Environment = { ["KILN_CPU"] = machine.Processor, ["KILN_TUNE"] = machine.Tuning },
+            Environment =
+            {
+                ["KILN_CPU"] = machine.Processor,
+                ["KILN_TUNE"] = machine.Tuning,
+                // In hexadecimal. By default the JIT would spend a quarter of a short run optimising.
+                ["DOTNET_TC_CallCountThreshold"] = "4000",
+            },
         })!;
 
     private static string? ReadReply(Process process)
