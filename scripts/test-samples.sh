@@ -8,7 +8,11 @@ source "$root/scripts/samples.sh"
 small_sample() {
     local arguments
     case $1 in
-        AddArrays) arguments=(1003) ;;
+        AddArrays | KMeans | SplatSort) arguments=(1003) ;;
+        FilterBank) arguments=(19 4) ;;
+        OptionBook) arguments=(5 101) ;;
+        # Enough paths for a query to cut each option's row into pieces. The sample compares two ranks with one.
+        OptionBookMpi) [[ $KILN_DEVICE == cpu ]] && arguments=(131 4099) || arguments=(5 101) ;;
 
         Mandelbrot) arguments=("$scratch/mandelbrot.png" 203 150) ;;
         Blur) arguments=("$root/tests/pictures/invisible-red.png" "$scratch/blurred.png" 5) ;;
@@ -41,18 +45,51 @@ blur_reads_any_file() {
         [[ $(blur cut-short.png) == *"cut short"* && $(blur missing.png) == "Cannot open"* ]]
 }
 
+refused_arguments() {
+    local arguments output status
+    for arguments in 0 ten 99999999999 '1 2'; do
+        status=0
+        # shellcheck disable=SC2086
+        output=$(run_sample AddArrays $arguments 2>&1) || status=$?
+        echo "$output"
+        [[ $status == 2 && $output == *"'${arguments#* }'"*'usage: AddArrays'* ]]
+    done
+}
+
+# The F# script takes Kiln from the package, so this follows the step that packs it.
+small_script() { run_script Integrate 1003; }
+
+# Builds a copy of the samples outside the checkout, where they take Kiln from the package, and runs them.
+packaged_samples() {
+    local name restored
+    restored=$(dotnet nuget locals global-packages --list)
+    cp -r "$root/samples" "$scratch/samples"
+    for name in $(sample_names); do
+        with_package "${restored#* }" quietly dotnet build "$scratch/samples/$name" --configuration Release \
+            --output "$scratch/samples/bin/$name"
+    done
+    packaged_output=$scratch/samples/bin samples_on cpu
+}
+
+# samples_and_script_on DEVICE
+samples_and_script_on() { KILN_DEVICE=$1 small_script && samples_on "$1"; }
+
 step_samples() {
     check samples samples_on cpu
     check samples-pictures blur_reads_any_file
+    check samples-usage refused_arguments
+    ! with_cuda "the samples in the simulator" || check samples-cuda simulated samples_on cuda FilterBank OptionBook
 }
 
 step_demo() { check demo samples_on cpu Mandelbrot; }
 
 step_samples-all() {
-    step_samples
-    check samples-debug samples_on debug
-    ! with_cuda "the samples in the simulator" || check samples-cuda simulated samples_on cuda
+    check pack "$root/scripts/package.sh"
+    check samples-packed packaged_samples
+    check samples samples_and_script_on cpu
+    check samples-debug samples_and_script_on debug
+    ! with_cuda "the samples in the simulator" || check samples-cuda simulated samples_and_script_on cuda
     with_software_drivers "the samples on Vulkan and OpenCL" || return 0
-    check samples-vulkan validated vulkan samples_on vulkan
-    check samples-opencl validated opencl samples_on opencl
+    check samples-vulkan validated vulkan samples_and_script_on vulkan
+    check samples-opencl validated opencl samples_and_script_on opencl
 }

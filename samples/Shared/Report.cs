@@ -14,9 +14,15 @@ internal static class Report
     {
         Console.WriteLine(title);
         double theirs = Time(dotnet).Best;
-        Console.WriteLine($"{baseline,-12} {theirs,9:F3} ms");
         (double first, double ours) = Time(kiln);
-        Console.WriteLine($"{"Kiln",-12} {ours,9:F3} ms   {theirs / ours:F1}x as fast; the first run took {first:F0} ms");
+        Print(theirs, ours, $"; the first run took {first:F0} ms", baseline);
+    }
+
+    /// <summary>Prints two times in milliseconds, and their ratio.</summary>
+    public static void Print(double dotnet, double kiln, string remark = "", string baseline = "Parallel.For")
+    {
+        Console.WriteLine($"{baseline,-12} {dotnet,9:F3} ms");
+        Console.WriteLine($"{"Kiln",-12} {kiln,9:F3} ms   {dotnet / kiln:F1}x as fast{remark}");
     }
 
     /// <summary>Prints a claim such as "the sums are identical", and returns the program's exit status.</summary>
