@@ -1,12 +1,12 @@
 // Finds a palette for a picture's pixels by k-means. Each round is one query, which assigns every pixel to its nearest
 // colour and totals the clusters in a single pass, with no array of labels.
 using System.Collections.Concurrent;
-using System.Runtime.CompilerServices;
 using Kiln;
 
 const int Rounds = 10;
-var arguments = new Arguments(args, "KMeans [PIXELS]");
-int count = arguments.Number("PIXELS", 1920 * 1080, min: Clusters.Count, max: 100_000_000);
+var arguments = new Arguments(args, "KMeans [PIXELS [COLOURS]]");
+int count = arguments.Number("PIXELS", 1920 * 1080, max: 100_000_000);
+int colours = arguments.Number("COLOURS", Math.Min(16, count), max: Math.Min(256, count));
 arguments.End();
 
 var random = new Random(1);
@@ -17,37 +17,28 @@ Colour[] picture = [.. Enumerable.Range(0, count)
 Device device = Device.Default;
 using DeviceArray<Colour> pixels = device.Upload(picture);
 
-Clusters AssignWithKiln(Colour[] palette) => pixels.Aggregate(
-    new Clusters(),
-    (clusters, pixel) =>
-    {
-        clusters[pixel.NearestIn(palette)] += new Total(pixel);
-        return clusters;
-    },
-    Clusters.Merge);
+Total[] AssignWithKiln(Colour[] palette) => pixels
+    .AggregateBy(colours, pixel => pixel.NearestIn(palette), new Total(), (sum, pixel) => sum + pixel, (a, b) => a + b)
+    .ToArray();
 
-Clusters AssignWithDotnet(Colour[] palette)
+Total[] AssignWithDotnet(Colour[] palette)
 {
-    var parts = new ConcurrentBag<Clusters>();
+    var parts = new ConcurrentBag<Total[]>();
     Parallel.ForEach(Partitioner.Create(0, count), range =>
     {
-        var clusters = new Clusters();
+        var clusters = new Total[colours];
         for (int i = range.Item1; i < range.Item2; i++)
-            clusters[picture[i].NearestIn(palette)] += new Total(picture[i]);
+            clusters[picture[i].NearestIn(palette)] += picture[i];
         parts.Add(clusters);
     });
-    return parts.Aggregate(Clusters.Merge);
+    return parts.Aggregate((all, part) => [.. all.Zip(part, (a, b) => a + b)]);
 }
 
-Colour[] FindPalette(Func<Colour[], Clusters> assign)
+Colour[] FindPalette(Func<Colour[], Total[]> assign)
 {
-    Colour[] palette = picture[..Clusters.Count];
+    Colour[] palette = picture[..colours];
     for (int round = 0; round < Rounds; round++)
-    {
-        Clusters clusters = assign(palette);
-        for (int k = 0; k < palette.Length; k++)
-            palette[k] = clusters[k].Count > 0 ? clusters[k].Mean : palette[k];
-    }
+        palette = [.. assign(palette).Select((cluster, k) => cluster.Count > 0 ? cluster.Mean : palette[k])];
     return palette;
 }
 
@@ -76,23 +67,9 @@ internal readonly record struct Colour(byte R, byte G, byte B)
 
 internal readonly record struct Total(long R, long G, long B, long Count)
 {
-    public Total(Colour pixel) : this(pixel.R, pixel.G, pixel.B, 1) { }
-
     public Colour Mean => new((byte)(R / Count), (byte)(G / Count), (byte)(B / Count));
 
+    public static Total operator +(Total a, Colour b) => a + new Total(b.R, b.G, b.B, 1);
+
     public static Total operator +(Total a, Total b) => new(a.R + b.R, a.G + b.G, a.B + b.B, a.Count + b.Count);
-}
-
-[InlineArray(Count)]
-internal struct Clusters
-{
-    public const int Count = 8;
-    private Total first;
-
-    public static Clusters Merge(Clusters a, Clusters b)
-    {
-        for (int k = 0; k < Count; k++)
-            a[k] += b[k];
-        return a;
-    }
 }

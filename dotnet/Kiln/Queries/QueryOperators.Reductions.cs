@@ -165,6 +165,23 @@ public static partial class QueryOperators
         this IQuery<T> source, TTotal identity, Func<TTotal, T, TTotal> add, Func<TTotal, TTotal, TTotal> merge)
         where TTotal : unmanaged => Reductions.Accumulate(identity, NotNull(add), NotNull(merge)).Of(Checked(source));
 
+    /// <summary>A total for each bin, of the elements that fall into it, in their order.</summary>
+    /// <param name="source">The elements.</param>
+    /// <param name="bins">The number of totals. With more than a few thousand, sorting and segments are faster.</param>
+    /// <param name="binOf">An element's bin. If that is negative or too large, the element is left out.</param>
+    /// <param name="identity">The total of no elements. Merging it with another must give that other.</param>
+    /// <param name="add">A total with one more element.</param>
+    /// <param name="merge">Associative, but not necessarily commutative. It is applied in a fixed tree.</param>
+    /// <exception cref="ArgumentOutOfRangeException"><paramref name="bins"/> is negative.</exception>
+    public static Query<TTotal> AggregateBy<T, TTotal>(
+        this IQuery<T> source, int bins, Func<T, int> binOf,
+        TTotal identity, Func<TTotal, T, TTotal> add, Func<TTotal, TTotal, TTotal> merge)
+        where T : unmanaged where TTotal : unmanaged
+    {
+        ArgumentOutOfRangeException.ThrowIfNegative(bins);
+        return new BinQuery<T, TTotal>(Checked(source), new(bins, NotNull(binOf), identity, NotNull(add)), NotNull(merge));
+    }
+
     private static T Aggregate<T>(Query<T> query, Maybe<T> seed, Func<T, T, T> combine) where T : unmanaged =>
         Reductions.Combine(seed, combine, mayBeEmpty: query.Count is not { IsExact: true, Most: > 0 }).Of(query);
 

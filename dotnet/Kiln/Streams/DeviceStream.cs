@@ -145,6 +145,7 @@ public sealed partial class DeviceStream : IDisposable, IAsyncDisposable
         if (Interlocked.Exchange(ref disposed, true))
             return;
         GC.SuppressFinalize(this);
+        scratch?.Free();
         using (handle)
             Finish(Mark(handle));
     }

@@ -64,6 +64,24 @@ public class LongWorkTests
     }
 
     [Theory, EachDevice, DebugDevice]
+    public void TheProgressOfAQueryRisesOnce(Device device)
+    {
+        Action<Query<int>>[] results =
+        [
+            query => query.Aggregate((a, b) => a + b),
+            query => query.Rows(4500).Sum().ToArray(),
+            query => query.Scan().ToArray(),
+            query => query.Where(v => v > 2).ToArray(),
+        ];
+        foreach (Action<Query<int>> result in results)
+        {
+            var progress = new Handler();
+            result(device.With(new() { Progress = progress }).Range(9000).Select(i => i % 7));
+            progress.AssertRoseToOne();
+        }
+    }
+
+    [Theory, EachDevice, DebugDevice]
     public void AnItemsExceptionIsStillItsOwn(Device device)
     {
         int[] o = new int[1000];

@@ -23,6 +23,17 @@ public class SegmentTests
     }
 
     [Theory, EachDevice, DebugDevice]
+    public void ARowHasTheSameTotalAmongAnyOtherRows(Device device)
+    {
+        const int Width = 4099;
+        // Elsewhere many rows would take long, and only the CPU has so few tiles.
+        int many = device == Device.Cpu || device == Device.Debug ? 200 : 3;
+        float[] Totals(int rows) => device.Range(rows * Width).Select(i => 1f / (i + 1)).Rows(Width)
+            .Aggregate((a, b) => a + b).ToArray();
+        Assert.Equal(Totals(2), Totals(many)[..2]);
+    }
+
+    [Theory, EachDevice, DebugDevice]
     public void SegmentsKeepTheOrderAndMayBeEmpty(Device device)
     {
         var seed = new Affine(3, 5);

@@ -35,6 +35,8 @@ internal sealed class Destination<T> : IDisposable
             Array.Copy(array, (T[])other, count);
         else if (other is T[] ordinary)
             ((Elements<T>)Storage!).CopyTo(ordinary, (int)count);
+        else if (Scratch.Queued?.Stream is { } stream)
+            stream.Copy((Elements<T>)Storage!, (Elements<T>)other, count);
         else
             ((Elements<T>)Storage!).CopyTo((Elements<T>)other, count);
     }

@@ -38,6 +38,6 @@ internal sealed unsafe class Elements<T> : DeviceMemory
         Copy(First(from.Region, count), First(to.Region, count));
     }
 
-    private static NativeRegion First(NativeRegion region, long count) =>
+    public static NativeRegion First(NativeRegion region, long count) =>
         region with { Bytes = (ulong)(count * Unsafe.SizeOf<T>()) };
 }

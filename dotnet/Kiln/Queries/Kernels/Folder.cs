@@ -39,11 +39,17 @@ internal readonly struct Folder<T, TTotal, TStage, TReducer>(TStage stage, TRedu
         int lanes = Lanes<TShape>.Count, lane = Lanes<TShape>.Index, run = Lanes<TShape>.RunOf<T>();
         TTotal total = Identity;
         long row = tile.Begin;
+        if (TReducer.Adds && !TShape.IsSubgroup)
+        {
+            for (; row < tile.End; row++)
+                total = With(total, row, tile);
+            return total;
+        }
         for (; row <= tile.End - lanes * run; row += lanes * run)
         {
             TTotal own = TotalAt(row + lane * run, tile);
             for (int k = 1; k < run; k++)
-                own = Combine(own, TotalAt(row + lane * run + k, tile));
+                own = With(own, row + lane * run + k, tile);
             total = Add<TShape>(total, own, active: lanes, isFirst: row == tile.Begin);
         }
         for (int k = 0; TShape.IsSubgroup && k < run && row < tile.End; k++, row += lanes)
@@ -68,6 +74,11 @@ internal readonly struct Folder<T, TTotal, TStage, TReducer>(TStage stage, TRedu
 
     private TTotal TotalAt(long position, Tile tile) =>
         stage.TryGet(position, out T element) ? reducer.Lift(element, position - tile.Origin) : Identity;
+
+    private TTotal With(TTotal total, long position, Tile tile) =>
+        !TReducer.Adds ? Combine(total, TotalAt(position, tile))
+        : stage.TryGet(position, out T element) ? reducer.Add(total, element)
+        : total;
 
     /// <summary>
     /// Adds a row of values to each lane's total if their order does not matter, and else to lane 0's.

@@ -32,7 +32,23 @@ internal static class Prefixes
     {
         Reducing.ToTotals(device, folder, tiles, prefixes, default);
         if (tiles.Count > 1)
-            folder.ScanTotals(device, prefixes);
+            folder.ScanTotals(device.WithoutProgress(), prefixes);
+    }
+
+    /// <summary>The same for counts that the host waits for, and so may as well add up.</summary>
+    public static unsafe void Count<TCount, TFolder>(
+        Device device, TFolder folder, EvenTiles tiles, Elements<TCount> prefixes)
+        where TCount : unmanaged where TFolder : struct, IFolder<TCount>
+    {
+        if (!Tiling.Of(device).HostCombines(tiles))
+        {
+            Find(device, folder, tiles, prefixes);
+            return;
+        }
+        Reducing.ToTotals(device, folder, tiles, prefixes, default);
+        var counts = new Span<TCount>((void*)prefixes.Pointer, (int)tiles.Count);
+        for (int tile = 1; tile < counts.Length; tile++)
+            counts[tile] = folder.Combine(counts[tile - 1], counts[tile]);
     }
 
     /// <summary>The first tile reads no prefix.</summary>

@@ -18,21 +18,47 @@ internal sealed class QueryKernel<TWork, TShape> where TWork : struct, IWork whe
     {
         QueryKernel<TWork, TShape> kernel = Interlocked.Exchange(ref spare, null) ?? new();
         (kernel.work, kernel.tiles) = (work, tiles);
+        // A launch may run static constructors, whose own queries are not queued.
+        ref Scratch? ambient = ref Scratch.Queued;
+        Scratch? queued = ambient;
+        ambient = null;
+        try
+        {
+            if (queued == null)
+                kernel.Launch(device, checked((int)groups), groupSize);
+            else
+                kernel.Queue(queued.Stream!, checked((int)groups), groupSize);
+        }
+        finally
+        {
+            ambient = queued;
+            kernel.work = default;
+            Volatile.Write(ref spare, kernel);
+        }
+    }
+
+    private void Launch(Device device, int groups, int groupSize)
+    {
         try
         {
             if (TShape.IsSubgroup)
-                device.Launch(checked((int)groups), groupSize, (Action<Group>)kernel.body);
+                device.Launch(groups, groupSize, (Action<Group>)body);
             else
-                device.For(tiles, (Action<long>)kernel.body);
+                device.For(tiles, (Action<long>)body);
         }
         catch (Exception thrown) when (device.IsDebug && ElementIndex.Label(thrown))
         {
         }
-        finally
-        {
-            kernel.work = default;
-            Volatile.Write(ref spare, kernel);
-        }
+    }
+
+    private void Queue(DeviceStream stream, int groups, int groupSize)
+    {
+        if (stream.Device.IsDebug)
+            stream.RunInTurn(() => Launch(stream.Device, groups, groupSize));
+        else if (TShape.IsSubgroup)
+            stream.Launch(groups, groupSize, (Action<Group>)body);
+        else
+            stream.For(tiles, (Action<long>)body);
     }
 
     private void RunAlone(long tile) => work.Run<TShape>(tile);

@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Numerics;
 
 namespace Kiln.Queries;
@@ -22,6 +23,11 @@ internal interface IReducer<T, TTotal> : IOperation<TTotal> where TTotal : unman
 {
     /// <summary>The total of one element, which is at <paramref name="position"/> in its segment.</summary>
     TTotal Lift(T element, long position);
+
+    /// <summary>Whether it has an <see cref="Add"/>, which costs less than to lift an element and combine it.</summary>
+    static virtual bool Adds => false;
+
+    TTotal Add(TTotal total, T element) => throw new UnreachableException();
 }
 
 internal interface IReducer<T, TTotal, TResult> : IReducer<T, TTotal> where TTotal : unmanaged
@@ -59,7 +65,11 @@ internal readonly struct Accumulating<T, TTotal>(
 {
     public static bool Commutes => false;
 
+    public static bool Adds => true;
+
     public TTotal Identity => identity;
+
+    public TTotal Add(TTotal total, T element) => add(total, element);
 
     public TTotal Lift(T element, long position) => add(identity, element);
 

@@ -1,11 +1,9 @@
-using System.Numerics;
-
 namespace Kiln.Queries;
 
 /// <summary>Launches reductions. A subgroup folds each tile, and the tiles' totals are folded in turn.</summary>
 internal static class Reducing
 {
-    private const int MostSubgroups = 1 << 25, LeastPiece = 2048;
+    private const int MostSubgroups = 1 << 25;
 
     public static TTotal Whole<TTotal, TFolder>(Device device, TFolder folder, long length, Maybe<TTotal> seed)
         where TTotal : unmanaged where TFolder : struct, IFolder<TTotal>
@@ -16,6 +14,10 @@ internal static class Reducing
         var tiling = Tiling.For<TTotal>(device);
         EvenTiles tiles = tiling.Cut(length, TFolder.IsLight);
         using var scratch = Scratch.Rent(device);
+        // Only Kiln's own operations are known to commute, so none of the user's code runs on the host here.
+        if (TFolder.Commutes && tiling.HostCombines(tiles))
+            return FinishOnHost(device, folder, tiles, scratch.Totals<TTotal>(tiles.Count), seed);
+
         Elements<TTotal> result = scratch.Result<TTotal>();
         if (tiling.LooksBack)
         {
@@ -31,7 +33,7 @@ internal static class Reducing
         {
             Elements<TTotal> totals = scratch.Totals<TTotal>(tiles.Count);
             ToTotals(device, folder, tiles, totals, default);
-            folder.FoldTotals(device, totals, result, seed);
+            folder.FoldTotals(device.WithoutProgress(), totals, result, seed);
         }
         return scratch.ReadResult<TTotal>();
     }
@@ -55,8 +57,7 @@ internal static class Reducing
             return;
         var tiling = Tiling.For<TTotal>(device);
         long average = length / count;
-        // A few long segments are cut into pieces, so that the whole device has work.
-        int shift = BitOperations.Log2((ulong)Math.Min(tiling.EnoughTiles / count, average / LeastPiece));
+        int shift = tiling.PiecesOfSegments(count, average, TFolder.IsLight);
         var pieces = new SegmentTiles<TOffsets>(offsets, length, shift);
         if (shift == 0)
         {
@@ -75,11 +76,21 @@ internal static class Reducing
                 folder, pieces, new(totals)),
             totals.Length);
         tiling.Run(
-            device,
+            device.WithoutProgress(),
             new FoldTiles<TTotal, Folder<TTotal, TTotal, DeviceCells<TTotal>, Resuming<TTotal, TFolder>>,
                 SegmentTiles<Multiples>, TSink>(
                 new(new(totals), new(folder)), new(new(1L << shift), totals.Length, 0), sink),
             count);
+    }
+
+    private static unsafe TTotal FinishOnHost<TTotal, TFolder>(
+        Device device, TFolder folder, EvenTiles tiles, Elements<TTotal> totals, Maybe<TTotal> seed)
+        where TTotal : unmanaged where TFolder : struct, IFolder<TTotal>
+    {
+        ToTotals(device, folder, tiles, totals, default);
+        foreach (TTotal total in new Span<TTotal>((void*)totals.Pointer, (int)tiles.Count))
+            seed = new(seed.Then(folder, total));
+        return seed.Value;
     }
 }
 

@@ -44,8 +44,8 @@ internal sealed class Scanning<T, TReducer>(Device device, ScanRule<T, TReducer>
         using var scratch = Scratch.Rent(device);
         Elements<T> prefixes = scratch.Totals<T>(tiles.Count);
         if (tiles.Count > 1)
-            Prefixes.Find(device, folder, tiles, prefixes);
-        Prefixes.Write(device, writer, tiles, prefixes);
+            Prefixes.Find(device.ForHalf(0), folder, tiles, prefixes);
+        Prefixes.Write(tiles.Count > 1 ? device.ForHalf(1) : device, writer, tiles, prefixes);
     }
 }
 

@@ -9,20 +9,30 @@ internal sealed unsafe class Scratch : IDisposable
 
     private static readonly List<Scratch> Idle = [];
 
+    [ThreadStatic]
+    private static Scratch? queued;
+
     private readonly Device device;
     private readonly bool hostCanRead;
     private Elements<byte>? totals, result;
     private Elements<ulong>? links;
     private uint launch;
 
-    private Scratch(Device device)
+    public Scratch(Device device, DeviceStream? stream = null)
     {
-        this.device = device;
+        (this.device, Stream) = (device, stream);
         hostCanRead = Tiling.Of(device) is { IsGpu: false } or { LooksBack: true };
     }
 
+    /// <summary>That of the stream on which this thread is queueing a query, if it is.</summary>
+    public static ref Scratch? Queued => ref queued;
+
+    public DeviceStream? Stream { get; }
+
     public static Scratch Rent(Device device)
     {
+        if (Queued is { } ofStream)
+            return ofStream;
         lock (Idle)
         {
             for (int i = Idle.Count - 1; i >= 0; i--)
@@ -80,8 +90,19 @@ internal sealed unsafe class Scratch : IDisposable
         return new(links!, checked((int)tiles), ++launch);
     }
 
+    /// <summary>Frees a stream's memory, once its queued work is done.</summary>
+    public void Free()
+    {
+        totals?.Dispose();
+        result?.Dispose();
+        links?.Dispose();
+    }
+
+    /// <summary>Gives back what was rented.</summary>
     public void Dispose()
     {
+        if (Stream != null)
+            return;
         lock (Idle)
             Idle.Add(this);
     }

@@ -1,3 +1,4 @@
+using System.Numerics;
 using System.Runtime.CompilerServices;
 
 namespace Kiln.Queries;
@@ -112,7 +113,30 @@ internal sealed class Tiling
         return WithRows(length, Math.Min(tiles.Rows, RoundUp(CeilingOf(length, MostTiles * Lanes), 4 * RowsPerLoad)));
     }
 
+    /// <summary>At least one tile, with several elements for each of the totals that it starts and leaves.</summary>
+    public EvenTiles CutForBins(long length, int bins)
+    {
+        const long ElementsPerBin = 8;
+        long rows = Math.Max(CeilingOf(length, (long)EnoughTiles * Lanes), CeilingOf(ElementsPerBin * bins, Lanes));
+        EvenTiles tiles = WithRows(length, Math.Max(rows, RowsPerLoad));
+        return tiles with { Count = Math.Max(tiles.Count, 1) };
+    }
+
     public EvenTiles Whole(long length) => WithRows(length, CeilingOf(length, Lanes));
+
+    /// <summary>Whether the host goes through the tiles' totals in less time than another launch would take.</summary>
+    public bool HostCombines(EvenTiles tiles) => !IsGpu && tiles.Count <= 128;
+
+    /// <summary>
+    /// The power of two of the pieces into which segments are cut, so that a few long ones give the whole device work.
+    /// It depends on their number only if that is huge: so a row has the same total among any other rows.
+    /// </summary>
+    public int PiecesOfSegments(long count, long averageLength, bool isLight)
+    {
+        const long MostPieces = 1 << 22;
+        long leastPiece = isLight && !IsGpu ? 16_384 : 2048;
+        return BitOperations.Log2((ulong)Math.Min(Math.Min(EnoughTiles, MostPieces / count), averageLength / leastPiece));
+    }
 
     public long GroupsFor(long tiles) => CeilingOf(tiles, subgroupsPerGroup);
 

@@ -29,6 +29,12 @@ internal sealed class Writing<T>(Device device, Destination<T> destination) : Co
     private long Pack<TStage, TCount>(TStage stage, long length)
         where TStage : struct, IStage<T> where TCount : unmanaged, IBinaryInteger<TCount>
     {
+        if (Scratch.Queued != null)
+        {
+            throw new ArgumentException(
+                "This query cannot be queued, as the host would have to wait for the number of elements that its Where " +
+                "keeps. Filter within Rows or Segments, select a neutral value instead, or use the query's own CopyTo.");
+        }
         var tiling = Tiling.Of(device);
         var folder = new Folder<T, TCount, TStage, Counter<T, TCount>>(stage, default);
         if (tiling.LooksBack && destination.Storage is Elements<T> given)
@@ -42,7 +48,7 @@ internal sealed class Writing<T>(Device device, Destination<T> destination) : Co
         EvenTiles tiles = tiling.Cut(length, isLight: false);
         using var scratch = Scratch.Rent(device);
         Elements<TCount> prefixes = scratch.Totals<TCount>(tiles.Count);
-        Prefixes.Find(device, folder, tiles, prefixes);
+        Prefixes.Count(device.ForHalf(0), folder, tiles, prefixes);
         long count = long.CreateTruncating(scratch.Read(prefixes, tiles.Count - 1));
         if (destination.Open(count) is T[] array)
             Write(new ArrayCells<T>(array));
@@ -51,7 +57,7 @@ internal sealed class Writing<T>(Device device, Destination<T> destination) : Co
         return count;
 
         void Write<TSink>(TSink sink) where TSink : struct, ISink<T> => Prefixes.Write(
-            device, new Packer<T, TCount, TStage, TSink>(stage, sink, Math.Min(count, destination.Room)),
+            device.ForHalf(1), new Packer<T, TCount, TStage, TSink>(stage, sink, Math.Min(count, destination.Room)),
             tiles, prefixes);
     }
 }
