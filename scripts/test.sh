@@ -96,6 +96,7 @@ step_package() {
     local outside=$root/tests/deployment packages=$build/packages name samples=()
     for name in $(sample_names); do samples+=("$(output_of "$name")/$name.dll"); done
     check tool "$outside/check.sh" "$packages" "${samples[@]}"
+    check script small_script
     if with_cuda "precompiled and exported kernels on GPUs" && with_software_drivers "the same"; then
         check precompiled simulated "$outside/precompiled.sh" "$packages" cuda
         check export simulated on_software opencl "$outside/export.sh" "$packages" "$tools"
