@@ -17,12 +17,15 @@ include(cmake/sanitizers.cmake)
 include(cmake/llvm.cmake)
 include(cmake/components.cmake)
 include(cmake/shader_tools.cmake)
-enable_testing()
-find_package(GTest REQUIRED)
 
 # Each of these folders may be built alone, as the target that its CMakeLists.txt names.
-file(GLOB folders CONFIGURE_DEPENDS
-    src/*/CMakeLists.txt src/backends/*/CMakeLists.txt tools/*/CMakeLists.txt tests/*/CMakeLists.txt)
+file(GLOB folders CONFIGURE_DEPENDS src/*/CMakeLists.txt src/backends/*/CMakeLists.txt)
+if(NOT CMAKE_CROSSCOMPILING)
+    enable_testing()
+    find_package(GTest REQUIRED)
+    file(GLOB development_folders CONFIGURE_DEPENDS tools/*/CMakeLists.txt tests/*/CMakeLists.txt)
+    list(APPEND folders ${development_folders})
+endif()
 # The folder that makes the precompiled header goes first.
 list(PREPEND folders ${PROJECT_SOURCE_DIR}/src/support/CMakeLists.txt)
 list(REMOVE_DUPLICATES folders)

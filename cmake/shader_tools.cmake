@@ -4,6 +4,10 @@ if(NOT EXISTS ${KILN_SHADER_TOOLS}/lib/libglslang.so)
     return()
 endif()
 set(KILN_SHADER_DEVICES ON)
+# The headers suit any processor, but these libraries are the building machine's. Without them there is no Vulkan.
+if(CMAKE_CROSSCOMPILING)
+    return()
+endif()
 
 # glslang comes only as shared libraries. They get names of Kiln's own, since a driver may load other versions.
 find_program(KILN_PATCHELF patchelf REQUIRED)

@@ -17,6 +17,8 @@ die() {
 
 # shellcheck source=setup.sh
 source "$root/scripts/setup.sh"
+# shellcheck source=arm64.sh
+source "$root/scripts/arm64.sh"
 
 # quietly COMMAND...: shows the command's output only if it fails.
 quietly() {
@@ -27,11 +29,12 @@ quietly() {
     }
 }
 
+# configure_native [PRESET]
 configure_native() {
     require_native_tools
     local required=ON
     have_cuda_tools || required=OFF
-    (cd "$root" && quietly cmake --preset release -DKILN_LIBDEVICE_REQUIRED=$required)
+    (cd "$root" && quietly cmake --preset "${1:-release}" -DKILN_LIBDEVICE_REQUIRED=$required)
 }
 
 # build_native TARGET...
@@ -51,9 +54,9 @@ build_dotnet() {
 # output_of PROJECT_NAME [release|debug]: the folder that build_dotnet fills.
 output_of() { echo "$build/dotnet/bin/$1/${2:-release}"; }
 
-# copy_stripped_libraries FOLDER: the native files as they are shipped.
+# copy_stripped_libraries FOLDER [native|arm64]: the native files as they are shipped.
 copy_stripped_libraries() {
-    cp "$build"/native/lib/*.so* "$1"
+    cp "$build/${2:-native}"/lib/*.so* "$1"
     llvm-strip-22 "$1/libkiln.so"
 }
 

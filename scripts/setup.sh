@@ -49,7 +49,7 @@ conda_install() {
 # apt_unpack FOLDER PACKAGE...: unpacks them, and what they need that is not installed, into build/tools/FOLDER.
 # Installed drivers would become devices of every program on the machine.
 apt_unpack() {
-    local folder=$tools/$1 downloads=$tools/$1.new needed package
+    local folder=$tools/$1 downloads=$tools/$1.new needed
     shift
     [[ ! -d $folder ]] || return 0
     say "Unpacking from apt into $folder: $*"
@@ -58,11 +58,17 @@ apt_unpack() {
     rm -rf "$downloads"
     mkdir -p "$downloads"
     (cd "$downloads" && quietly apt-get download "$@" "${needed[@]}") || return
-    for package in "$downloads"/*.deb; do
-        dpkg --extract "$package" "$downloads/root" || return
+    extract_packages "$downloads" "$folder"
+}
+
+# extract_packages DOWNLOADS FOLDER: the folder appears only once it is whole.
+extract_packages() {
+    local package
+    for package in "$1"/*.deb; do
+        dpkg --extract "$package" "$1/root" || return
     done
-    mv "$downloads/root" "$folder"
-    rm -r "$downloads"
+    mv "$1/root" "$2"
+    rm -r "$1"
 }
 
 have_shader_tools() { [[ -d $tools/shader/licenses ]]; }

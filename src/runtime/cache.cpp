@@ -3,34 +3,22 @@
 #include "runtime/memory_cache.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/Support/BLAKE3.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
-#include <link.h>
-
-/// The linker's name for the start of the file that this code is in.
-extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start[];
-
 using namespace llvm;
 
 namespace kiln {
+
+/// A hash of the library's sources, from cmake/build_id.cmake.
+extern const char buildId[];
+
 namespace {
 
 constexpr uint64_t memoryLimit = 32 << 20;
 constexpr uint64_t diskLimit = 256 << 20;
-
-/// The notes of Kiln's library, among which is the build id that the linker computed from all its contents.
-std::string buildNotes() {
-    const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(__ehdr_start);
-    const ArrayRef segments(reinterpret_cast<const ElfW(Phdr)*>(__ehdr_start + header->e_phoff), header->e_phnum);
-    const auto* first = find_if(segments, [](const auto& segment) { return segment.p_type == PT_LOAD; });
-    std::string notes;
-    for (const auto& segment : segments)
-        if (segment.p_type == PT_NOTE)
-            notes.append(__ehdr_start + (segment.p_vaddr - first->p_vaddr), segment.p_memsz);
-    return notes;
-}
 
 std::optional<DiskCache> configuredDisk() {
     const char* setting = std::getenv("KILN_CACHE");
@@ -62,7 +50,8 @@ Caches& caches() {
 
 std::string cacheKey(ArrayRef<StringRef> parts) {
     BLAKE3 digest;
-    digest.update(buildNotes());
+    digest.update(buildId);
+    digest.update(LLVM_VERSION_STRING);
     for (const StringRef part : parts) {
         digest.update(utostr(part.size()) + ':');
         digest.update(part);

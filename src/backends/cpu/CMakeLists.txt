@@ -7,4 +7,3 @@ configure_file(${sleef_file} ${PROJECT_BINARY_DIR}/lib/libkiln_sleef.so COPYONLY
 
 # What a device's description leaves out is zero.
 set_source_files_properties(cpu_device.cpp PROPERTIES COMPILE_OPTIONS -Wno-missing-designated-field-initializers)
-target_link_libraries(kiln_cpu PUBLIC LLVMOrcDebugging)

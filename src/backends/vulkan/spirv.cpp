@@ -5,6 +5,7 @@
 
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
+#include <llvm/Support/FileSystem.h>
 
 // clang-format off
 #define KILN_GLSLANG_FUNCTIONS(X) \
@@ -24,9 +25,11 @@ struct Glslang {
     const glslang_resource_t* limits = nullptr;
 };
 
+constexpr const char* glslangFile = "libkiln_glslang.so";
+
 Glslang openGlslang() {
     constexpr const char* title = "The shader compiler that belongs beside Kiln's library";
-    const Library library(besideKiln("libkiln_glslang.so"), title);
+    const Library library(besideKiln(glslangFile), title);
     Glslang glslang;
 #define KILN_GLSLANG_FUNCTION(name) library.find(glslang.name, "glslang_" #name);
     KILN_GLSLANG_FUNCTIONS(KILN_GLSLANG_FUNCTION)
@@ -68,6 +71,12 @@ std::string compile(const std::string& glsl) {
 }
 
 } // namespace
+
+void requireSpirvCompiler() {
+    if (!llvm::sys::fs::exists(besideKiln(glslangFile)))
+        throw DeviceError(std::string("Vulkan needs the shader compiler ") + glslangFile +
+                          " beside Kiln's library, which the package has only for the platform that built it.");
+}
 
 std::string compileToSpirv(const std::string& glsl) {
     return onCompilerStack([&] { return compile(glsl); });

@@ -27,6 +27,7 @@ private:
 };
 
 size_t count() {
+    requireSpirvCompiler();
     return vk().physicalDevices.size();
 }
 
