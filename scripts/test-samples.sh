@@ -84,7 +84,7 @@ step_samples() {
 step_demo() { check demo samples_on cpu Mandelbrot; }
 
 step_samples-all() {
-    check pack "$root/scripts/package.sh"
+    pack_once
     check samples-packed packaged_samples
     check samples samples_and_script_on cpu
     check samples-debug samples_and_script_on debug

@@ -90,8 +90,14 @@ source "$root/scripts/test-fuzz.sh"
 # shellcheck source=test-drivers.sh
 source "$root/scripts/test-drivers.sh"
 
-step_package() {
+pack_once() {
+    [[ ! -e $scratch/packed ]] || return 0
+    touch "$scratch/packed"
     check pack "$root/scripts/package.sh"
+}
+
+step_package() {
+    pack_once
     check package "$root/tests/package/run.sh" "$build"/packages/Kiln.Compute.*.nupkg
     local outside=$root/tests/deployment packages=$build/packages name samples=()
     for name in $(sample_names); do samples+=("$(output_of "$name")/$name.dll"); done
@@ -109,6 +115,11 @@ step_package() {
 # shellcheck source=test-samples.sh
 source "$root/scripts/test-samples.sh"
 
+# shellcheck source=test-arm64.sh
+source "$root/scripts/test-arm64.sh"
+
+step_manual() { check manual dotnet "$(output_of Kiln.Manual)/Kiln.Manual.dll" -noLogo -noColor; }
+
 step_bench() {
     local bench=(dotnet "$(output_of Kiln.Bench)/Kiln.Bench.dll")
     check bench-cpu "${bench[@]}" cpu --check
@@ -124,7 +135,7 @@ step_bundle() {
     check bundle run_bundle
 }
 
-(($#)) || set -- native cpu cuda vulkan opencl fuzz package samples bench bundle
+(($#)) || set -- native cpu cuda vulkan opencl fuzz package arm64 samples manual bench bundle
 for step; do
     declare -F "step_$step" >/dev/null || die "there is no test step named '$step'."
 done

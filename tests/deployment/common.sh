@@ -33,3 +33,9 @@ expect() {
 }
 
 build() { dotnet "$@" --configuration Release --verbosity quiet --tl:off -p:UseSharedCompilation=false; }
+
+# prints_expected COMMAND...: which runs the project Precompiled.
+prints_expected() {
+    expect 0 '' "$@"
+    diff <(head -n "$(wc -l <Precompiled/expected.txt)" <<<"$output") Precompiled/expected.txt
+}

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # C++ programs call exported kernels. With the build's tools in the folder $2, also through the drivers of CUDA and OpenCL.
+manual=$(realpath "$(dirname "$0")/../../docs/deployment.md")
 # shellcheck source=common.sh
 source "$(dirname "$0")/common.sh"
 install_tool
@@ -10,11 +11,16 @@ echo "An object file runs on the CPU, and its header is C too"
 expect 0 'Saxpy.o' kiln compile out/Exported.dll --output cpu
 gcc -std=c11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -x c - <<<'#include "cpu/Weigh.h"'
 expect 0 '' "${compile[@]}" -I cpu Exported/on_cpu.cpp cpu/*.o -lsleef -o on-cpu
-expect 0 '^saxpy: 0 1
-fault: 1 at 77: IndexOutOfRangeException
-   at Exported.Saxpy.Execute.*Kernels.cs:line 8.*
-weigh: 0 123 133.018 1
-blur: 0 1 1500 2997$' ./on-cpu
+expect 0 "$(<Exported/on_cpu.pattern)" ./on-cpu
+
+echo "The manual's C compiles"
+gcc -std=c11 -Wall -Wextra -Werror -fsyntax-only -x c - <<EOF
+#include "cpu/Saxpy.h"
+#include <stdio.h>
+void example(float* x, float* y, int n) {
+$(sed -n '/^```c$/,/^```$/{/^```/!p}' "$manual")
+}
+EOF
 
 echo "A kernel that needs objects is refused"
 expect 0 '' build build Precompiled --output objects -p:PublishAot=false

@@ -14,8 +14,9 @@ public static class ChildProcess
         Func<string, string> method, string argument, params (string Name, string? Value)[] environment)
     {
         Assert.True(method.Method.IsStatic, "A child process can only call a static method.");
-        string host = Environment.ProcessPath!;
-        bool sharedHost = Path.GetFileNameWithoutExtension(host) == "dotnet";
+        bool sharedHost = Path.GetFileNameWithoutExtension(Environment.ProcessPath) == "dotnet";
+        string host = (sharedHost ? Environment.GetEnvironmentVariable("DOTNET_HOST_PATH") : null) ??
+            Environment.ProcessPath!;
         string[] program = sharedHost ? [typeof(ChildProcess).Assembly.Location] : [];
         string[] request = [method.Method.DeclaringType!.FullName!, method.Method.Name, argument];
         var start = new ProcessStartInfo(host, [.. program, Switch, .. request]);
