@@ -23,12 +23,14 @@ expect() {
 }
 
 echo "The native files need only each other and the C and C++ runtimes"
-native=$(dirname out/runtimes/*/native/libkiln.so)
-for needed in $(readelf --dynamic "$native"/* | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'); do
-    [[ -f $native/$needed || $needed =~ ^(libc|libm|librt|libdl|libpthread|libstdc\+\+|libgcc_s)\.so|^ld-linux ]] || {
-        echo "$needed is not in the package."
-        exit 1
-    }
+runtimes='^(libc|libm|librt|libdl|libpthread|libstdc\+\+|libgcc_s)\.so|^ld-linux'
+for native in out/runtimes/*/native; do
+    for needed in $(readelf --dynamic "$native"/* | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'); do
+        [[ -f $native/$needed || $needed =~ $runtimes ]] || {
+            echo "$needed is not in the package."
+            exit 1
+        }
+    done
 done
 
 echo "A kernel runs on the package's own libraries"
@@ -42,5 +44,5 @@ Gather" race
 grep --quiet '"cat":"kernel"' "a trace.json"
 
 echo "A platform without a library is told so"
-rm -r "$native"
+rm -r out/runtimes/*/native
 expect PlatformNotSupportedException

@@ -5,11 +5,14 @@ namespace Kiln.Cli.Loading;
 
 internal static class NativeFiles
 {
-    /// <summary>The copy of this tool that builds run lies in the library's package, and shares its native files.</summary>
+    /// <summary>Both packages have the tool somewhere under tools/, and the native files under runtimes/.</summary>
     public static void LookInPackage() => AssemblyLoadContext.Default.ResolvingUnmanagedDll += (_, name) =>
     {
-        var runtimes = new DirectoryInfo(Path.Join(AppContext.BaseDirectory, "..", "..", "runtimes"));
-        return (runtimes.Exists ? runtimes.EnumerateFiles($"lib{name}.so", SearchOption.AllDirectories) : [])
-            .Select(file => NativeLibrary.TryLoad(file.FullName, out nint library) ? library : 0).FirstOrDefault(library => library != 0);
+        var tools = new DirectoryInfo(AppContext.BaseDirectory);
+        while (tools is { Name: not "tools" })
+            tools = tools.Parent;
+        string platform = $"linux-{RuntimeInformation.ProcessArchitecture}".ToLowerInvariant();
+        string file = Path.Join(tools?.Parent?.FullName, "runtimes", platform, "native", $"lib{name}.so");
+        return tools is not null && NativeLibrary.TryLoad(file, out nint library) ? library : 0;
     };
 }
