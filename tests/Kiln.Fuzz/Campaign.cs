@@ -53,7 +53,7 @@ internal sealed class Campaign(Settings settings) : IDisposable
     }
 
     private IEnumerable<Case> Generate() =>
-        from batch in settings.Seeds.Select(KernelGenerator.Generate).Where(_tally.IsNew).Chunk(BatchSize)
+        from batch in settings.Kernels.Where(_tally.IsNew).Chunk(BatchSize)
         from alike in batch.GroupBy(kernel => Trial.Of(kernel.Seed, settings).Il)
         from next in Compile([.. alike], kernel => Trial.Of(kernel.Seed, settings), settings.SaveFolder ?? _scratch)
             .OrderBy(next => $"{next.Trial.Machine}")

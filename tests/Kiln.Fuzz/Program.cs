@@ -18,5 +18,11 @@ catch (Exception mistake) when (mistake is ArgumentException or DeviceException)
     return 2;
 }
 
+if (settings.PrintFile is { } file)
+{
+    File.WriteAllLines(file, settings.Kernels.Select(kernel => $"{kernel}"));
+    return 0;
+}
+
 using var campaign = new Campaign(settings);
 return campaign.Run() ? 0 : 1;

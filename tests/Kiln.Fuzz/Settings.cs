@@ -1,3 +1,5 @@
+using Kiln.Fuzz.Generation;
+
 namespace Kiln.Fuzz;
 
 /// <summary>The command line.</summary>
@@ -11,6 +13,7 @@ internal sealed record Settings
           --count N     the number of seeds (default 20)
           --step K      the distance between seeds (default 1). Multiples of 8 give the idioms that the CPU is tuned
                         for, and 4 more than multiples of 32 give kernels with groups.
+          --least T, --most T   skip the kernels of fewer or more tokens than T
           --minutes M   start no kernel after this time
           --device D    the device to test (default cpu)
           --il debug|release    this IL for every kernel
@@ -19,6 +22,7 @@ internal sealed record Settings
           --log FILE    append a line for each kernel, and skip the programs that FILE has for this device
           --traces keep|count   whether to keep the files of KILN_DUMP, or to count by them, in a folder that must
                         be empty, the kernels that reach each transformation (default keep)
+          --print FILE  write the kernels' C# to FILE and run nothing
           --save DIR    compile the kernels into DIR and run nothing
           --load DIR    run the kernels saved in DIR, which needs no C# compiler
 
@@ -30,6 +34,10 @@ internal sealed record Settings
     public int Count { get; init; } = 20;
 
     public int Step { get; init; } = 1;
+
+    public int LeastTokens { get; init; }
+
+    public int MostTokens { get; init; } = int.MaxValue;
 
     public TimeSpan Duration { get; init; } = TimeSpan.MaxValue;
 
@@ -45,11 +53,18 @@ internal sealed record Settings
 
     public Coverage? Coverage { get; init; }
 
+    public string? PrintFile { get; init; }
+
     public string? SaveFolder { get; init; }
 
     public string? LoadFolder { get; init; }
 
-    public IEnumerable<int> Seeds => Enumerable.Range(0, Count).Select(k => Seed + k * Step);
+    public IEnumerable<KernelSource> Kernels =>
+        from k in Enumerable.Range(0, Count)
+        let kernel = KernelGenerator.Generate(Seed + k * Step)
+        let tokens = kernel.CountTokens()
+        where tokens >= LeastTokens && tokens <= MostTokens
+        select kernel;
 
     public static Settings Parse(string[] arguments) => arguments.Chunk(2).Aggregate(new Settings(), (settings, pair) =>
         pair switch
@@ -57,6 +72,8 @@ internal sealed record Settings
             ["--seed", var seed] => settings with { Seed = Natural(seed) },
             ["--count", var count] => settings with { Count = Natural(count) },
             ["--step", var step] => settings with { Step = Natural(step) },
+            ["--least", var tokens] => settings with { LeastTokens = Natural(tokens) },
+            ["--most", var tokens] => settings with { MostTokens = Natural(tokens) },
             ["--minutes", var minutes] => settings with { Duration = TimeSpan.FromMinutes(Natural(minutes)) },
             ["--device", var name] => settings with { DeviceId = Device.Get(name).Id },
             ["--il", "debug"] => settings with { Il = Fuzz.Il.Debug },
@@ -66,6 +83,7 @@ internal sealed record Settings
             ["--log", var file] => settings with { LogFile = file },
             ["--traces", "keep"] => settings,
             ["--traces", "count"] => settings with { Coverage = Coverage.OfDumps() },
+            ["--print", var file] => settings with { PrintFile = file },
             ["--save", var folder] => settings with { SaveFolder = folder },
             ["--load", var folder] => settings with { LoadFolder = folder },
             _ => throw new ArgumentException($"'{string.Join(' ', pair)}' is not an option with a value."),

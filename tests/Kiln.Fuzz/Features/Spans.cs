@@ -13,8 +13,8 @@ internal sealed class Spans(Generators all, Scope outer) : Feature(all, outer)
     public override IEnumerable<Member> Members =>
     [
         new("Quad", () => $"[InlineArray(4)] struct Quad {{ {T} _element; }}"),
-        new("Table", () => $"static ReadOnlySpan<{T}> Table => " +
-            $"[{string.Join(", ", Enumerable.Range(0, Choices.Between(4, 9)).Select(_ => Values.Literal(T)))}];"),
+        new("Table", () => $"static ReadOnlySpan<{T}> Table => new {T}[] {{ " +
+            $"{string.Join(", ", Enumerable.Range(0, Choices.Between(4, 9)).Select(_ => Values.Literal(T)))} }};"),
         new("Total", () => $"static {T} Total(params ReadOnlySpan<{T}> all) " +
             $"{{ {T} sum = 1; foreach ({T} each in all) sum = ({T})(sum * 3 + each); return sum; }}"),
         new("Edit", () => Method($"static void Edit(int i, Span<{T}> part)", null, [new(T, "part[0]"), new(T, "part[^1]")])),
