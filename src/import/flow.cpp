@@ -14,6 +14,13 @@ unsigned rankOf(const Operand& operand) {
     return operand.value->getType()->getPrimitiveSizeInBits();
 }
 
+bool canMeet(const Operand& operand, const Operand& join) {
+    const Type* type = operand.value->getType();
+    return type->isFloatingPointTy() == join.value->getType()->isFloatingPointTy() &&
+           (operand.kind == Operand::Struct) == (join.kind == Operand::Struct) &&
+           !(join.kind == Operand::Reference && type->isIntegerTy(32));
+}
+
 } // namespace
 
 Flow::Flow(Values& values, const il::Code& code, const std::vector<clr::Clause>& clauses)
@@ -110,6 +117,8 @@ void Flow::connect(const Edge& edge, const Stack& joined) {
     ir.SetInsertPoint(edge.from->getTerminator());
     for (auto [operand, join] : zip(edge.stack, joined)) {
         Type* type = join.value->getType();
+        if (!canMeet(operand, join))
+            throw InternalError("the evaluation stacks hold different kinds of value where two paths of the IL meet");
         auto converted = [&] {
             if (join.kind == Operand::Reference)
                 return values_.asReference(operand);

@@ -4,6 +4,7 @@
 #include "import/calls.h"
 #include "import/casts.h"
 #include "import/host_throw.h"
+#include "import/il_checks.h"
 #include "import/objects.h"
 #include "ir/markers.h"
 #include "support/error.h"
@@ -19,6 +20,7 @@ MethodImporter::MethodImporter(Unit& unit, const clr::Method& method, Callee& ca
     : emit_(unit, method, callee, guard), method_(method) {}
 
 void MethodImporter::run() {
+    requireValidBody(emit_);
     declareVariables();
     emit_.ir.CreateBr(emit_.flow.edgeTo(0, {}));
     while (std::optional<uint32_t> first = emit_.flow.next(stack_))
@@ -72,6 +74,7 @@ void MethodImporter::readBlock(uint32_t first) {
 
         const il::Instruction& instruction = emit_.code.at(index_);
         emit_.moveTo(instruction);
+        requireValid(emit_, index_, stack_, variables_);
         if (!isPrefixed && !emit_.pendingThrow && throwOnHost(emit_, index_, stack_, variables_))
             return;
         isPrefixed =
