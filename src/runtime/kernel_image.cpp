@@ -38,11 +38,25 @@ std::string codeNameOf(const Device& device) {
     return best.str();
 }
 
+/// An image holds machine code and bitcode, whose readers trust them.
+StringRef unsealImage(StringRef image) {
+    const std::string build = cacheKey({});
+    if (!image.consume_front(build))
+        throw CompileError("This program's kernels were compiled by another version of Kiln. Build it again.");
+    const StringRef contents = image.substr(build.size());
+    if (!image.starts_with(cacheKey({contents})))
+        throw CompileError("This program's precompiled kernels are damaged. Build it again.");
+    return contents;
+}
+
 } // namespace
+
+std::string sealImage(std::string_view contents) {
+    return (cacheKey({}) + cacheKey({contents})).append(contents);
+}
 
 std::string saveKernel(const Kernel& kernel, Device& device, const kiln_request& request) {
     ByteWriter writer;
-    writer.writeText(cacheKey({}));
     writer.writeText(kernel.prepared().save());
     writer.write(static_cast<uint32_t>(kernel.importedSites().size()));
     for (const Site& site : kernel.importedSites()) {
@@ -59,17 +73,15 @@ std::string saveKernel(const Kernel& kernel, Device& device, const kiln_request&
             addCode(level, openTarget("cpu:" + level.str()));
     else
         addCode(device.target(), device);
-    return writer.bytes();
+    return sealImage(writer.bytes());
 }
 
 std::unique_ptr<Kernel> loadKernel(std::string_view image, Device& device, const kiln_request& request) {
-    ByteReader in(image);
-    if (in.readText() != cacheKey({}))
-        throw CompileError("This program's kernels were compiled by another version of Kiln. Build it again.");
+    ByteReader in(unsealImage(image));
     Prepared prepared = Prepared::load(in.readText());
-    std::vector<Site> sites(in.read<uint32_t>());
-    for (Site& site : sites)
-        site = {in.read<SiteKind>(), {}, in.read<uint32_t>() != 0};
+    std::vector<Site> sites;
+    for (auto count = in.read<uint32_t>(); count > 0; count--)
+        sites.push_back({in.read<SiteKind>(), {}, in.read<uint32_t>() != 0});
 
     const std::string wanted = codeNameOf(device);
     std::string code;

@@ -8,7 +8,10 @@ namespace kiln {
 
 std::string saveKernel(const Kernel& kernel, Device& device, const kiln_request& request);
 
-/// Throws a CompileError if another build of Kiln saved the image.
+/// Puts the digests of Kiln's build and of the contents in front of them.
+std::string sealImage(std::string_view contents);
+
+/// Throws a CompileError if another build of Kiln saved the image, or if it is damaged.
 std::unique_ptr<Kernel> loadKernel(std::string_view image, Device& device, const kiln_request& request);
 
 } // namespace kiln

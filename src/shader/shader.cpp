@@ -49,7 +49,7 @@ CompiledKernel CompiledKernel::parse(std::string_view bytes) {
         shader->source = reader.readText();
         shader->plan = reader.read<ThreadPlan>();
         shader->arguments = reader.readList<Argument>();
-        shader->indirect = reader.read<bool>();
+        shader->indirect = reader.read<uint8_t>() != 0;
     }
     kernel.tunedIf.steps = reader.readList<LaunchTest::Step>();
     kernel.tunedIf.alignedSlots = reader.readList<uint32_t>();
