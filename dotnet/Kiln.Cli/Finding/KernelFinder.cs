@@ -42,12 +42,15 @@ internal static class KernelFinder
 
     private static IEnumerable<FoundKernel> KernelsOf(Call call)
     {
-        NamedDevice[] devices = [.. call.Operands.Take(1).SelectMany(receiver => receiver.OfType<NamedDevice>())];
+        // Of `Device.Gpu ?? Device.Cpu` only one side is named, and the other may be any device.
+        string?[] devices =
+            [.. call.Operands.Take(1).SelectMany(receiver => receiver).Select(device => (device as NamedDevice)?.Id)];
         // Any code runs on the debug device. A group's own methods get lambdas that are part of a kernel.
-        if (devices.Contains(new NamedDevice("debug")) || call.Method.Name.StartsWith("Inspect", StringComparison.Ordinal) ||
+        if (devices is ["debug"] || call.Method.Name.StartsWith("Inspect", StringComparison.Ordinal) ||
             call.Method.DeclaringType!.GetMethod(nameof(Group.Barrier)) != null)
             return [];
-        return Launched(call).Select(kernel => kernel with { IsForCpu = devices.Length > 0 });
+        bool isForCpu = devices.Length > 0 && !devices.Contains(null);
+        return Launched(call).Select(kernel => kernel with { IsForCpu = isForCpu });
     }
 
     private static IEnumerable<FoundKernel> Launched(Call call)

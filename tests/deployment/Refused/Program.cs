@@ -37,6 +37,7 @@ internal static class Program
         device.CreateStream().For(8, new Deletes());
         device.Launch(2, size, group => Console.Beep()); // refused
         device.Range(8).Select(i => Environment.TickCount + i).Sum(); // refused
+        (size > 0 ? device : Device.Debug).For(8, i => Console.Clear()); // refused
         Generic<long>(device);
     }
 
@@ -53,6 +54,8 @@ internal static class Program
         reused = i => results[i] = i;
         device.For(8, reused);
     }
+
+    public static void OnTheBestDevice(int[] results) => (Device.Gpu ?? Device.Cpu).For(8, i => results[i] = i);
 
     private static void Generic<T>(Device device) => device.For(8, i =>
     {
