@@ -47,9 +47,19 @@ public sealed unsafe partial class Device
     /// <summary>The name by which <see cref="Get"/> finds this device, such as <c>cpu</c> or <c>cuda:0</c>.</summary>
     public string Id => IsDebug ? "debug" : Native.Text(Native.DescribeDevice(Handle)->Id);
 
-    /// <summary>The <see cref="Id"/> without its number, such as <c>cpu</c> or <c>cuda</c>. A card that several drivers
-    /// reach is one device of each kind.</summary>
-    public string Kind => Id.Split(':')[0];
+    /// <summary>What <see cref="Target.Kind"/> is in its kernels.</summary>
+    /// <remarks>A card that several drivers reach is one device of each kind.</remarks>
+    public DeviceKind Kind => KindName switch
+    {
+        "cpu" => DeviceKind.Cpu,
+        "cuda" => DeviceKind.Cuda,
+        "vulkan" => DeviceKind.Vulkan,
+        "opencl" => DeviceKind.OpenCL,
+        _ => DeviceKind.Debug,
+    };
+
+    /// <summary>The kind as <see cref="Get"/> and a project's <c>KilnDevices</c> spell it.</summary>
+    internal string KindName => Id.Split(':')[0];
 
     /// <summary>What the hardware calls itself.</summary>
     public string Name => IsDebug ? "CLR, one item at a time" : Native.Text(Native.DescribeDevice(Handle)->Name);

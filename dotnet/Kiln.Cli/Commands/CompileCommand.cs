@@ -66,8 +66,9 @@ internal sealed class CompileCommand : AppCommand
     private List<Written> Export(ParseResult command, Job job, string folder)
     {
         (string device, string extension) = Exports[command.GetRequiredValue(format)];
-        if (Targets(command, device) is not [var target] || Catalogue.KindOf(target.Id) != Catalogue.KindOf(device))
-            throw new UsageException($"That format takes one set of options and one device of the kind {Catalogue.KindOf(device)}.");
+        string kind = Device.ForTarget(device).KindName;
+        if (Targets(command, device) is not [var target] || target.KindName != kind)
+            throw new UsageException($"That format takes one set of options and one device of the kind {kind}.");
         List<FoundKernel> kernels = Selected(command, [.. KernelFinder.Find(job.App, [job.App.Main])
             .Where(kernel => kernel.Struct != null).DistinctBy(kernel => kernel.Body).Select(kernel => kernel with { IsForCpu = false })]);
         if (kernels.Count == 0 && job.App.Gaps.Count == 0)

@@ -33,7 +33,7 @@ internal sealed class Job(App app)
     }
 
     private static Device OnCpu(Device target) =>
-        target.Id.StartsWith("cpu", StringComparison.Ordinal) ? target : Device.Cpu.With(target.Options);
+        target.Kind == DeviceKind.Cpu ? target : Device.Cpu.With(target.Options);
 
     private T? Try<T>(FoundKernel kernel, Device target, Func<FoundKernel, Device, T> work) where T : class
     {

@@ -31,7 +31,7 @@ internal sealed class PrecompiledAssembly
         used.UnionWith(kernel.Handles.All.OfType<MemberInfo>().Select(member => member.Module.Assembly));
 
         PushType(offers, image.Found.Body.DeclaringType!);
-        offers.Emit(OpCodes.Ldstr, Catalogue.KindOf(image.Target.Id));
+        offers.Emit(OpCodes.Ldstr, image.Target.KindName);
         offers.Emit(OpCodes.Ldstr, Catalogue.Describe(image.Request));
         PushDelegate<Action<KernelImage>>(offers, il => Fill(il, image.Oracle, kernel, image.Bytes));
         offers.Emit(OpCodes.Call, typeof(Catalogue).GetMethod(nameof(Catalogue.Offer))!);

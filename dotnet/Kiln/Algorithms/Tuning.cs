@@ -16,6 +16,10 @@ internal static class Tuning
     public static Device Unchecked(this Device device, int vectorWidth = 0) =>
         device.With(Plain with { BoundsChecks = false, VectorWidth = vectorWidth });
 
+    /// <summary>The same, with the user's token and progress, for work that loses no input if it stops.</summary>
+    public static Device Cancellable(this Device device, int vectorWidth = 0) =>
+        device.Unchecked(vectorWidth).Watched(device.Options.CancellationToken, device.Options.Progress);
+
     /// <summary>Enough chunks to balance the CPU's threads, unless that makes them shorter than given.</summary>
     public static int ChunksOf(this Device device, long length, int shortest) =>
         (int)Math.Clamp(length / shortest, 1, 4 * device.Capabilities.ComputeUnits);

@@ -27,8 +27,6 @@ internal static class Catalogue
         offers.Images.Add((kind, request, fill));
     }
 
-    public static string KindOf(string deviceId) => deviceId.Split(':')[0];
-
     public static string Describe(NativeRequest request) => request.ToString();
 
     public static Kernel Find(StructBody body, Device device, in Extent extent)
@@ -54,7 +52,7 @@ internal static class Catalogue
 
     private static Kernel Load(Offers offers, StructBody body, Device device, in Extent extent)
     {
-        string kind = KindOf(device.Id), request = Describe(Kernel.RequestOf(device.Options, extent));
+        string kind = device.KindName, request = Describe(Kernel.RequestOf(device.Options, extent));
         if (!offers.Images.Exists(image => image.Kind == kind))
             throw Refusal(body, $" for {kind}", $"Add {kind} to the project's KilnDevices property.");
         Action<KernelImage> fill = offers.Images.Find(image => image.Kind == kind && image.Request == request).Fill ??

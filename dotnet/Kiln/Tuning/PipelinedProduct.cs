@@ -32,7 +32,7 @@ internal static class PipelinedProduct<T> where T : unmanaged
             return matrix.Width > 0 && matrix.Width % Chunk == 0 && lease.Region.Address % (Chunk * sizeof(ushort)) == 0;
         }
 
-        if (!left.Device.Id.StartsWith("cuda", StringComparison.Ordinal) || !IsAligned(left) || !IsAligned(right))
+        if (left.Device.Kind != DeviceKind.Cuda || !IsAligned(left) || !IsAligned(right))
             return false;
         DeviceCapabilities gpu = left.Device.Capabilities;
         // Large blocks are faster, unless they leave much of the GPU idle.
@@ -118,7 +118,7 @@ internal static class PipelinedProduct<T> where T : unmanaged
             Tuning.DivideUp(result.Height, Rows) * Tuning.DivideUp(result.Width, TShape.Columns);
 
         public static void Run(DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<float> result, bool adds) =>
-            left.Device.Unchecked().Launch(CountFor(result), Items, g =>
+            left.Device.Cancellable().Launch(CountFor(result), Items, g =>
             {
                 var block = new Block<TShape>(g, left, right);
                 block.Multiply(g);

@@ -25,7 +25,7 @@ internal static class TileProduct<T> where T : unmanaged
         if (PipelinedProduct<T>.TryRun(left, right, result, adds))
             return;
         (int, int) groups = (Tuning.DivideUp(result.Width, Side), Tuning.DivideUp(result.Height, Side));
-        left.Device.Unchecked().Launch(groups, (MatrixTile.Size, Tiles), g =>
+        left.Device.Cancellable().Launch(groups, (MatrixTile.Size, Tiles), g =>
         {
             if (Target.IsCuda)
                 Multiply<T>(g, left, right, result, adds);
@@ -36,7 +36,7 @@ internal static class TileProduct<T> where T : unmanaged
 
     private static DeviceArray2D<float> Widened(DeviceArray2D<T> matrix) => Operands.Fill(
         matrix.Device.Allocate<float>(matrix.Width, matrix.Height),
-        wide => matrix.Device.Unchecked().For(matrix.Width, matrix.Height, (x, y) => wide[x, y] = MatrixTile.ToSingle(matrix[x, y])));
+        wide => matrix.Device.Cancellable().For(matrix.Width, matrix.Height, (x, y) => wide[x, y] = MatrixTile.ToSingle(matrix[x, y])));
 
     private static void Multiply<TStaged>(Group2D g, DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<float> result, bool adds)
         where TStaged : unmanaged

@@ -12,8 +12,7 @@ public class DeviceTests
         Assert.Distinct(Device.All.Select(device => device.Id));
         Assert.All(Device.All, device => Assert.Same(device, Device.Get(device.Id)));
         Assert.All(Device.All, device => Assert.NotEmpty(device.Name));
-        Assert.All(Device.All, device => Assert.Matches($"^{device.Kind}(:[0-9]+)?$", device.Id));
-        Assert.DoesNotContain(Device.All, device => device.Kind.Contains(':'));
+        Assert.All(Device.All, device => Assert.Matches($"(?i)^{device.Kind}(:[0-9]+)?$", device.Id));
         Assert.Same(Device.Cpu, Device.Get("cpu"));
         Assert.Same(Device.Debug, Device.Get("debug"));
     }

@@ -17,6 +17,6 @@ internal static class Arithmetic<T>
 
     /// <summary>The device for a product. Operators of the user's own types keep their bounds checks.</summary>
     public static Device For(Device device, int vectorWidth = 0) => typeof(T).IsPrimitive
-        ? device.Unchecked(vectorWidth)
+        ? device.Cancellable(vectorWidth)
         : device.With(device.Options with { VectorWidth = vectorWidth });
 }

@@ -88,7 +88,7 @@ public static partial class MatrixExtensions
         where T : unmanaged, IAdditionOperators<T, T, T>, IMultiplyOperators<T, T, T>, IAdditiveIdentity<T, T>
     {
         CheckProduct(left, right, result);
-        if (result.LongLength > 0 && (left.Device.HasFewThreads() || !TileProduct.TryRun(left, right, result, adds)))
+        if (result.LongLength > 0 && (left.Device.HasFewThreads() || !SlabProduct.TryRun(left, right, result, adds)))
             PanelProduct<T>.Run(left, right, result, adds);
     }
 

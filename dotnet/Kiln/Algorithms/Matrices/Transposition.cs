@@ -14,7 +14,7 @@ internal static class Transposition
     public static void Run<T>(DeviceArray2D<T> matrix, DeviceArray2D<T> result) where T : unmanaged
     {
         int bands = Tuning.DivideUp(matrix.Height, Band), strips = Tuning.DivideUp(matrix.Width, Strip<T>());
-        matrix.Device.Unchecked().For(Math.Min(Band, matrix.Height), strips, bands, (lane, strip, band) =>
+        matrix.Device.Cancellable().For(Math.Min(Band, matrix.Height), strips, bands, (lane, strip, band) =>
         {
             int y = band * Band + lane, start = strip * Strip<T>();
             if (y >= matrix.Height)

@@ -47,7 +47,7 @@ public static class RandomExtensions
         where T : unmanaged
         where TDraw : IDraw<T>
     {
-        Device device = Operands.DeviceOf(array).Unchecked();
+        Device device = Operands.DeviceOf(array).Cancellable();
         var elements = new DeviceArray<T>(array, 0, array.LongLength);
         long blocks = array.LongLength / PerBlock<T>();
         device.For(blocks, block =>

@@ -11,7 +11,7 @@ internal static class GpuRadixSort<TKey, TValue> where TKey : unmanaged where TV
     public static void Sort(Table<TKey, TValue> table)
     {
         Device device = table.Device.Unchecked();
-        bool onCuda = device.Id.StartsWith("cuda", StringComparison.Ordinal);
+        bool onCuda = device.Kind == DeviceKind.Cuda;
         int groupSize = TileSort<TKey, TValue>.Subgroups * device.Capabilities.SubgroupSize;
         int tileLength = groupSize * TileSort<TKey, TValue>.RowsPerItem(onCuda);
         if (table.Length <= tileLength)
@@ -21,7 +21,7 @@ internal static class GpuRadixSort<TKey, TValue> where TKey : unmanaged where TV
         }
 
         // Only on CUDA may a group wait for another.
-        bool sweepsOnce = onCuda && table.Length + (long)tileLength < LookBack.CountLimit;
+        bool sweepsOnce = onCuda && table.Length + (long)tileLength < SweepPlaces.CountLimit;
         int tiles = Tuning.DivideUp(table.Length, tileLength), tilesPerRun = Tuning.DivideUp(tiles, MostRuns);
         int runs = Tuning.DivideUp(tiles, tilesPerRun);
         using Table<TKey, TValue> spare = table.NewSpare();
@@ -84,10 +84,10 @@ internal static class GpuRadixSort<TKey, TValue> where TKey : unmanaged where TV
         {
             Target.KeepResident(3);
             // Tiles are taken in order, so those that a group waits for are already running.
-            int tile = g.Broadcast(g.LocalIndex == 0 ? LookBack.TakeTicket(ref counts[tickets]) : 0, 0);
+            int tile = g.Broadcast(g.LocalIndex == 0 ? SweepPlaces.TakeTicket(ref counts[tickets]) : 0, 0);
             int origin = tile == 0 ? g.ExclusiveScan(counts[pass * Digits + g.LocalIndex], 0, (a, b) => a + b) : 0;
             new TileSort<TKey, TValue>(g).Move(from, to, tile * g.Size * TileSort<TKey, TValue>.RowsPerItem(onCuda: true),
-                pass, new LookBack(counts, tickets + (tile + 1) * Digits, Digits, tile == 0, origin));
+                pass, new SweepPlaces(counts, tickets + (tile + 1) * Digits, Digits, tile == 0, origin));
         });
     }
 

@@ -91,7 +91,7 @@ internal sealed unsafe class Inspector
 
     private IEnumerable<KernelVariable> Variables(RegionUse[] regions)
     {
-        bool isCpu = device.Id.StartsWith("cpu", StringComparison.Ordinal);
+        bool isCpu = device.Kind == DeviceKind.Cpu;
         foreach ((Plan.Step step, RegionUse region) in plan.Regions.Zip(regions))
         {
             object? instance = step.Source == Plan.Source.Data ? Instance(plan.Nodes[step.Node]) : null;

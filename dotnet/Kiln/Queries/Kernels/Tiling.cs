@@ -44,7 +44,7 @@ internal sealed class Tiling
         (handle, this.isAlone) = (device.Handle, isAlone);
         DeviceCapabilities capabilities = device.Capabilities;
         IsGpu = !device.IsDebug && !device.SharesMemoryWith(Device.Cpu);
-        LooksBack = device.Id.StartsWith("cuda", StringComparison.Ordinal);
+        LooksBack = device.Kind == DeviceKind.Cuda;
         HasDoubles = capabilities.HasDoubles;
         Lanes = isAlone ? 1 : capabilities.SubgroupSize;
         subgroupsPerGroup = IsGpu ? Math.Min(GpuGroupSize, capabilities.MaxGroupSize) / Lanes : 1;

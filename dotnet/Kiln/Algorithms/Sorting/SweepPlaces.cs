@@ -10,7 +10,7 @@ namespace Kiln.Algorithms;
 /// <param name="width">The length of a row.</param>
 /// <param name="isFirst">Whether there is no tile before this one.</param>
 /// <param name="origin">For the first tile, where this item's digit starts.</param>
-internal readonly struct LookBack(DeviceArray<int> board, int row, int width, bool isFirst, int origin) : ITilePlaces
+internal readonly struct SweepPlaces(DeviceArray<int> board, int row, int width, bool isFirst, int origin) : ITilePlaces
 {
     public const int CountLimit = 1 << 30;
     private const int IsCount = CountLimit, IsEnd = int.MinValue;

@@ -12,16 +12,16 @@ internal interface ITileShape
 }
 
 /// <summary>Chooses the largest tile that fits the device and still gives all its units work.</summary>
-internal static class TileProduct
+internal static class SlabProduct
 {
     /// <summary>Whether some tile fits. If none does, nothing has run.</summary>
     public static bool TryRun<T>(DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<T> result, bool adds)
         where T : unmanaged, IAdditionOperators<T, T, T>, IMultiplyOperators<T, T, T>, IAdditiveIdentity<T, T>
     {
         int groups = Tuning.DivideUp(7 * left.Device.Capabilities.ComputeUnits, 8);
-        return (Unsafe.SizeOf<T>() <= 4 && TileProduct<T, Large>.TryRun(left, right, result, adds, groups)) ||
-            (Unsafe.SizeOf<T>() <= 8 && TileProduct<T, Tall>.TryRun(left, right, result, adds, groups)) ||
-            (Unsafe.SizeOf<T>() <= 16 && TileProduct<T, Small>.TryRun(left, right, result, adds, 1));
+        return (Unsafe.SizeOf<T>() <= 4 && SlabProduct<T, Large>.TryRun(left, right, result, adds, groups)) ||
+            (Unsafe.SizeOf<T>() <= 8 && SlabProduct<T, Tall>.TryRun(left, right, result, adds, groups)) ||
+            (Unsafe.SizeOf<T>() <= 16 && SlabProduct<T, Small>.TryRun(left, right, result, adds, 1));
     }
 
     private struct Large : ITileShape
@@ -50,7 +50,7 @@ internal static class TileProduct
 /// The matrix product for GPUs. A group passes thin slabs of both factors through shared memory, and fetches the next
 /// while it uses one. Each item keeps four by four sums of each square in registers.
 /// </summary>
-internal struct TileProduct<T, TShape>
+internal struct SlabProduct<T, TShape>
     where T : unmanaged, IAdditionOperators<T, T, T>, IMultiplyOperators<T, T, T>, IAdditiveIdentity<T, T>
     where TShape : ITileShape
 {
@@ -61,7 +61,7 @@ internal struct TileProduct<T, TShape>
     private Line fetchedLefts, fetchedRights;
     private Sums sums;
 
-    private TileProduct(Group2D g)
+    private SlabProduct(Group2D g)
     {
         lefts = g.SharedUninitialized<T>(2 * Depth * LeftPitch);
         rights = g.SharedUninitialized<T>(2 * Depth * Width);
@@ -96,7 +96,7 @@ internal struct TileProduct<T, TShape>
     private static void Run(Group2D g, DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<T> result, bool adds)
     {
         Target.KeepResident(2);
-        var tile = new TileProduct<T, TShape>(g);
+        var tile = new SlabProduct<T, TShape>(g);
         tile.Begin(result, adds);
         tile.Fetch(left, right, 0);
         int slab = 0, remaining = left.Width;
