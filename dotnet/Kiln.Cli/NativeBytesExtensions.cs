@@ -4,5 +4,6 @@ namespace Kiln.Cli;
 
 internal static class NativeBytesExtensions
 {
-    public static unsafe byte[] ToArray(this NativeBytes bytes) => new ReadOnlySpan<byte>(bytes.Data, (int)bytes.Size).ToArray();
+    public static unsafe byte[] ToArray(this NativeBytes bytes) =>
+        new ReadOnlySpan<byte>(bytes.Data, (int)bytes.Size).ToArray();
 }

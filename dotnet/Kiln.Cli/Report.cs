@@ -10,7 +10,8 @@ internal static class Report
     private static readonly JsonSerializerOptions Format =
         new(JsonSerializerDefaults.Web) { WriteIndented = true, Converters = { new JsonStringEnumConverter() } };
 
-    public static Option<bool> Json { get; } = new("--json") { Description = "Print the result as JSON.", Recursive = true };
+    public static Option<bool> Json { get; } =
+        new("--json") { Description = "Print the result as JSON.", Recursive = true };
 
     public static void Print(ParseResult command, object data, IEnumerable<object> lines)
     {

@@ -18,7 +18,8 @@ public sealed record KernelOptions
     private const int MostStackBytes = 256 * 1024, MostLanes = 64;
     private const long MostHeapBytes = 2L << 30;
 
-    private static readonly bool VerifiesByDefault = Environment.GetEnvironmentVariable("KILN_VERIFY") is not (null or "" or "0");
+    private static readonly bool VerifiesByDefault =
+        Environment.GetEnvironmentVariable("KILN_VERIFY") is not (null or "" or "0");
 
     /// <summary>
     /// Whether each launch also runs on the CLR, on a copy and in several orders, and throws a

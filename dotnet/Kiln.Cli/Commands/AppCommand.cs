@@ -9,11 +9,15 @@ namespace Kiln.Cli.Commands;
 /// <summary>A command that works on the kernels of a program.</summary>
 internal abstract class AppCommand : Command
 {
-    private readonly Argument<FileInfo> assembly = new("app.dll") { Description = "A .NET program or library. None of its code is run." };
+    private readonly Argument<FileInfo> assembly = new("app.dll")
+    {
+        Description = "A .NET program or library. None of its code is run.",
+    };
 
     private readonly Option<string[]> devices = new("--device", "-d")
     {
-        Description = "What to compile for, which this machine need not have: cpu, cpu:x86-64-v3, cuda, cuda:sm_90, vulkan or opencl. May be repeated.",
+        Description = "What to compile for, which this machine need not have: cpu, cpu:x86-64-v3, cuda, cuda:sm_90, " +
+            "vulkan or opencl. May be repeated.",
     };
 
     private readonly Option<string[]> options = new("--options")
@@ -36,7 +40,8 @@ internal abstract class AppCommand : Command
         Add(assembly);
         foreach (Option option in (Option[])[devices, options, filter, references])
             Add(option);
-        SetAction(command => (int)Run(command, new Job(new App(command.GetRequiredValue(assembly), command.GetValue(references) ?? []))));
+        SetAction(command => (int)Run(
+            command, new Job(new App(command.GetRequiredValue(assembly), command.GetValue(references) ?? []))));
     }
 
     protected abstract ExitCode Run(ParseResult command, Job job);
@@ -53,27 +58,37 @@ internal abstract class AppCommand : Command
     {
         if (command.GetValue(filter) is not { } wanted)
             return kernels;
-        List<FoundKernel> selected = kernels.FindAll(kernel => kernel.Name == wanted) is [_, ..] named ? named : kernels.FindAll(kernel =>
-            kernel.Name.Contains(wanted, StringComparison.Ordinal) || $"{kernel.Position.File}:{kernel.Position.Line}".Contains(wanted, StringComparison.Ordinal));
-        return selected.Count > 0 ? selected : throw new UsageException(
-            $"No kernel matches '{wanted}'. There are: {string.Join("; ", kernels.Select(kernel => kernel.Name).Distinct().DefaultIfEmpty("none"))}.");
+        List<FoundKernel> selected = kernels.FindAll(kernel => kernel.Name == wanted) is [_, ..] named
+            ? named
+            : kernels.FindAll(kernel => kernel.Name.Contains(wanted, StringComparison.Ordinal) ||
+                $"{kernel.Position.File}:{kernel.Position.Line}".Contains(wanted, StringComparison.Ordinal));
+        IEnumerable<string> names = kernels.Select(kernel => kernel.Name).Distinct().DefaultIfEmpty("none");
+        return selected.Count > 0
+            ? selected
+            : throw new UsageException($"No kernel matches '{wanted}'. There are: {string.Join("; ", names)}.");
     }
 
     private static KernelOptions Parse(string settings)
     {
         var parsed = new KernelOptions();
-        foreach (string setting in settings.Split(',', StringSplitOptions.TrimEntries | StringSplitOptions.RemoveEmptyEntries))
+        const StringSplitOptions Tidily = StringSplitOptions.TrimEntries | StringSplitOptions.RemoveEmptyEntries;
+        const BindingFlags InAnyCase = BindingFlags.Public | BindingFlags.Instance | BindingFlags.IgnoreCase;
+        foreach (string setting in settings.Split(',', Tidily))
         {
             if (setting.Split('=', StringSplitOptions.TrimEntries) is not [var name, var value] ||
-                typeof(KernelOptions).GetProperty(name, BindingFlags.Public | BindingFlags.Instance | BindingFlags.IgnoreCase) is not { } property)
-                throw new UsageException($"'{setting}' is not of the form NAME=VALUE, for a property of KernelOptions.");
+                typeof(KernelOptions).GetProperty(name, InAnyCase) is not { } property)
+                throw new UsageException(
+                    $"'{setting}' is not of the form NAME=VALUE, for a property of KernelOptions.");
             try
             {
-                property.SetValue(parsed, TypeDescriptor.GetConverter(property.PropertyType).ConvertFromInvariantString(value));
+                property.SetValue(
+                    parsed, TypeDescriptor.GetConverter(property.PropertyType).ConvertFromInvariantString(value));
             }
-            catch (Exception bad) when (bad is FormatException or ArgumentException or NotSupportedException or TargetInvocationException)
+            catch (Exception bad)
+                when (bad is FormatException or ArgumentException or NotSupportedException or TargetInvocationException)
             {
-                throw new UsageException($"'{value}' is no value for {property.Name}: {bad.GetBaseException().Message}");
+                throw new UsageException(
+                    $"'{value}' is no value for {property.Name}: {bad.GetBaseException().Message}");
             }
         }
         return parsed;

@@ -5,7 +5,8 @@ namespace Kiln.Cli.Commands;
 
 internal sealed class CacheCommand : Command
 {
-    public CacheCommand() : base("cache", "Show where compiled kernels are kept, and how many there are. KILN_CACHE sets the folder.")
+    public CacheCommand()
+        : base("cache", "Show where compiled kernels are kept, and how many there are. KILN_CACHE sets the folder.")
     {
         SetAction(command => Run(command, clears: false));
         var clear = new Command("clear", "Delete the cached kernels, and no other file.");
@@ -21,7 +22,8 @@ internal sealed class CacheCommand : Command
         string? folder = cache.Folder == null ? null : Native.Text(cache.Folder);
         if (clears && cache.Entries > 0)
             throw new UsageException($"{Report.Count(cache.Entries, "file")} in {folder} could not be deleted.");
+        string size = $"{cache.Bytes >> 10:N0} KiB of {cache.ByteLimit >> 20} MiB";
         Report.Print(command, new { folder, cache.Entries, cache.Bytes, cache.ByteLimit },
-            [folder == null ? "The cache is off." : $"{folder}: {Report.Count(cache.Entries, "file")}, {cache.Bytes >> 10:N0} KiB of {cache.ByteLimit >> 20} MiB"]);
+            [folder == null ? "The cache is off." : $"{folder}: {Report.Count(cache.Entries, "file")}, {size}"]);
     }
 }

@@ -30,7 +30,8 @@ internal sealed class CompileCommand : AppCommand
         DefaultValueFactory = _ => new DirectoryInfo("."),
     };
 
-    public CompileCommand() : base("compile", "Compile the kernels that are written as structs, for hosts without .NET.")
+    public CompileCommand()
+        : base("compile", "Compile the kernels that are written as structs, for hosts without .NET.")
     {
         Add(format);
         Add(output);
@@ -42,13 +43,15 @@ internal sealed class CompileCommand : AppCommand
         List<Written> written = command.GetRequiredValue(format) == AssemblyFormat
             ? Precompile(command, job, folder)
             : Export(command, job, folder);
-        return job.Finish(command, written, written.Select(kernel => $"{kernel.Name} for {kernel.Device}: {string.Join(", ", kernel.Files)}"));
+        return job.Finish(command, written,
+            written.Select(kernel => $"{kernel.Name} for {kernel.Device}: {string.Join(", ", kernel.Files)}"));
     }
 
     private List<Written> Precompile(ParseResult command, Job job, string folder)
     {
         Device[] targets = Targets(command);
-        List<FoundKernel> kernels = KernelFinder.Find(job.App, job.App.UsersOfKiln()).FindAll(kernel => kernel is { Struct: not null, HasUnknownSize: false });
+        List<FoundKernel> kernels = KernelFinder.Find(job.App, job.App.UsersOfKiln())
+            .FindAll(kernel => kernel is { Struct: not null, HasUnknownSize: false });
         string path = Path.Join(folder, Catalogue.AssemblyName + ".dll");
         var world = new ClosedWorld(job.App);
         var assembly = new PrecompiledAssembly();
@@ -70,14 +73,18 @@ internal sealed class CompileCommand : AppCommand
         if (Targets(command, device) is not [var target] || target.KindName != kind)
             throw new UsageException($"That format takes one set of options and one device of the kind {kind}.");
         List<FoundKernel> kernels = Selected(command, [.. KernelFinder.Find(job.App, [job.App.Main])
-            .Where(kernel => kernel.Struct != null).DistinctBy(kernel => kernel.Body).Select(kernel => kernel with { IsForCpu = false })]);
+            .Where(kernel => kernel.Struct != null).DistinctBy(kernel => kernel.Body)
+            .Select(kernel => kernel with { IsForCpu = false })]);
         if (kernels.Count == 0 && job.App.Gaps.Count == 0)
-            throw new UsageException("There is no kernel to compile. Write it as a struct that implements Kiln.IKernel.");
+            throw new UsageException(
+                "There is no kernel to compile. Write it as a struct that implements Kiln.IKernel.");
 
         var names = new CNames();
-        Dictionary<FoundKernel, string> nameOf = kernels.ToDictionary(kernel => kernel, kernel => names.Take(kernel.Name));
+        Dictionary<FoundKernel, string> nameOf =
+            kernels.ToDictionary(kernel => kernel, kernel => names.Take(kernel.Name));
         List<Written> written = [];
-        foreach (var export in job.ForEach(kernels, [target], (kernel, _) => new { kernel, Files = Exporter.Export(kernel, target, nameOf[kernel]) }))
+        foreach (var export in job.ForEach(kernels, [target],
+            (kernel, _) => new { kernel, Files = Exporter.Export(kernel, target, nameOf[kernel]) }))
         {
             string path = Path.Join(Directory.CreateDirectory(folder).FullName, nameOf[export.kernel]);
             File.WriteAllBytes(path + extension, export.Files.Code);

@@ -14,17 +14,22 @@ internal sealed class Job(App app)
     public App App => app;
 
     /// <summary>The results for each kernel and target, in order, but for those that are refused.</summary>
-    public List<T> ForEach<T>(IEnumerable<FoundKernel> kernels, Device[] targets, Func<FoundKernel, Device, T> work) where T : class
+    public List<T> ForEach<T>(IEnumerable<FoundKernel> kernels, Device[] targets, Func<FoundKernel, Device, T> work)
+        where T : class
     {
         var tasks = from kernel in kernels
-                    from target in kernel.IsForCpu ? targets.Select(OnCpu).DistinctBy(cpu => (cpu.Id, cpu.Options)) : targets
+                    from target in kernel.IsForCpu
+                        ? targets.Select(OnCpu).DistinctBy(cpu => (cpu.Id, cpu.Options))
+                        : targets
                     select (Kernel: kernel, Target: target);
-        return [.. tasks.ToList().AsParallel().AsOrdered().Select(task => Try(task.Kernel, task.Target, work)).OfType<T>()];
+        return [.. tasks.ToList().AsParallel().AsOrdered()
+            .Select(task => Try(task.Kernel, task.Target, work)).OfType<T>()];
     }
 
     public ExitCode Finish(ParseResult command, object results, IEnumerable<object> lines)
     {
-        List<Problem> errors = [.. problems.OrderBy(problem => (problem.File, problem.Line, problem.Device != "cpu", problem.Device, problem.Message))
+        List<Problem> errors = [.. problems
+            .OrderBy(problem => (problem.File, problem.Line, problem.Device != "cpu", problem.Device, problem.Message))
             .DistinctBy(problem => (problem.File, problem.Line, problem.Message))];
         string[] warnings = [.. app.Gaps, .. missingLines];
         Report.Print(command, new { kernels = results, errors, warnings },

@@ -5,11 +5,14 @@ using Kiln.Launching;
 
 namespace Kiln.Cli.Emitting;
 
-/// <summary>A precompiled kernel cannot learn classes from its launches, so it is given all that it might meet.</summary>
+/// <summary>
+/// A precompiled kernel cannot learn classes from its launches, so it is given all that it might meet.
+/// </summary>
 internal sealed class ClosedWorld(App app)
 {
     private readonly Lazy<Type[]> classes = new(() =>
-        [.. app.Closure().SelectMany(app.TypesOf).Where(type => type is { IsAbstract: false, ContainsGenericParameters: false, IsByRefLike: false })]);
+        [.. app.Closure().SelectMany(app.TypesOf)
+            .Where(type => type is { IsAbstract: false, ContainsGenericParameters: false, IsByRefLike: false })]);
 
     public CompiledImage Compile(FoundKernel found, Device target)
     {
@@ -43,7 +46,8 @@ internal sealed class ClosedWorld(App app)
         }
 
         HashSet<Type> tried = [];
-        while (best.Kernel.Plan.SeesClasses && best.Kernel.Plan.Heap.OpenTypes.SelectMany(ClassesOf).Where(tried.Add).ToArray() is [_, ..] more)
+        while (best.Kernel.Plan.SeesClasses &&
+            best.Kernel.Plan.Heap.OpenTypes.SelectMany(ClassesOf).Where(tried.Add).ToArray() is [_, ..] more)
             AddThoseThatRun(more);
         return new CompiledImage(found, target, best.Oracle, best.Kernel);
     }
@@ -55,6 +59,7 @@ internal sealed class ClosedWorld(App app)
         Type[] collections = open is { IsInterface: true, GenericTypeArguments: [{ IsByRefLike: false } element] }
             ? [element.MakeArrayType(), typeof(List<>).MakeGenericType(element)]
             : [];
-        return classes.Value.Concat(collections).Concat(open.IsAbstract ? [] : [open]).Where(type => type.IsAssignableTo(open));
+        return classes.Value.Concat(collections).Concat(open.IsAbstract ? [] : [open])
+            .Where(type => type.IsAssignableTo(open));
     }
 }

@@ -20,6 +20,7 @@ internal sealed record CompiledImage(FoundKernel Found, Device Target, Oracle Or
         NativeBytes saved;
         Native.Check(Native.SaveKernel(kernel.Handle, target.Handle, &request, &saved));
         return saved.Size <= MostBytes ? saved.ToArray()
-            : throw new KernelCompileException($"This kernel's code has {saved.Size:N0} bytes, and at most {MostBytes:N0} can be precompiled.");
+            : throw new KernelCompileException(
+                $"This kernel's code has {saved.Size:N0} bytes, and at most {MostBytes:N0} can be precompiled.");
     }
 }

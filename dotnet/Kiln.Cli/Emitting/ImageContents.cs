@@ -20,14 +20,16 @@ internal sealed class ImageContents
         object[] asked = [.. kernel.Handles.All];
 
         // The code holds the offsets in the user's structs, so launches make sure that they are the same.
-        Needed.UnionWith(asked.OfType<FieldInfo>().Where(field => !field.IsStatic && IsUsersStruct(field.DeclaringType!)));
+        Needed.UnionWith(
+            asked.OfType<FieldInfo>().Where(field => !field.IsStatic && IsUsersStruct(field.DeclaringType!)));
         Needed.UnionWith(asked.OfType<Type>().Where(IsUsersStruct));
         if (namesClasses || plan.SeesClasses)
             Needed.UnionWith(asked.OfType<Type>().Where(IsInEveryRuntime));
         if (!plan.SeesClasses)
             return;
 
-        FieldInfo[] fields = [.. plan.Heap.Fields.Select(field => field.Info), .. plan.Heap.Statics.Select(field => field.Info)];
+        FieldInfo[] fields =
+            [.. plan.Heap.Fields.Select(field => field.Info), .. plan.Heap.Statics.Select(field => field.Info)];
         Needed.UnionWith([.. fields, .. plan.Heap.OpenTypes, .. plan.Heap.ElementTypes]);
         foreach (Type type in fields.Select(field => field.FieldType).Concat(plan.Heap.ElementTypes))
             KeepShape(type);
@@ -36,22 +38,27 @@ internal sealed class ImageContents
     /// <summary>Types, fields and literal objects.</summary>
     public HashSet<object> Needed { get; } = [];
 
-    /// <summary>Fields that <see cref="ValueShape"/> must find by reflection, whether or not they have a handle.</summary>
+    /// <summary>
+    /// Fields that <see cref="ValueShape"/> must find by reflection, whether or not they have a handle.
+    /// </summary>
     public HashSet<FieldInfo> Shapes { get; } = [];
 
     /// <summary>This tool runs in the invariant globalization mode, and the program may not.</summary>
-    public static bool CountsOnInvariantCulture(Kernel kernel) => kernel.Handles.All.OfType<MethodInfo>().Any(method =>
-        method.DeclaringType == typeof(CultureOverrides) || method.DeclaringType?.FullName == "System.Globalization.GlobalizationMode");
+    public static bool CountsOnInvariantCulture(Kernel kernel) =>
+        kernel.Handles.All.OfType<MethodInfo>().Any(method => method.DeclaringType == typeof(CultureOverrides) ||
+            method.DeclaringType?.FullName == "System.Globalization.GlobalizationMode");
 
     private static bool IsUsersStruct(Type type) =>
-        type is { IsValueType: true, IsEnum: false, IsByRefLike: false } && !Types.IsLibrary(type) && IsInEveryRuntime(type);
+        type is { IsValueType: true, IsEnum: false, IsByRefLike: false } && !Types.IsLibrary(type) &&
+            IsInEveryRuntime(type);
 
     /// <summary>NativeAOT has a core library of its own, with other internals.</summary>
     private static bool IsInEveryRuntime(Type type) => type.IsArray
         ? IsInEveryRuntime(type.GetElementType()!)
         : type is { HasElementType: false, IsFunctionPointer: false, ContainsGenericParameters: false } &&
             type.GenericTypeArguments.All(IsInEveryRuntime) &&
-            (type.Assembly != typeof(object).Assembly || (type.IsGenericType ? type.GetGenericTypeDefinition() : type).IsVisible);
+            (type.Assembly != typeof(object).Assembly ||
+                (type.IsGenericType ? type.GetGenericTypeDefinition() : type).IsVisible);
 
     private void KeepShape(Type type)
     {

@@ -13,7 +13,8 @@ internal sealed class PrecompiledAssembly
 {
     private const MethodAttributes Static = MethodAttributes.Public | MethodAttributes.Static;
 
-    private readonly PersistedAssemblyBuilder assembly = new(new AssemblyName(Catalogue.AssemblyName), typeof(object).Assembly);
+    private readonly PersistedAssemblyBuilder assembly =
+        new(new AssemblyName(Catalogue.AssemblyName), typeof(object).Assembly);
     private readonly HashSet<Assembly> used = [typeof(Device).Assembly];
     private readonly TypeBuilder type;
     private readonly ILGenerator offers;
@@ -21,7 +22,8 @@ internal sealed class PrecompiledAssembly
 
     public PrecompiledAssembly()
     {
-        type = assembly.DefineDynamicModule(Catalogue.AssemblyName).DefineType(Catalogue.TypeName, TypeAttributes.Public | TypeAttributes.Sealed);
+        type = assembly.DefineDynamicModule(Catalogue.AssemblyName)
+            .DefineType(Catalogue.TypeName, TypeAttributes.Public | TypeAttributes.Sealed);
         offers = type.DefineMethod(Catalogue.MethodName, Static).GetILGenerator();
     }
 
@@ -42,7 +44,8 @@ internal sealed class PrecompiledAssembly
         offers.Emit(OpCodes.Ret);
         type.CreateType();
         foreach (Assembly other in used)
-            assembly.SetCustomAttribute(new(typeof(IgnoresAccessChecksToAttribute).GetConstructors().Single(), [other.GetName().Name]));
+            assembly.SetCustomAttribute(
+                new(typeof(IgnoresAccessChecksToAttribute).GetConstructors().Single(), [other.GetName().Name]));
         assembly.Save(path);
     }
 
@@ -52,7 +55,8 @@ internal sealed class PrecompiledAssembly
         il.Emit(OpCodes.Call, typeof(Type).GetMethod(nameof(Type.GetTypeFromHandle))!);
     }
 
-    private static void CallImage(ILGenerator il, string name) => il.Emit(OpCodes.Call, typeof(KernelImage).GetMethod(name)!);
+    private static void CallImage(ILGenerator il, string name) =>
+        il.Emit(OpCodes.Call, typeof(KernelImage).GetMethod(name)!);
 
     private void Fill(ILGenerator il, Oracle oracle, Kernel kernel, byte[] image)
     {
@@ -72,7 +76,8 @@ internal sealed class PrecompiledAssembly
         if (ImageContents.CountsOnInvariantCulture(kernel))
             CallImage(il, nameof(KernelImage.RequireInvariantCulture));
 
-        var sites = Enumerable.Range(0, (int)Native.SiteCount(kernel.Handle)).Select(site => FaultSite.Read(kernel, (uint)site)).ToList();
+        var sites = Enumerable.Range(0, (int)Native.SiteCount(kernel.Handle))
+            .Select(site => FaultSite.Read(kernel, (uint)site)).ToList();
         foreach ((int number, (SiteKind kind, string trace, HostThrow? rest)) in sites.Index())
         {
             Add(nameof(KernelImage.AddSite), () =>
@@ -160,7 +165,8 @@ internal sealed class PrecompiledAssembly
             return;
         MethodInfo invoke = typeof(T).GetMethod(nameof(Action.Invoke))!;
         MethodBuilder method = type.DefineMethod(
-            $"Part{members++}", Static, invoke.ReturnType, Array.ConvertAll(invoke.GetParameters(), p => p.ParameterType));
+            $"Part{members++}", Static, invoke.ReturnType,
+            Array.ConvertAll(invoke.GetParameters(), p => p.ParameterType));
         writeBody(method.GetILGenerator());
         il.Emit(OpCodes.Ldftn, method);
         il.Emit(OpCodes.Newobj, typeof(T).GetConstructors().Single());

@@ -6,7 +6,9 @@ using Kiln.Launching;
 
 namespace Kiln.Cli.Exporting;
 
-/// <summary>Writes a kernel's plan as C: a struct of what a launch would read, and the statements that pack it.</summary>
+/// <summary>
+/// Writes a kernel's plan as C: a struct of what a launch would read, and the statements that pack it.
+/// </summary>
 internal sealed class CArguments
 {
     private static readonly string[] DeviceAxes = ["Width", "Height", "Depth"];
@@ -24,7 +26,8 @@ internal sealed class CArguments
             throw Refusal("It makes objects, or reaches them through arrays or virtual calls");
 
         // All of the struct's own fields, so that a caller's code does not depend on what the optimiser removes.
-        foreach (Leaf leaf in LeavesOf(kernelField, parent: "").Where(leaf => leaf.Type.IsValueType || ElementOf(leaf.Type) != null))
+        foreach (Leaf leaf in LeavesOf(kernelField, parent: "")
+            .Where(leaf => leaf.Type.IsValueType || ElementOf(leaf.Type) != null))
             ArgumentFor(leaf);
         foreach (Plan.Step slot in plan.Slots)
             Pack(slot);
@@ -40,7 +43,8 @@ internal sealed class CArguments
     private static Type? ElementOf(Type type)
     {
         Type? element = type.IsArray ? type.GetElementType()
-            : type.BaseType is { IsGenericType: true } parent && parent.GetGenericTypeDefinition() == typeof(DeviceMemory<>)
+            : type.BaseType is { IsGenericType: true } parent &&
+                parent.GetGenericTypeDefinition() == typeof(DeviceMemory<>)
                 ? parent.GenericTypeArguments[0]
                 : null;
         return element != null && ValueShape.Of(element).References.Length == 0 ? element : null;
@@ -48,19 +52,23 @@ internal sealed class CArguments
 
     private static IEnumerable<Leaf> Leaves(Type type, string path, int offset, bool splits = false) =>
         Types.KindOf(type) == TypeKind.Struct && (splits || ValueShape.Of(type).References.Length > 0)
-            ? CTypes.FieldsOf(type).SelectMany(field => Leaves(field.FieldType, $"{path}.{DisplayNames.Of(field)}", offset + Fields.OffsetOf(field)))
+            ? CTypes.FieldsOf(type).SelectMany(
+                field => Leaves(field.FieldType, $"{path}.{DisplayNames.Of(field)}", offset + Fields.OffsetOf(field)))
             : [new Leaf(path, offset, type)];
 
     private IEnumerable<Leaf> LeavesOf(FieldInfo field, string parent) => field == kernelField
         ? Leaves(field.FieldType, "", 0, splits: true)
-        : Leaves(field.FieldType, $"{(field.IsStatic ? DisplayNames.Of(field.DeclaringType!) : parent)}.{DisplayNames.Of(field)}", 0);
+        : Leaves(field.FieldType,
+            $"{(field.IsStatic ? DisplayNames.Of(field.DeclaringType!) : parent)}.{DisplayNames.Of(field)}", 0);
 
-    private IEnumerable<Leaf> LeavesOf(Plan.Step step) => LeavesOf(step.FieldInfo!, step.Node < 0 ? "" : Node(step.Node).Path);
+    private IEnumerable<Leaf> LeavesOf(Plan.Step step) =>
+        LeavesOf(step.FieldInfo!, step.Node < 0 ? "" : Node(step.Node).Path);
 
     private Leaf Node(int index) => plan.Nodes[index] switch
     {
         { Source: Plan.Source.Target } => new Leaf("", 0, typeof(object)),
-        { Source: Plan.Source.Reference } node when LeavesOf(node).FirstOrDefault(leaf => leaf.Offset == node.OffsetInField) is { } leaf => leaf,
+        { Source: Plan.Source.Reference } node
+            when LeavesOf(node).FirstOrDefault(leaf => leaf.Offset == node.OffsetInField) is { } leaf => leaf,
         _ => throw Refusal("It reads a string or an object of the base library"),
     };
 
@@ -75,14 +83,18 @@ internal sealed class CArguments
             return byPath[leaf.Path] = new Argument($"arguments->{name}", []);
         }
 
-        Type element = ElementOf(leaf.Type) ?? throw Refusal($"It reads '{leaf.Path.Trim('.')}', which is of type {DisplayNames.Of(leaf.Type)}");
-        bool isWritten = plan.Regions.Any(region => region is { IsWritten: true, Source: Plan.Source.Data } && Node(region.Node) == leaf);
+        Type element = ElementOf(leaf.Type)
+            ?? throw Refusal($"It reads '{leaf.Path.Trim('.')}', which is of type {DisplayNames.Of(leaf.Type)}");
+        bool isWritten = plan.Regions.Any(
+            region => region is { IsWritten: true, Source: Plan.Source.Data } && Node(region.Node) == leaf);
         string[] axes = leaf.Type.IsArray && !leaf.Type.IsSZArray
             ? [.. Enumerable.Range(0, leaf.Type.GetArrayRank()).Select(axis => $"length{axis}")]
-            : Array.FindAll(DeviceAxes, axis => leaf.Type.GetProperty(axis) != null) is [_, ..] named ? named : ["length"];
+            : Array.FindAll(DeviceAxes, axis => leaf.Type.GetProperty(axis) != null) is [_, ..] named ? named
+            : ["length"];
         string[] lengths = Array.ConvertAll(axes, axis => names.Take($"{name}_{axis.ToLowerInvariant()}"));
         Members.Append($"    {(isWritten ? "" : "const ")}{types.NameOf(element)}* {name};\n");
-        Members.Append($"    {(leaf.Type.IsArray || axes.Length > 1 ? "int32_t" : "int64_t")} {string.Join(", ", lengths)};\n");
+        Members.Append(
+            $"    {(leaf.Type.IsArray || axes.Length > 1 ? "int32_t" : "int64_t")} {string.Join(", ", lengths)};\n");
         return byPath[leaf.Path] = new Argument($"arguments->{name}", Array.ConvertAll(lengths,
             length => $"(uint64_t)(arguments->{name} && arguments->{length} > 0 ? arguments->{length} : 0)"));
     }
@@ -147,7 +159,8 @@ internal sealed class CArguments
     {
         "limit" => $"{array.Count} > 1u << 31 ? 1u << 31 : {array.Count}",
         nameof(DeviceArray<>.LongLength) => array.Count,
-        _ => array.Lengths.ElementAtOrDefault(Array.IndexOf(DeviceAxes, field)) ?? throw Refusal($"It reads the {field} of a device array"),
+        _ => array.Lengths.ElementAtOrDefault(Array.IndexOf(DeviceAxes, field))
+            ?? throw Refusal($"It reads the {field} of a device array"),
     };
 
     /// <summary>A reference, or a value without references, at an offset in a field.</summary>

@@ -5,7 +5,9 @@ using Kiln.Clr;
 
 namespace Kiln.Cli.Exporting;
 
-/// <summary>Names value types without references in C, and declares the structs among them as the CLR lays them out.</summary>
+/// <summary>
+/// Names value types without references in C, and declares the structs among them as the CLR lays them out.
+/// </summary>
 internal sealed class CTypes(string prefix)
 {
     private readonly Dictionary<Type, (string Name, int Alignment)> structs = [];
@@ -16,7 +18,8 @@ internal sealed class CTypes(string prefix)
     public static int SizeOf(Type type) => RuntimeHelpers.SizeOf(type.TypeHandle);
 
     public static FieldInfo[] FieldsOf(Type type) =>
-        [.. type.GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic).OrderBy(field => field.MetadataToken)];
+        [.. type.GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic)
+            .OrderBy(field => field.MetadataToken)];
 
     public string NameOf(Type type) => Describe(type).Name;
 
@@ -51,7 +54,8 @@ internal sealed class CTypes(string prefix)
             if (offset < end || offset % wanted != 0 || SizeOf(type) % wanted != 0)
                 continue;
             PadTo(offset);
-            members.Append($"    {member} {memberNames.Take(DisplayNames.Of(field))}{(copies > 1 ? $"[{copies}]" : "")};\n");
+            members.Append(
+                $"    {member} {memberNames.Take(DisplayNames.Of(field))}{(copies > 1 ? $"[{copies}]" : "")};\n");
             (end, alignment) = (offset + copies * SizeOf(field.FieldType), Math.Max(alignment, wanted));
         }
         PadTo(SizeOf(type));

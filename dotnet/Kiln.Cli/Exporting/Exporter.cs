@@ -16,8 +16,9 @@ internal static unsafe class Exporter
             throw new KernelCompileException("A kernel with groups cannot be exported.");
         var kernel = new Kernel(target, found.Body, found.Shape, []);
         var types = new CTypes(name);
+        Type body = found.Body.DeclaringType!.BaseType!;
         var arguments = new CArguments(
-            kernel.Plan, found.Body.DeclaringType!.BaseType!.GetField("kernel", BindingFlags.Instance | BindingFlags.NonPublic)!, types);
+            kernel.Plan, body.GetField("kernel", BindingFlags.Instance | BindingFlags.NonPublic)!, types);
         IEnumerable<string> sites = Enumerable.Range(0, (int)Native.SiteCount(kernel.Handle))
             .Select(site => $"        {CNames.Quote(Describe(kernel, (uint)site))},\n");
 
@@ -38,7 +39,7 @@ internal static unsafe class Exporter
             extern "C" {
             #endif
 
-            {{types.Declarations}}/* The kernel's fields, and then the fields of other objects and the statics that it uses. */
+            {{types.Declarations}}/* The kernel's fields, then the other objects' fields and statics that it uses. */
             typedef struct {{name}}_arguments {
             {{(arguments.Members.Length > 0 ? arguments.Members : "    char unused;\n")}}} {{name}}_arguments;
 
@@ -72,6 +73,7 @@ internal static unsafe class Exporter
             SiteKind.StackLimit or SiteKind.CallDepth => nameof(InsufficientExecutionStackException),
             _ => "A throw statement",
         };
-        return string.Join('\n', [thrown, .. trace.Split('\n').Where(line => line.StartsWith("   at ", StringComparison.Ordinal))]);
+        return string.Join(
+            '\n', [thrown, .. trace.Split('\n').Where(line => line.StartsWith("   at ", StringComparison.Ordinal))]);
     }
 }

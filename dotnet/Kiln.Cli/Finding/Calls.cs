@@ -35,7 +35,8 @@ internal sealed class Calls(MethodBase method, Dictionary<object, Value> earlier
         for (int pass = 1; ; pass++)
         {
             Dictionary<object, Value> stored = [];
-            List<Call> calls = [.. methods.SelectMany(method => app.Try(new Calls(method, earlier, stored).Follow) ?? [])];
+            List<Call> calls =
+                [.. methods.SelectMany(method => app.Try(new Calls(method, earlier, stored).Follow) ?? [])];
             if (pass == Passes)
                 return calls;
             earlier = stored;
@@ -50,12 +51,14 @@ internal sealed class Calls(MethodBase method, Dictionary<object, Value> earlier
         Type? owner = called.DeclaringType;
         if (owner == typeof(Device) && called.Name is "get_Cpu" or "get_Debug")
             return [new NamedDevice(called.Name["get_".Length..].ToLowerInvariant())];
-        if (owner?.Assembly == typeof(Device).Assembly && operands is [var receiver, ..] && receiver.OfType<NamedDevice>().Any())
+        if (owner?.Assembly == typeof(Device).Assembly && operands is [var receiver, ..] &&
+            receiver.OfType<NamedDevice>().Any())
             return receiver;
         if (called is not ConstructorInfo || owner == null)
             return Anything;
         if (owner.IsAssignableTo(typeof(Delegate)))
-            return [.. operands[^1].Select(code => code is MethodInfo target ? new DelegateClass(owner, target) : Unknown)];
+            return [.. operands[^1]
+                .Select(code => code is MethodInfo target ? new DelegateClass(owner, target) : Unknown)];
         return Array.ConvertAll(operands, operand => operand.Count == 1 ? operand.First() : Unknown) switch
         {
             [int x, int y] when owner == typeof((int, int)) => [(x, y, 1)],
@@ -98,10 +101,12 @@ internal sealed class Calls(MethodBase method, Dictionary<object, Value> earlier
         if (code == OpCodes.Ret || code == OpCodes.Jmp)
             return [];
         var called = instruction.NamesMethod ? (MethodBase)Methods.Resolve(method, instruction.Operand) : null;
-        (int taken, bool gives) = code == OpCodes.Calli ? Signatures.StackEffect(method.Module.ResolveSignature(instruction.Operand))
+        (int taken, bool gives) =
+            code == OpCodes.Calli ? Signatures.StackEffect(method.Module.ResolveSignature(instruction.Operand))
             : code == OpCodes.Newobj ? (called!.GetParameters().Length, true)
             : code.FlowControl == FlowControl.Call
-                ? (called!.GetParameters().Length + (called.IsStatic ? 0 : 1), called is MethodInfo { ReturnType: var type } && type != typeof(void))
+                ? (called!.GetParameters().Length + (called.IsStatic ? 0 : 1),
+                    called is MethodInfo { ReturnType: var type } && type != typeof(void))
             : (Opcodes.CountOf(code.StackBehaviourPop), Opcodes.CountOf(code.StackBehaviourPush) > 0);
         Value[] operands = [.. stack.GetRange(stack.Count - taken, taken)];
         stack = stack.RemoveRange(stack.Count - taken, taken);
@@ -145,7 +150,8 @@ internal sealed class Calls(MethodBase method, Dictionary<object, Value> earlier
             Value value = name[0] == 's' ? operands[^1] : Anything;
             // Of two stores, this cannot tell which one a load sees. A null does not count, as no launch takes one.
             if (!value.IsEmpty)
-                stored[variable] = stored.TryGetValue(variable, out Value? other) && !other.SetEquals(value) ? Anything : value;
+                stored[variable] =
+                    stored.TryGetValue(variable, out Value? other) && !other.SetEquals(value) ? Anything : value;
             return Anything;
         }
         return earlier.GetValueOrDefault(variable, Anything);

@@ -7,7 +7,9 @@ using Kiln.Clr;
 
 namespace Kiln.Cli.Finding;
 
-/// <summary>Finds the calls of Kiln in all of a program's methods, generic ones for the types that it gives them.</summary>
+/// <summary>
+/// Finds the calls of Kiln in all of a program's methods, generic ones for the types that it gives them.
+/// </summary>
 internal sealed class CodeWalk(App app)
 {
     /// <summary>Ends the walk through a generic method that calls itself with ever larger types.</summary>
@@ -20,7 +22,9 @@ internal sealed class CodeWalk(App app)
     private readonly HashSet<MethodBase> callersOfKiln = [];
     private readonly Queue<MethodBase> pending = [];
 
-    /// <summary>The program's types that are not generic, and the instantiations that it has been seen to use.</summary>
+    /// <summary>
+    /// The program's types that are not generic, and the instantiations that it has been seen to use.
+    /// </summary>
     public List<Type> Types { get; } = [];
 
     public List<Call> CallsOfKiln(IEnumerable<Assembly> assemblies)
@@ -35,7 +39,8 @@ internal sealed class CodeWalk(App app)
         }
         return
         [
-            .. methods.GroupBy(method => OwnerOf(method.DeclaringType)).Where(owner => owner.Any(callersOfKiln.Contains))
+            .. methods.GroupBy(method => OwnerOf(method.DeclaringType))
+                .Where(owner => owner.Any(callersOfKiln.Contains))
                 .SelectMany(owner => Calls.In(app, [.. owner])).Where(call => IsOfKiln(call.Method)),
         ];
     }
@@ -60,7 +65,8 @@ internal sealed class CodeWalk(App app)
         if (!app.Owns(type))
             return;
         Types.Add(type);
-        foreach (MethodBase method in app.Try<MethodBase[]>(() => [.. type.GetMethods(Declared), .. type.GetConstructors(Declared)]) ?? [])
+        MethodBase[] Members() => [.. type.GetMethods(Declared), .. type.GetConstructors(Declared)];
+        foreach (MethodBase method in app.Try(Members) ?? [])
             Reach(method);
         if (type.BaseType != null)
             Reach(type.BaseType);
@@ -69,7 +75,8 @@ internal sealed class CodeWalk(App app)
     private void Reach(MethodBase method)
     {
         Type[] arguments = method.IsGenericMethod ? method.GetGenericArguments() : [];
-        if (method.ContainsGenericParameters || arguments.Any(type => NestingOf(type) > MostNesting) || !seen.Add(method))
+        if (method.ContainsGenericParameters || arguments.Any(type => NestingOf(type) > MostNesting) ||
+            !seen.Add(method))
             return;
         foreach (Type type in arguments.Concat([method.DeclaringType]).OfType<Type>())
             Reach(type);
@@ -83,7 +90,8 @@ internal sealed class CodeWalk(App app)
         foreach (IlInstruction instruction in IlInstruction.Decode(body?.GetILAsByteArray()))
         {
             // A definition's token names neither Kiln nor an instantiation.
-            if (!instruction.NamesMethod || MetadataTokens.EntityHandle(instruction.Operand).Kind == HandleKind.MethodDefinition)
+            if (!instruction.NamesMethod ||
+                MetadataTokens.EntityHandle(instruction.Operand).Kind == HandleKind.MethodDefinition)
                 continue;
             var called = (MethodBase)Methods.Resolve(method, instruction.Operand);
             if (IsOfKiln(called))

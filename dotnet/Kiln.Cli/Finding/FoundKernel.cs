@@ -34,7 +34,9 @@ internal sealed record Position(string File, int? Line)
 {
     public static Position Of(MethodBase method, int offset) => SourceLines.Find(method, offset) is var (path, line)
         ? new(path, line)
-        : new(SourceLines.Origins.TryGetValue(method.Module.Assembly, out string? file) ? file : method.Module.ScopeName, null);
+        : new(SourceLines.Origins.TryGetValue(method.Module.Assembly, out string? file)
+            ? file
+            : method.Module.ScopeName, null);
 
     /// <summary>In the form that MSBuild and editors understand.</summary>
     public override string ToString() => Line == null ? File : $"{File}({Line})";

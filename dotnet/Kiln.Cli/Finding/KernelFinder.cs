@@ -56,7 +56,8 @@ internal static class KernelFinder
     private static IEnumerable<FoundKernel> Launched(Call call)
     {
         ParameterInfo[] parameters = call.Method.GetParameters();
-        ImmutableHashSet<object> Argument(ParameterInfo parameter) => call.Operands[^parameters.Length..][parameter.Position];
+        ImmutableHashSet<object> Argument(ParameterInfo parameter) =>
+            call.Operands[^parameters.Length..][parameter.Position];
         (int, int, int)?[] sizes = Array.Find(parameters, parameter => parameter.Name == "groupSize") is { } groupSize
             ? [.. Argument(groupSize).Select(SizeOf)]
             : [null];
@@ -64,7 +65,8 @@ internal static class KernelFinder
         bool isLaunch = call.Method.Name is nameof(Device.For) or nameof(Device.Launch);
         if (isLaunch && call.Method is MethodInfo { IsGenericMethod: true } generic)
         {
-            Type[] constraints = generic.GetGenericMethodDefinition().GetGenericArguments()[0].GetGenericParameterConstraints();
+            Type[] constraints =
+                generic.GetGenericMethodDefinition().GetGenericArguments()[0].GetGenericParameterConstraints();
             return from form in Forms
                    where constraints.Contains(form.Interface)
                    from size in sizes
@@ -80,7 +82,8 @@ internal static class KernelFinder
     }
 
     private static (int, int, int)? SizeOf(object value) =>
-        (value is int items ? (items, 1, 1) : value) is ValueTuple<int, int, int> { Item1: > 0, Item2: > 0, Item3: > 0 } size &&
+        (value is int items ? (items, 1, 1) : value)
+            is ValueTuple<int, int, int> { Item1: > 0, Item2: > 0, Item3: > 0 } size &&
         Math.BigMul((long)size.Item1 * size.Item2, size.Item3) <= Device.Cpu.Capabilities.MaxGroupSize ? size : null;
 
     private static FoundKernel? Probe(DelegateClass lambda) => Probes.For(lambda.Type) is { } probe
@@ -90,7 +93,8 @@ internal static class KernelFinder
     private static FoundKernel OfStruct(Type type, Form form, (int, int, int)? size)
     {
         var execute = (MethodInfo)Methods.Dispatch(type, form.Interface.GetMethod(nameof(IKernel.Execute))!);
-        MethodInfo run = form.Body.MakeGenericType(type).GetMethod("Run", BindingFlags.Instance | BindingFlags.NonPublic)!;
+        MethodInfo run =
+            form.Body.MakeGenericType(type).GetMethod("Run", BindingFlags.Instance | BindingFlags.NonPublic)!;
         return form.Kernel(execute, run, size) with { Struct = type };
     }
 

@@ -12,7 +12,9 @@ internal sealed partial record Problem(string File, int? Line, string Message, s
         foreach (string paragraph in paragraphs.Skip(paragraphs.Length > 1 ? 1 : 0))
         {
             Match cause = Positioned().Match(paragraph);
-            Position at = cause.Success ? new(cause.Groups["file"].Value, int.Parse(cause.Groups["line"].ValueSpan)) : kernel.Position;
+            Position at = cause.Success
+                ? new(cause.Groups["file"].Value, int.Parse(cause.Groups["line"].ValueSpan))
+                : kernel.Position;
             IEnumerable<string> lines = paragraph[cause.Length..].Split('\n')
                 .Select(line => line.StartsWith("    ", StringComparison.Ordinal) ? $"({line.Trim()})" : line.Trim());
             yield return new Problem(at.File, at.Line, string.Join(' ', lines), kernel.Name, device);

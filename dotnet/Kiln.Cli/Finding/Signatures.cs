@@ -11,9 +11,11 @@ internal static class Signatures
         {
             var reader = new BlobReader(start, signature.Length);
             SignatureHeader header = reader.ReadSignatureHeader();
-            int taken = reader.ReadCompressedInteger() + (header is { IsInstance: true, HasExplicitThis: false } ? 2 : 1);
+            int taken =
+                reader.ReadCompressedInteger() + (header is { IsInstance: true, HasExplicitThis: false } ? 2 : 1);
             SignatureTypeCode result;
-            while ((result = reader.ReadSignatureTypeCode()) is SignatureTypeCode.OptionalModifier or SignatureTypeCode.RequiredModifier)
+            while ((result = reader.ReadSignatureTypeCode())
+                is SignatureTypeCode.OptionalModifier or SignatureTypeCode.RequiredModifier)
                 reader.ReadTypeHandle();
             return (taken, result != SignatureTypeCode.Void);
         }

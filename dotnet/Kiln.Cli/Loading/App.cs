@@ -102,7 +102,8 @@ internal sealed class App : AssemblyLoadContext
     protected override Assembly? Load(AssemblyName name)
     {
         // Kiln and the base library are this process's own.
-        if (name.Name == Library.Name || File.Exists(Path.Join(RuntimeEnvironment.GetRuntimeDirectory(), name.Name + ".dll")))
+        if (name.Name == Library.Name ||
+            File.Exists(Path.Join(RuntimeEnvironment.GetRuntimeDirectory(), name.Name + ".dll")))
             return null;
         string?[] places =
         [
@@ -129,7 +130,8 @@ internal sealed class App : AssemblyLoadContext
     {
         var own = new DirectoryInfo(RuntimeEnvironment.GetRuntimeDirectory());
         return own.Parent?.Parent?.EnumerateDirectories()
-            .Select(framework => Path.Join(framework.FullName, own.Name, name.Name + ".dll")).FirstOrDefault(File.Exists);
+            .Select(framework => Path.Join(framework.FullName, own.Name, name.Name + ".dll"))
+            .FirstOrDefault(File.Exists);
     }
 
     private Assembly Open(string path)

@@ -10,7 +10,8 @@ internal static class GridLoop
 
     /// <summary>Enough groups to fill the device, unless there are too few elements.</summary>
     public static int GroupsFor<T>(DeviceArray<T> array, int groupSize) where T : unmanaged =>
-        Math.Min(Tuning.DivideUp(array.Length, Batch * groupSize), GroupsPerUnit * array.Device.Capabilities.ComputeUnits);
+        Math.Min(
+            Tuning.DivideUp(array.Length, Batch * groupSize), GroupsPerUnit * array.Device.Capabilities.ComputeUnits);
 
     public static void ForEach<T>(Group g, DeviceArray<T> array, Action<T> visit) where T : unmanaged
     {

@@ -7,8 +7,10 @@ internal static class DisplayNames
 {
     public static string Of(MemberInfo member) => member switch
     {
-        Type { HasElementType: true } type => Of(type.GetElementType()!) + type.Name[type.GetElementType()!.Name.Length..],
-        Type { IsConstructedGenericType: true } type => $"{Plain(type)}<{string.Join(", ", type.GenericTypeArguments.Select(Of))}>",
+        Type { HasElementType: true } type =>
+            Of(type.GetElementType()!) + type.Name[type.GetElementType()!.Name.Length..],
+        Type { IsConstructedGenericType: true } type =>
+            $"{Plain(type)}<{string.Join(", ", type.GenericTypeArguments.Select(Of))}>",
         Type type => Plain(type),
         FieldInfo field => field.Name.StartsWith('<') ? Bracketed(field.Name) : field.Name,
         _ => OfMethod(member),

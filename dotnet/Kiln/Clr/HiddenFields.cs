@@ -16,10 +16,13 @@ internal static class HiddenFields
         _ => typeof(Thrown).GetField(nameof(Thrown.Origin))!,
     };
 
-    /// <summary>Whether instances of <paramref name="type"/> have the fields that <paramref name="owner"/> declares.</summary>
+    /// <summary>
+    /// Whether instances of <paramref name="type"/> have the fields that <paramref name="owner"/> declares.
+    /// </summary>
     public static bool Has(Type type, Type owner) =>
         type.IsAssignableTo(owner) ||
-        (owner.IsGenericType && owner.GetGenericTypeDefinition() == typeof(Box<>) && owner.GenericTypeArguments[0] == Unboxed(type));
+        (owner.IsGenericType && owner.GetGenericTypeDefinition() == typeof(Box<>) &&
+            owner.GenericTypeArguments[0] == Unboxed(type));
 
     private static Type Unboxed(Type type) => type.IsEnum ? type.GetEnumUnderlyingType() : type;
 

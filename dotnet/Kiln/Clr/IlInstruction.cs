@@ -12,14 +12,16 @@ internal readonly record struct IlInstruction(int Offset, OpCode Code, int Opera
 {
     public bool NamesMethod => Code.OperandType == OperandType.InlineMethod;
 
-    public bool Is(string family) => Code.Name == family || Code.Name!.StartsWith(family + '.', StringComparison.Ordinal);
+    public bool Is(string family) =>
+        Code.Name == family || Code.Name!.StartsWith(family + '.', StringComparison.Ordinal);
 
     public static List<IlInstruction> Decode(ReadOnlySpan<byte> il)
     {
         List<IlInstruction> instructions = [];
         for (int offset = 0, next; offset < il.Length; offset = next)
         {
-            OpCode code = Opcodes.Of(il[offset] == OpCodes.Prefix1.Value ? (short)(il[offset] << 8 | il[offset + 1]) : il[offset]);
+            OpCode code = Opcodes.Of(
+                il[offset] == OpCodes.Prefix1.Value ? (short)(il[offset] << 8 | il[offset + 1]) : il[offset]);
             ReadOnlySpan<byte> rest = il[(offset + code.Size)..];
             (int bytes, int operand) = code.OperandType switch
             {
@@ -38,11 +40,13 @@ internal readonly record struct IlInstruction(int Offset, OpCode Code, int Opera
                 OperandType.InlineSwitch => [.. MemoryMarshal.Cast<byte, int>(rest[4..bytes])],
                 _ => [],
             };
-            instructions.Add(new IlInstruction(offset, code, operand, Array.ConvertAll(distances, distance => end + distance)));
+            instructions.Add(
+                new IlInstruction(offset, code, operand, Array.ConvertAll(distances, distance => end + distance)));
         }
         return instructions;
     }
 
     /// <summary>The number in a name such as ldloc.2 or ldc.i4.m1.</summary>
-    private static int Implied(OpCode code) => code == OpCodes.Ldc_I4_M1 ? -1 : code.Name is [.., '.', >= '0' and <= '8' and var digit] ? digit - '0' : 0;
+    private static int Implied(OpCode code) =>
+        code == OpCodes.Ldc_I4_M1 ? -1 : code.Name is [.., '.', >= '0' and <= '8' and var digit] ? digit - '0' : 0;
 }

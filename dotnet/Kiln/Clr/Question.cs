@@ -4,8 +4,9 @@ namespace Kiln.Clr;
 
 internal enum Question
 {
-    Body, Type, Layout, Field, FieldData, Method, MethodBody, Token, Dispatch, DefaultConstructor, IsAssignable, CoreType, Initialize,
-    Evaluate, FusesEstimates, SourceLine, DisplayName, Classes, Class, DelegateClass, HiddenField, Relative, Override,
+    Body, Type, Layout, Field, FieldData, Method, MethodBody, Token, Dispatch, DefaultConstructor, IsAssignable,
+    CoreType, Initialize, Evaluate, FusesEstimates, SourceLine, DisplayName, Classes, Class, DelegateClass, HiddenField,
+    Relative, Override,
     Columns,
     SourcePosition,
     Text,

@@ -26,10 +26,12 @@ internal static class Types
     };
 
     public static bool HasFinalizer(Type type) =>
-        type.GetMethod("Finalize", BindingFlags.Instance | BindingFlags.NonPublic, []) is { } finalizer && finalizer.DeclaringType != typeof(object);
+        type.GetMethod("Finalize", BindingFlags.Instance | BindingFlags.NonPublic, []) is { } finalizer &&
+            finalizer.DeclaringType != typeof(object);
 
     /// <summary>Whether the type belongs to .NET, FSharp.Core or Kiln, and so not to the user.</summary>
     public static bool IsLibrary(Type type) =>
         type.Assembly == typeof(object).Assembly || type.Assembly == typeof(Types).Assembly ||
-        (type.Module.ScopeName is var file && (file.StartsWith("System.", StringComparison.Ordinal) || file == "FSharp.Core.dll"));
+        (type.Module.ScopeName is var file &&
+            (file.StartsWith("System.", StringComparison.Ordinal) || file == "FSharp.Core.dll"));
 }

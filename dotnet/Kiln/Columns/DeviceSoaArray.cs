@@ -22,7 +22,8 @@ public sealed unsafe class DeviceSoaArray<T> : IDisposable where T : unmanaged
     {
         ArgumentOutOfRangeException.ThrowIfNegative(length);
         if (sizeof(T) > MostBytes)
-            throw new NotSupportedException($"{typeof(T).Name} has {sizeof(T):N0} bytes, and the limit is {MostBytes:N0}.");
+            throw new NotSupportedException(
+                $"{typeof(T).Name} has {sizeof(T):N0} bytes, and the limit is {MostBytes:N0}.");
         // An odd number of lines keeps the columns out of each other's cache sets.
         capacity = (Tuning.DivideUp(length, CacheLine) | 1) * (long)CacheLine;
         storage = device.Allocate<byte>(capacity * sizeof(T));
@@ -47,7 +48,9 @@ public sealed unsafe class DeviceSoaArray<T> : IDisposable where T : unmanaged
         set => ColumnAccess<T>.Write(ref storage[0], capacity, Position(index), value);
     }
 
-    /// <summary>A view of one field of all elements, for queries, atomic operations and copies. Nothing is copied.</summary>
+    /// <summary>
+    /// A view of one field of all elements, for queries, atomic operations and copies. Nothing is copied.
+    /// </summary>
     /// <param name="name">A field or automatic property of a primitive or enum type, such as <c>Position.X</c>.</param>
     /// <exception cref="ArgumentException">There is no such field with that type and an array of its own.</exception>
     public DeviceArray<TField> Column<TField>(string name) where TField : unmanaged

@@ -49,7 +49,8 @@ internal static class Names
     /// <summary>The compiler takes the object in a static readonly field for a constant.</summary>
     public static string OfConstant(Kernel kernel, object? constant) =>
         kernel.Handles.All.OfType<FieldInfo>().FirstOrDefault(field =>
-            field is { IsStatic: true, IsInitOnly: true, FieldType.IsValueType: false } && field.GetValue(null) == constant)
+            field is { IsStatic: true, IsInitOnly: true, FieldType.IsValueType: false } &&
+                field.GetValue(null) == constant)
             is { } holder ? Member("", holder) : "a constant";
 
     /// <summary>Leaves out the fields that only link closures, and the insides of boxes and delegates.</summary>
@@ -57,7 +58,8 @@ internal static class Names
     {
         if (field.IsStatic)
             return $"{DisplayNames.Of(field.DeclaringType!).TrimStart('$')}.{DisplayNames.Of(field).Split('@')[0]}";
-        bool isPlumbing = field.DeclaringType == typeof(Delegate) || field.DeclaringType!.Assembly == typeof(Names).Assembly;
+        bool isPlumbing =
+            field.DeclaringType == typeof(Delegate) || field.DeclaringType!.Assembly == typeof(Names).Assembly;
         if (field.Name.StartsWith("CS$<>", StringComparison.Ordinal) || field.Name == "<>4__this" || isPlumbing)
             return owner;
         return owner.Length == 0 ? DisplayNames.Of(field) : $"{owner}.{DisplayNames.Of(field)}";
@@ -76,7 +78,9 @@ internal static class Names
         return ("", type);
     }
 
-    /// <summary>The fields of a struct, or the elements of an inline array or fixed buffer. Numbers have none.</summary>
+    /// <summary>
+    /// The fields of a struct, or the elements of an inline array or fixed buffer. Numbers have none.
+    /// </summary>
     public static IEnumerable<(string Name, Type Type, int Offset)> PartsOf(Type type)
     {
         if (Types.KindOf(type) != TypeKind.Struct || type == typeof(Half))

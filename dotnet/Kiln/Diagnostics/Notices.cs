@@ -2,7 +2,9 @@ using System.Collections.Concurrent;
 
 namespace Kiln.Diagnostics;
 
-/// <summary>Tells on standard error that a diagnosis which was asked for is not being made. The launch goes on.</summary>
+/// <summary>
+/// Tells on standard error that a diagnosis which was asked for is not being made. The launch goes on.
+/// </summary>
 internal static class Notices
 {
     private static readonly ConcurrentDictionary<string, bool> Given = [];

@@ -56,7 +56,8 @@ internal static class Supervisor
     {
         if (KernelImage.IsOn || !RuntimeFeature.IsDynamicCodeSupported)
         {
-            Notices.Once("Kernels that were compiled ahead of time are not verified. Run the program under the JIT for that.");
+            Notices.Once(
+                "Kernels that were compiled ahead of time are not verified. Run the program under the JIT for that.");
             LaunchUnverified(device, extent, body, stream);
         }
         else if (stream == null)

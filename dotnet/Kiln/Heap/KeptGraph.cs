@@ -50,7 +50,8 @@ public sealed partial class Device
     /// </para>
     /// </remarks>
     /// <exception cref="ArgumentNullException"><paramref name="graph"/> is null.</exception>
-    [RequiresUnreferencedCode("Kiln finds the objects of a graph by reflection on their fields, which trimming may hide.")]
+    [RequiresUnreferencedCode(
+        "Kiln finds the objects of a graph by reflection on their fields, which trimming may hide.")]
     public KeptGraph Keep(object graph)
     {
         ArgumentNullException.ThrowIfNull(graph);

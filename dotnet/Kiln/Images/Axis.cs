@@ -55,7 +55,9 @@ internal readonly struct Axis(int size, ImageEdge edge)
     /// <param name="Weight">The share of <paramref name="High"/>.</param>
     public readonly record struct Pair(int Low, int High, float Weight)
     {
-        /// <summary>Unlike <see cref="Vector4.Lerp(Vector4, Vector4, float)"/>, keeps a flat area exactly flat.</summary>
+        /// <summary>
+        /// Unlike <see cref="Vector4.Lerp(Vector4, Vector4, float)"/>, keeps a flat area exactly flat.
+        /// </summary>
         public Vector4 Blend(Vector4 low, Vector4 high) => low + (high - low) * Weight;
     }
 }

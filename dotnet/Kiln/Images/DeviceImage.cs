@@ -58,7 +58,9 @@ public abstract unsafe class DeviceImage<TPixel> : IDisposable where TPixel : un
     }
 
     /// <summary>Copies all pixels to the bytes of a bitmap in this format, and leaves its padding alone.</summary>
-    /// <param name="destination">The bytes from the first pixel on. With a pitch, there may be more than are needed.</param>
+    /// <param name="destination">
+    /// The bytes from the first pixel on. With a pitch, there may be more than are needed.
+    /// </param>
     /// <param name="rowPitch">The bytes from the start of one row to that of the next, or 0 for no padding.</param>
     /// <param name="slicePitch">The same for the planes of a 3D image.</param>
     /// <exception cref="ArgumentException">The length or a pitch does not fit.</exception>
@@ -121,7 +123,9 @@ public abstract unsafe class DeviceImage<TPixel> : IDisposable where TPixel : un
         return i => to[i] = TOther.FromVector4(from[i].ToVector4());
     }
 
-    /// <summary>Hands on the pixels as one span, since a GPU takes that far faster than a transfer for each row.</summary>
+    /// <summary>
+    /// Hands on the pixels as one span, since a GPU takes that far faster than a transfer for each row.
+    /// </summary>
     internal void WithoutPadding(ReadOnlySpan<byte> source, RowLayout layout, Action<ReadOnlySpan<TPixel>> use)
     {
         fixed (byte* first = source)

@@ -13,7 +13,9 @@ namespace Kiln;
 /// <typeparam name="TPixel">The format, such as <see cref="Rgba8"/>.</typeparam>
 public sealed class DeviceImage2D<TPixel> : DeviceImage<TPixel> where TPixel : unmanaged, IPixel<TPixel>
 {
-    /// <summary>Makes an image of an existing array, which it disposes when it is disposed. Nothing is copied.</summary>
+    /// <summary>
+    /// Makes an image of an existing array, which it disposes when it is disposed. Nothing is copied.
+    /// </summary>
     /// <exception cref="ArgumentOutOfRangeException">The array is empty.</exception>
     public DeviceImage2D(DeviceArray2D<TPixel> pixels)
     {

@@ -23,7 +23,9 @@ public sealed partial class DeviceStream
     }
 
     /// <summary>Reads the bytes of a bitmap now, and queues their copy to an image of the same format.</summary>
-    /// <remarks>The pitches are those of <see cref="DeviceImage{TPixel}.CopyFrom(ReadOnlySpan{byte}, int, int)"/>.</remarks>
+    /// <remarks>
+    /// The pitches are those of <see cref="DeviceImage{TPixel}.CopyFrom(ReadOnlySpan{byte}, int, int)"/>.
+    /// </remarks>
     /// <exception cref="ArgumentException">The length, a pitch or the device does not fit.</exception>
     public void Copy<TPixel>(
         ReadOnlySpan<byte> source, DeviceImage<TPixel> destination, int rowPitch = 0, int slicePitch = 0)

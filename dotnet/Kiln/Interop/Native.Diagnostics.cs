@@ -10,7 +10,8 @@ internal static unsafe partial class Native
 
     [LibraryImport(Library, EntryPoint = "kiln_kernel_inspect")]
     public static partial Status InspectKernel(nint device, NativeRequest* request,
-        delegate* unmanaged<nint, int, int, int, NativeBytes*, int> clr, nint context, nint* kernel, NativeBytes* findings);
+        delegate* unmanaged<nint, int, int, int, NativeBytes*, int> clr, nint context, nint* kernel,
+        NativeBytes* findings);
 
     [LibraryImport(Library, EntryPoint = "kiln_kernel_latitude")]
     public static partial Status KernelLatitude(nint kernel, NativeBytes* latitude);

@@ -11,7 +11,9 @@ internal static unsafe partial class Native
 {
     private const string Library = "kiln";
 
-    /// <summary>Opens a device. This is the first call into the library, so it is here that a missing one shows.</summary>
+    /// <summary>
+    /// Opens a device. This is the first call into the library, so it is here that a missing one shows.
+    /// </summary>
     public static nint OpenDevice(string id)
     {
         try

@@ -54,7 +54,8 @@ internal unsafe struct NativeBytes
 
     public int ReadInt() => MemoryMarshal.Read<int>(Take(sizeof(int)));
 
-    public ReadOnlySpan<T> ReadList<T>() where T : unmanaged => MemoryMarshal.Cast<byte, T>(Take(ReadInt() * sizeof(T)));
+    public ReadOnlySpan<T> ReadList<T>() where T : unmanaged =>
+        MemoryMarshal.Cast<byte, T>(Take(ReadInt() * sizeof(T)));
 
     private ReadOnlySpan<byte> Take(int count)
     {

@@ -6,7 +6,8 @@ namespace Kiln.Launching;
 internal static class DebugLoop
 {
     public static void Run(Device device, in Extent extent, Delegate body) => Run(extent, body,
-        Schedule.Forward(extent).StoppedBy(device.Options.CancellationToken).ReportingTo(device.Options.Progress, extent));
+        Schedule.Forward(extent).StoppedBy(device.Options.CancellationToken)
+            .ReportingTo(device.Options.Progress, extent));
 
     public static void Run(in Extent extent, Delegate body, Schedule schedule)
     {

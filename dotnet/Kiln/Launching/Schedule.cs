@@ -7,7 +7,9 @@ internal sealed record Schedule(IEnumerable<long> Units)
     /// <summary>Whether the items of a group take their turns from last to first.</summary>
     public bool IsBackward { get; init; }
 
-    /// <summary>How many groups, from the first that runs, are searched for races in shared memory, which is slow.</summary>
+    /// <summary>
+    /// How many groups, from the first that runs, are searched for races in shared memory, which is slow.
+    /// </summary>
     public long WatchedGroups { get; init; } = long.MaxValue;
 
     /// <summary>Finds the copies that stand in for device arrays.</summary>
@@ -22,7 +24,8 @@ internal sealed record Schedule(IEnumerable<long> Units)
     /// any two units are parted by some bit.
     /// </summary>
     public static Schedule Half(in Extent extent, int bits, int bit) =>
-        new(Forward(extent).Units.Where(unit => ((unchecked((ulong)unit * 0x9E3779B97F4A7C15) >> (bits - 1 - bit)) & 1) != 0));
+        new(Forward(extent).Units
+            .Where(unit => ((unchecked((ulong)unit * 0x9E3779B97F4A7C15) >> (bits - 1 - bit)) & 1) != 0));
 
     public static long UnitsOf(in Extent extent) => Grid(extent) is var (x, y, z) ? x * y * z : 0;
 

@@ -3,7 +3,9 @@ using System.Runtime.InteropServices;
 
 namespace Kiln.Overrides;
 
-/// <summary>The methods of <see cref="Array"/> that work on any element type, for an array whose own is known.</summary>
+/// <summary>
+/// The methods of <see cref="Array"/> that work on any element type, for an array whose own is known.
+/// </summary>
 internal static class ArrayOverrides
 {
     public static void Copy<T>(T[] sourceArray, T[] destinationArray, int length) =>
@@ -20,9 +22,13 @@ internal static class ArrayOverrides
         ArgumentOutOfRangeException.ThrowIfNegative(sourceIndex);
         ArgumentOutOfRangeException.ThrowIfNegative(destinationIndex);
         if ((uint)(sourceIndex + length) > (uint)sourceArray.Length)
-            throw new ArgumentException("Source array was not long enough. Check the source index, length, and the array's lower bounds.", nameof(sourceArray));
+            throw new ArgumentException(
+                "Source array was not long enough. Check the source index, length, and the array's lower bounds.",
+                nameof(sourceArray));
         if ((uint)(destinationIndex + length) > (uint)destinationArray.Length)
-            throw new ArgumentException("Destination array was not long enough. Check the destination index, length, and the array's lower bounds.", nameof(destinationArray));
+            throw new ArgumentException(
+                "Destination array was not long enough. Check the destination index, length, and the array's lower " +
+                "bounds.", nameof(destinationArray));
 
         bool backwards = destinationArray == sourceArray && destinationIndex > sourceIndex;
         for (int k = 0; k < length; k++)
@@ -44,7 +50,9 @@ internal static class ArrayOverrides
         ArgumentOutOfRangeException.ThrowIfNegative(count);
         long size = Unsafe.SizeOf<T>();
         if ((long)srcOffset + count > src.Length * size || (long)dstOffset + count > dst.Length * size)
-            throw new ArgumentException("Offset and length were out of bounds for the array or count is greater than the number of elements from index to the end of the source collection.");
+            throw new ArgumentException(
+                "Offset and length were out of bounds for the array or count is greater than the number of elements " +
+                "from index to the end of the source collection.");
         BytesOf(src, srcOffset, count).CopyTo(BytesOf(dst, dstOffset, count));
     }
 
@@ -66,8 +74,10 @@ internal static class ArrayOverrides
     public static object Clone<T>(T[] array) => RuntimeOverrides.GetSubArray(array, ..);
 
     /// <summary>The importer replaces this by an allocation of exactly the model's class.</summary>
-    internal static T[] NewLike<T>(T[] model, int length) => (T[])Array.CreateInstanceFromArrayType(model.GetType(), length);
+    internal static T[] NewLike<T>(T[] model, int length) =>
+        (T[])Array.CreateInstanceFromArrayType(model.GetType(), length);
 
     private static Span<byte> BytesOf<T>(T[] array, int offset, int count) =>
-        MemoryMarshal.CreateSpan(ref Unsafe.Add(ref Unsafe.As<T, byte>(ref MemoryMarshal.GetArrayDataReference(array)), offset), count);
+        MemoryMarshal.CreateSpan(
+            ref Unsafe.Add(ref Unsafe.As<T, byte>(ref MemoryMarshal.GetArrayDataReference(array)), offset), count);
 }

@@ -3,7 +3,9 @@ using System.Globalization;
 
 namespace Kiln.Overrides;
 
-/// <summary>In .NET's invariant globalization mode, all cultures compare and case text alike, without native code.</summary>
+/// <summary>
+/// In .NET's invariant globalization mode, all cultures compare and case text alike, without native code.
+/// </summary>
 [SuppressMessage("Naming", "CA1707", Justification = "An override has the name of the getter that it stands for.")]
 [SuppressMessage("Style", "IDE1006", Justification = "An override has the name of the getter that it stands for.")]
 internal static class CultureOverrides

@@ -5,13 +5,16 @@ namespace Kiln.Overrides;
 /// <summary>The methods that every enum inherits.</summary>
 internal static class EnumOverrides
 {
-    public static bool Equals<T>(object self, object? other) => other is T value && EqualityComparer<T>.Default.Equals((T)self, value);
+    public static bool Equals<T>(object self, object? other) =>
+        other is T value && EqualityComparer<T>.Default.Equals((T)self, value);
 
     public static int CompareTo<T>(object self, object? other) => other switch
     {
         null => 1,
         T value => Comparer<T>.Default.Compare((T)self, value),
-        _ => throw new ArgumentException($"Object must be the same type as the enum. The type passed in was '{other.GetType()}'; the enum type was '{typeof(T)}'."),
+        _ => throw new ArgumentException(
+            $"Object must be the same type as the enum. The type passed in was '{other.GetType()}'; the enum type " +
+            $"was '{typeof(T)}'."),
     };
 
     public static int GetHashCode<T>(object self)

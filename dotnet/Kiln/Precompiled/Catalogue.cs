@@ -47,8 +47,8 @@ internal static class Catalogue
 
     public static KernelCompileException Lacks(StructBody body, HashSet<object> classes) => Refusal(
         body, $" for objects of {string.Join(", ", classes.Select(known => (known as DelegateClass)?.Type ?? known))}",
-        "A precompiled kernel knows arrays, lists and those of the program's own classes whose methods can run in it. " +
-        "It cannot call a captured delegate, or a virtual method of System.Object on a captured object.");
+        "A precompiled kernel knows arrays, lists and those of the program's own classes whose methods can run in " +
+        "it. It cannot call a captured delegate, or a virtual method of System.Object on a captured object.");
 
     private static Kernel Load(Offers offers, StructBody body, Device device, in Extent extent)
     {

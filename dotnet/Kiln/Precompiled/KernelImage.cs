@@ -9,7 +9,9 @@ using Kiln.Overrides;
 
 namespace Kiln.Precompiled;
 
-/// <summary>A kernel that was compiled at build time, with all that a launch would otherwise ask of reflection.</summary>
+/// <summary>
+/// A kernel that was compiled at build time, with all that a launch would otherwise ask of reflection.
+/// </summary>
 /// <remarks>
 /// The code that <c>kiln compile</c> generates fills one by calling these methods. It names each type and field by a
 /// token, and so the trimmer keeps just those.
@@ -17,9 +19,9 @@ namespace Kiln.Precompiled;
 internal sealed unsafe class KernelImage
 {
     public const string LambdaWarning =
-        "Kiln compiles lambdas, queries and algorithms from their IL at run time, which NativeAOT removes and trimming " +
-        "may. Write the kernel as a struct that implements Kiln.IKernel and pass that to For: it is then compiled when " +
-        "you build.";
+        "Kiln compiles lambdas, queries and algorithms from their IL at run time, which NativeAOT removes and " +
+        "trimming may. Write the kernel as a struct that implements Kiln.IKernel and pass that to For: it is then " +
+        "compiled when you build.";
 
     private readonly Handles handles = new();
     private readonly List<object> classes = [];
@@ -48,7 +50,8 @@ internal sealed unsafe class KernelImage
     /// <param name="owner">The type that declares it.</param>
     /// <param name="accessor">What <see cref="Fields.EmitAccessor"/> wrote.</param>
     /// <param name="expected">For a struct's field, the offset that is part of the kernel's code.</param>
-    public static FieldInfo Field(RuntimeFieldHandle token, RuntimeTypeHandle owner, Func<nint, nint> accessor, int expected)
+    public static FieldInfo Field(
+        RuntimeFieldHandle token, RuntimeTypeHandle owner, Func<nint, nint> accessor, int expected)
     {
         FieldInfo field = FieldInfo.GetFieldFromHandle(token, owner);
         int offset = Offsets[field] = Fields.OffsetBy(accessor, field.DeclaringType!);

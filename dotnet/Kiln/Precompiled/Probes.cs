@@ -9,7 +9,8 @@ internal static class Probes
     /// <summary>The class whose method Run calls a delegate of that type, if there is one.</summary>
     public static Type? For(Type call) => !call.IsGenericType ? null :
         Array.Find(typeof(Probes).GetNestedTypes(), probe =>
-            probe.GetField("Call")!.FieldType.GetGenericTypeDefinition() == call.GetGenericTypeDefinition())?.MakeGenericType(call.GenericTypeArguments);
+            probe.GetField("Call")!.FieldType.GetGenericTypeDefinition() == call.GetGenericTypeDefinition())
+            ?.MakeGenericType(call.GenericTypeArguments);
 
     public sealed class Acts<T>
     {

@@ -4,7 +4,9 @@ namespace Kiln;
 
 public sealed partial class DeviceStream
 {
-    /// <summary>The stream's own, since its queries use it in the stream's order and long after they were queued.</summary>
+    /// <summary>
+    /// The stream's own, since its queries use it in the stream's order and long after they were queued.
+    /// </summary>
     private Scratch? scratch;
 
     /// <summary>Queues a query, which writes its elements to the start of <paramref name="destination"/>.</summary>

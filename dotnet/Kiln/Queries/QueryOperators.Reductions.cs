@@ -179,7 +179,8 @@ public static partial class QueryOperators
         where T : unmanaged where TTotal : unmanaged
     {
         ArgumentOutOfRangeException.ThrowIfNegative(bins);
-        return new BinQuery<T, TTotal>(Checked(source), new(bins, NotNull(binOf), identity, NotNull(add)), NotNull(merge));
+        return new BinQuery<T, TTotal>(
+            Checked(source), new(bins, NotNull(binOf), identity, NotNull(add)), NotNull(merge));
     }
 
     private static T Aggregate<T>(Query<T> query, Maybe<T> seed, Func<T, T, T> combine) where T : unmanaged =>

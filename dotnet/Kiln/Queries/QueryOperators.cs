@@ -52,7 +52,7 @@ public static partial class QueryOperators
             left.WithoutGaps(right.Count.Most), right.WithoutGaps(left.Count.Most), NotNull(selector));
     }
 
-    /// <inheritdoc cref="Zip{TFirst, TSecond, TResult}(IQuery{TFirst}, IQuery{TSecond}, Func{TFirst, TSecond, TResult})"/>
+    /// <inheritdoc cref="Zip{T1, T2, TResult}(IQuery{T1}, IQuery{T2}, Func{T1, T2, TResult})"/>
     public static Query<TResult> Zip<TFirst, TSecond, TResult>(
         this IQuery<TFirst> first, TSecond[] second, Func<TFirst, TSecond, TResult> selector) =>
         first.Zip(Checked(first).Device.Query(NotNull(second)), selector);

@@ -53,14 +53,16 @@ internal sealed unsafe class QueuedKernel
         }
         using var failed = GCHandle<Launch>.FromIntPtr(context);
         using Watch? watch = failed.Target.Watch;
-        return watch?.Failure(&fault) ?? Faults.ToException(failed.Target.Kernel, failed.Target.Shape, &fault, failed.Target.Objects);
+        return watch?.Failure(&fault)
+            ?? Faults.ToException(failed.Target.Kernel, failed.Target.Shape, &fault, failed.Target.Objects);
     }
 
     /// <summary>
     /// Returns false for a launch that cannot do with a copy of its heap, and so must wait for its turn.
     /// </summary>
     public bool TryQueue(
-        DeviceStream stream, KernelOptions options, NativeLaunch* request, ReadOnlySpan<object?> objects, Workspace? workspace)
+        DeviceStream stream, KernelOptions options, NativeLaunch* request, ReadOnlySpan<object?> objects,
+        Workspace? workspace)
     {
         for (int index = 0; index < kernel.Plan.Regions.Length; index++)
         {

@@ -5,12 +5,16 @@ namespace Kiln;
 
 public sealed partial class Device
 {
-    /// <summary>Runs a kernel that is written as a struct for each index below <paramref name="count"/>, and waits.</summary>
+    /// <summary>
+    /// Runs a kernel that is written as a struct for each index below <paramref name="count"/>, and waits.
+    /// </summary>
     /// <inheritdoc cref="For(int, Action{int})" path="/exception|/remarks"/>
     public void For<TKernel>(int count, TKernel kernel) where TKernel : struct, IKernel =>
         Run(Extent.Of(count), Body1D<TKernel>.Rent(kernel));
 
-    /// <summary>Runs a kernel that is written as a struct for each index below <paramref name="count"/>, and waits.</summary>
+    /// <summary>
+    /// Runs a kernel that is written as a struct for each index below <paramref name="count"/>, and waits.
+    /// </summary>
     /// <inheritdoc cref="For(int, Action{int})" path="/exception|/remarks"/>
     public void For<TKernel>(long count, TKernel kernel) where TKernel : struct, IKernel64 =>
         Run(Extent.Of(count), Body64<TKernel>.Rent(kernel));

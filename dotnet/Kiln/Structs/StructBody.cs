@@ -25,7 +25,9 @@ internal abstract class StructBody<TKernel, TSelf> : StructBody
 
     public static TSelf Of(in TKernel kernel) => new() { kernel = kernel };
 
-    /// <summary>Like <see cref="Of"/>, without allocating where the thread has called <see cref="StructBody.Return"/>.</summary>
+    /// <summary>
+    /// Like <see cref="Of"/>, without allocating where the thread has called <see cref="StructBody.Return"/>.
+    /// </summary>
     public static TSelf Rent(in TKernel kernel)
     {
         TSelf body = spare ?? new();

@@ -95,7 +95,8 @@ public static class Atomic
         {
             TBits seen = location;
             T original = Unsafe.BitCast<TBits, T>(seen);
-            if (Interlocked.CompareExchange(ref location, Unsafe.BitCast<T, TBits>(combine(original, value)), seen).Equals(seen))
+            TBits updated = Unsafe.BitCast<T, TBits>(combine(original, value));
+            if (Interlocked.CompareExchange(ref location, updated, seen).Equals(seen))
                 return original;
         }
     }

@@ -10,10 +10,14 @@ internal static class PipelinedProduct<T> where T : unmanaged
 {
     private const int Stages = 3, Rows = 128, WarpSide = 2 * MatrixTile.Size;
 
-    /// <summary>The elements that one instruction copies. Rows are padded by as many, to spread over the banks.</summary>
+    /// <summary>
+    /// The elements that one instruction copies. Rows are padded by as many, to spread over the banks.
+    /// </summary>
     private const int Chunk = 8;
 
-    /// <summary>Groups go down so many rows of blocks before they go across, so that those in flight share factors.</summary>
+    /// <summary>
+    /// Groups go down so many rows of blocks before they go across, so that those in flight share factors.
+    /// </summary>
     private const int Band = 8;
 
     private interface IShape
@@ -29,7 +33,8 @@ internal static class PipelinedProduct<T> where T : unmanaged
         static bool IsAligned(DeviceArray2D<T> matrix)
         {
             using DeviceMemory.Lease lease = matrix.Hold(matrix.Device);
-            return matrix.Width > 0 && matrix.Width % Chunk == 0 && lease.Region.Address % (Chunk * sizeof(ushort)) == 0;
+            return matrix.Width > 0 && matrix.Width % Chunk == 0 &&
+                lease.Region.Address % (Chunk * sizeof(ushort)) == 0;
         }
 
         if (left.Device.Kind != DeviceKind.Cuda || !IsAligned(left) || !IsAligned(right))
@@ -48,7 +53,8 @@ internal static class PipelinedProduct<T> where T : unmanaged
     {
         if (Ptx.Architecture >= 80)
         {
-            Ptx.Run("cp.async.cg.shared.global [%0], [%1], 16, %2;", (Ptx.Writes(ref destination), Ptx.Reads(in source), exists ? 16 : 0));
+            Ptx.Run("cp.async.cg.shared.global [%0], [%1], 16, %2;",
+                (Ptx.Writes(ref destination), Ptx.Reads(in source), exists ? 16 : 0));
             return;
         }
         (uint, uint, uint, uint) words = default;
@@ -96,7 +102,8 @@ internal static class PipelinedProduct<T> where T : unmanaged
             (this.left, this.right, item) = (left, right, g.LocalIndex);
             a = g.SharedUninitialized<T>(Stages * Rows * LeftStride);
             b = g.SharedUninitialized<T>(Stages * TShape.Step * RightStride);
-            uint down = (uint)Tuning.DivideUp(left.Height, Rows), across = (uint)Tuning.DivideUp(right.Width, TShape.Columns);
+            uint down = (uint)Tuning.DivideUp(left.Height, Rows);
+            uint across = (uint)Tuning.DivideUp(right.Width, TShape.Columns);
             (uint band, uint inBand) = Math.DivRem((uint)g.Index, Math.Max(Band * across, 1));
             (uint column, uint row) = Math.DivRem(inBand, Math.Max(Math.Min(down - band * Band, Band), 1));
             (top, first) = ((int)(band * Band + row) * Rows, (int)column * TShape.Columns);
@@ -112,7 +119,8 @@ internal static class PipelinedProduct<T> where T : unmanaged
 
         /// <summary>Where the warp's four tiles lie in the block.</summary>
         private readonly (int X, int Y) Corner =>
-            (item / MatrixTile.Size / (Rows / WarpSide) * WarpSide, item / MatrixTile.Size % (Rows / WarpSide) * WarpSide);
+            (item / MatrixTile.Size / (Rows / WarpSide) * WarpSide,
+                item / MatrixTile.Size % (Rows / WarpSide) * WarpSide);
 
         public static int CountFor(DeviceArray2D<float> result) =>
             Tuning.DivideUp(result.Height, Rows) * Tuning.DivideUp(result.Width, TShape.Columns);
@@ -173,7 +181,8 @@ internal static class PipelinedProduct<T> where T : unmanaged
             for (int pass = 0; pass < Rows * chunks / Items; pass++)
             {
                 int y = pass * (Items / chunks) + item / chunks;
-                Copy(ref a[(stage * Rows + y) * LeftStride + x], ref left[k, Math.Min(top + y, left.Height - 1)], (uint)k < (uint)left.Width);
+                Copy(ref a[(stage * Rows + y) * LeftStride + x], ref left[k, Math.Min(top + y, left.Height - 1)],
+                    (uint)k < (uint)left.Width);
             }
         }
 
@@ -184,7 +193,8 @@ internal static class PipelinedProduct<T> where T : unmanaged
             ref T source = ref right[Math.Min(first + x, right.Width - Chunk), k];
             for (int pass = 0; pass < TShape.Step / rowsPerPass; pass++)
             {
-                Copy(ref b[(stage * TShape.Step + y + pass * rowsPerPass) * RightStride + x], ref source, pass * rowsPerPass < right.Height - k);
+                Copy(ref b[(stage * TShape.Step + y + pass * rowsPerPass) * RightStride + x], ref source,
+                    pass * rowsPerPass < right.Height - k);
                 source = ref Unsafe.Add(ref source, (nint)rowsPerPass * right.Width);
             }
         }
@@ -210,7 +220,8 @@ internal static class PipelinedProduct<T> where T : unmanaged
             // With a width that is evidently even, neighbours are stored together.
             long width = result.Width & -Chunk, corner = y * width + x;
             void StoreWhole(in MatrixTile tile, long start) =>
-                tile.ForEach((row, column, sum) => Unsafe.Add(ref result[0, 0], (nint)(start + row * width + column)) = sum);
+                tile.ForEach(
+                    (row, column, sum) => Unsafe.Add(ref result[0, 0], (nint)(start + row * width + column)) = sum);
 
             StoreWhole(upperLeft, corner);
             StoreWhole(upperRight, corner + MatrixTile.Size);

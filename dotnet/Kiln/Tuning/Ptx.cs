@@ -2,7 +2,9 @@ using System.Runtime.CompilerServices;
 
 namespace Kiln;
 
-/// <summary>Inline PTX, for what C# cannot say on an NVIDIA GPU. Other devices refuse it; see <see cref="Target"/>.</summary>
+/// <summary>
+/// Inline PTX, for what C# cannot say on an NVIDIA GPU. Other devices refuse it; see <see cref="Target"/>.
+/// </summary>
 /// <remarks>
 /// The text is a constant, in which <c>%0</c>, <c>%1</c> and so on are the results and then the inputs. Several of
 /// either are a tuple. An operand is a <see cref="bool"/> (a predicate), a number of 16, 32 or 64 bits, or a
@@ -13,7 +15,9 @@ public static class Ptx
     /// <summary>The PTX target, a constant: 75 for Turing, 80 for all later GPUs, and 0 off CUDA.</summary>
     public static int Architecture => 0;
 
-    /// <summary>Runs instructions that have no effect but their result, so that the compiler may share or drop them.</summary>
+    /// <summary>
+    /// Runs instructions that have no effect but their result, so that the compiler may share or drop them.
+    /// </summary>
     /// <exception cref="PlatformNotSupportedException">The CLR runs this code.</exception>
     public static void Compute<TResult, TInputs>(string text, out TResult result, TInputs inputs)
         where TResult : unmanaged
@@ -27,7 +31,8 @@ public static class Ptx
     public static void Run<TInputs>(string text, TInputs inputs) where TInputs : unmanaged => Fail<int>();
 
     /// <inheritdoc cref="Run(string)"/>
-    public static void Run<TResult>(string text, out TResult result) where TResult : unmanaged => result = Fail<TResult>();
+    public static void Run<TResult>(string text, out TResult result) where TResult : unmanaged =>
+        result = Fail<TResult>();
 
     /// <inheritdoc cref="Run(string)"/>
     public static void Run<TResult, TInputs>(string text, out TResult result, TInputs inputs)

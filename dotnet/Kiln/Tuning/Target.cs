@@ -41,6 +41,8 @@ public static class Target
     /// <summary>Whether a CUDA, Vulkan or OpenCL device runs this code.</summary>
     public static bool IsGpu => false;
 
-    /// <summary>On CUDA, limits a kernel's registers so that a constant number of its groups fit a multiprocessor.</summary>
+    /// <summary>
+    /// On CUDA, limits a kernel's registers so that a constant number of its groups fit a multiprocessor.
+    /// </summary>
     internal static void KeepResident(int groups) => _ = groups;
 }

@@ -7,7 +7,8 @@ internal static class Histograms
     private const int LargestGroup = 256, MostSharedBins = 4096;
 
     /// <summary>Fills <paramref name="counts"/>, which are zero.</summary>
-    public static void Count<T>(DeviceArray<T> elements, DeviceArray<int> counts, Func<T, int> binOf) where T : unmanaged
+    public static void Count<T>(DeviceArray<T> elements, DeviceArray<int> counts, Func<T, int> binOf)
+        where T : unmanaged
     {
         if (elements.Length == 0)
             return;

@@ -11,7 +11,8 @@ internal static class Arithmetic<T>
         if (typeof(T) == typeof(float))
             return (T)(object)float.MultiplyAddEstimate((float)(object)left, (float)(object)right, (float)(object)sum);
         if (typeof(T) == typeof(double))
-            return (T)(object)double.MultiplyAddEstimate((double)(object)left, (double)(object)right, (double)(object)sum);
+            return (T)(object)double.MultiplyAddEstimate(
+                (double)(object)left, (double)(object)right, (double)(object)sum);
         return sum + left * right;
     }
 

@@ -57,7 +57,9 @@ public static partial class MatrixExtensions
         Operands.Fill(Operands.DeviceOf(matrix).Allocate<T>(matrix.Height, matrix.Width), matrix.Transpose);
 
     /// <summary>Sets the rows of <paramref name="result"/> to the columns of <paramref name="matrix"/>.</summary>
-    /// <exception cref="ArgumentException">The shapes do not fit, the arrays overlap, or their devices differ.</exception>
+    /// <exception cref="ArgumentException">
+    /// The shapes do not fit, the arrays overlap, or their devices differ.
+    /// </exception>
     public static void Transpose<T>(this DeviceArray2D<T> matrix, DeviceArray2D<T> result) where T : unmanaged
     {
         Operands.CheckOn(Operands.DeviceOf(matrix), result);
@@ -92,7 +94,8 @@ public static partial class MatrixExtensions
             PanelProduct<T>.Run(left, right, result, adds);
     }
 
-    private static void CheckProduct<T, TResult>(DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<TResult> result)
+    private static void CheckProduct<T, TResult>(
+        DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<TResult> result)
         where T : unmanaged
         where TResult : unmanaged
     {

@@ -2,7 +2,9 @@ using System.Numerics;
 
 namespace Kiln.Algorithms;
 
-/// <summary>A dense matrix times a vector. Neighbouring items share a stretch of a row, so that their loads join.</summary>
+/// <summary>
+/// A dense matrix times a vector. Neighbouring items share a stretch of a row, so that their loads join.
+/// </summary>
 internal static class MatrixVectorProduct<T>
     where T : unmanaged, IAdditionOperators<T, T, T>, IMultiplyOperators<T, T, T>, IAdditiveIdentity<T, T>
 {

@@ -19,7 +19,8 @@ internal static class PanelProduct<T>
         bool gainsFromPacking = left.Height > Rows && right.LongLength * Unsafe.SizeOf<T>() > CachedBytes;
         if (left.Width == 0 || (!gainsFromPacking && right.Width % width == 0))
         {
-            Accumulate(device, left, new(right.Flatten(), width, count, right.Width, width), result, 0, left.Width, adds);
+            Accumulate(
+                device, left, new(right.Flatten(), width, count, right.Width, width), result, 0, left.Width, adds);
             return;
         }
 
@@ -47,7 +48,8 @@ internal static class PanelProduct<T>
             panels[lane, k, panel] = rows[Math.Min(panel * panels.Width + lane, rows.Width - 1), k]);
 
     private static void Accumulate(
-        Device device, DeviceArray2D<T> left, Panels panels, DeviceArray2D<T> result, int start, int depth, bool adds) =>
+        Device device, DeviceArray2D<T> left, Panels panels, DeviceArray2D<T> result,
+        int start, int depth, bool adds) =>
         device.For(panels.Width, Tuning.DivideUp(result.Height, Rows), panels.Count, (lane, block, panel) =>
         {
             int x = panel * panels.Width + lane, top = block * Rows, below = result.Height - 1 - top;

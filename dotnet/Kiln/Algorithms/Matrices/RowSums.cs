@@ -79,8 +79,11 @@ internal sealed class RowSums : IDisposable
         }
         device.Launch(Tuning.DivideUp(count, GroupSize / lanes), GroupSize, g =>
         {
-            int piece = g.Index * (GroupSize >> laneBits) + (g.LocalIndex >> laneBits), lane = g.LocalIndex & (lanes - 1);
-            T sum = piece < count ? Sum<T, TTerms>(terms, starts[piece], starts[piece + 1], lane, lanes) : T.AdditiveIdentity;
+            int piece = g.Index * (GroupSize >> laneBits) + (g.LocalIndex >> laneBits);
+            int lane = g.LocalIndex & (lanes - 1);
+            T sum = piece < count
+                ? Sum<T, TTerms>(terms, starts[piece], starts[piece + 1], lane, lanes)
+                : T.AdditiveIdentity;
             for (int distance = 1; distance < lanes; distance *= 2)
                 sum += g.Subgroup.ShuffleXor(sum, distance);
             if (piece < count && lane == 0)
@@ -98,7 +101,8 @@ internal sealed class RowSums : IDisposable
         return sum;
     }
 
-    private readonly struct Elements<T>(DeviceArray<T> elements) : ITerms<T> where T : unmanaged, IAdditionOperators<T, T, T>
+    private readonly struct Elements<T>(DeviceArray<T> elements) : ITerms<T>
+        where T : unmanaged, IAdditionOperators<T, T, T>
     {
         public T AddTo(T sum, int index) => sum + elements[index];
     }

@@ -76,7 +76,9 @@ internal struct SlabProduct<T, TShape>
 
     private static int Rows => Quad * TShape.Down;
 
-    /// <summary>The left slab is stored transposed, and the padding spreads those stores over the memory banks.</summary>
+    /// <summary>
+    /// The left slab is stored transposed, and the padding spreads those stores over the memory banks.
+    /// </summary>
     private static int LeftPitch => Height + Quad;
 
     public static bool TryRun(
@@ -85,7 +87,8 @@ internal struct SlabProduct<T, TShape>
         DeviceCapabilities limits = left.Device.Capabilities;
         (int X, int Y) groups = (Tuning.DivideUp(result.Width, Width), Tuning.DivideUp(result.Height, Height));
         if ((long)groups.X * groups.Y < fewestGroups || groups.X > int.MaxValue / GroupSize || left.Width == 0 ||
-            GroupSize > limits.MaxGroupSize || 2 * Depth * (LeftPitch + Width) * Unsafe.SizeOf<T>() > limits.MaxSharedBytes)
+            GroupSize > limits.MaxGroupSize ||
+            2 * Depth * (LeftPitch + Width) * Unsafe.SizeOf<T>() > limits.MaxSharedBytes)
             return false;
         // Loading the sums holds their addresses in registers throughout, so that is a kernel of its own.
         Arithmetic<T>.For(left.Device).Launch(groups, (GroupSize, 1),
@@ -93,7 +96,8 @@ internal struct SlabProduct<T, TShape>
         return true;
     }
 
-    private static void Run(Group2D g, DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<T> result, bool adds)
+    private static void Run(
+        Group2D g, DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<T> result, bool adds)
     {
         Target.KeepResident(2);
         var tile = new SlabProduct<T, TShape>(g);
@@ -146,7 +150,8 @@ internal struct SlabProduct<T, TShape>
     /// <summary>Beyond an edge this leaves earlier elements, whose products are never stored.</summary>
     private void Fetch(DeviceArray2D<T> left, DeviceArray2D<T> right, int start)
     {
-        (int leftX, int leftY, int rightX, int rightY) = (item % Depth, item / Depth, item % FetchStep, item / FetchStep);
+        (int leftX, int leftY, int rightX, int rightY) =
+            (item % Depth, item / Depth, item % FetchStep, item / FetchStep);
         int rows = leftX < left.Width - start ? left.Height - tileY - leftY : 0;
         int columns = rightY < left.Width - start ? right.Width - tileX - rightX : 0;
         ref T firstLeft = ref Unsafe.Add(ref left[start, tileY], (nint)left.Width * leftY + leftX);

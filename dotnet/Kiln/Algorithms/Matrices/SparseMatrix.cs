@@ -32,7 +32,9 @@ public sealed class SparseMatrix<T> : IDisposable
     /// <summary>The number of rows.</summary>
     public int Height { get; }
 
-    /// <summary>The stored elements, in the order in which they were given. Kernels and copies may change them.</summary>
+    /// <summary>
+    /// The stored elements, in the order in which they were given. Kernels and copies may change them.
+    /// </summary>
     public DeviceArray<T> Values { get; }
 
     /// <summary>Gives a new array with the product of this matrix and a column vector.</summary>

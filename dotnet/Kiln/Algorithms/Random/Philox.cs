@@ -59,7 +59,9 @@ public struct Philox(long seed, long stream = 0, long position = 0)
         return (int)Below((uint)maxValue);
     }
 
-    /// <summary>An integer from <paramref name="minValue"/> to below <paramref name="maxValue"/>, without bias.</summary>
+    /// <summary>
+    /// An integer from <paramref name="minValue"/> to below <paramref name="maxValue"/>, without bias.
+    /// </summary>
     /// <exception cref="ArgumentOutOfRangeException">The limits are in the wrong order.</exception>
     public int Next(int minValue, int maxValue)
     {

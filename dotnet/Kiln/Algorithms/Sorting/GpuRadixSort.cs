@@ -25,7 +25,8 @@ internal static class GpuRadixSort<TKey, TValue> where TKey : unmanaged where TV
         int tiles = Tuning.DivideUp(table.Length, tileLength), tilesPerRun = Tuning.DivideUp(tiles, MostRuns);
         int runs = Tuning.DivideUp(tiles, tilesPerRun);
         using Table<TKey, TValue> spare = table.NewSpare();
-        using DeviceArray<int> counts = device.Allocate<int>(sweepsOnce ? Passes * (tiles + 2L) * Digits : runs * Digits);
+        using DeviceArray<int> counts =
+            device.Allocate<int>(sweepsOnce ? Passes * (tiles + 2L) * Digits : runs * Digits);
         table.WaitForQueuedWork();
         using DeviceStream stream = device.CreateStream();
 
@@ -77,7 +78,8 @@ internal static class GpuRadixSort<TKey, TValue> where TKey : unmanaged where TV
     /// <paramref name="counts"/> has for each pass a row with the next ticket, and a row for each tile.
     /// </summary>
     private static void Sweep(
-        DeviceStream stream, Table<TKey, TValue> from, Table<TKey, TValue> to, int pass, DeviceArray<int> counts, int tiles)
+        DeviceStream stream, Table<TKey, TValue> from, Table<TKey, TValue> to, int pass,
+        DeviceArray<int> counts, int tiles)
     {
         int tickets = (Passes + pass * (tiles + 1)) * Digits;
         stream.Launch(tiles, Digits, g =>
@@ -86,12 +88,16 @@ internal static class GpuRadixSort<TKey, TValue> where TKey : unmanaged where TV
             // Tiles are taken in order, so those that a group waits for are already running.
             int tile = g.Broadcast(g.LocalIndex == 0 ? SweepPlaces.TakeTicket(ref counts[tickets]) : 0, 0);
             int origin = tile == 0 ? g.ExclusiveScan(counts[pass * Digits + g.LocalIndex], 0, (a, b) => a + b) : 0;
-            new TileSort<TKey, TValue>(g).Move(from, to, tile * g.Size * TileSort<TKey, TValue>.RowsPerItem(onCuda: true),
-                pass, new SweepPlaces(counts, tickets + (tile + 1) * Digits, Digits, tile == 0, origin));
+            int start = tile * g.Size * TileSort<TKey, TValue>.RowsPerItem(onCuda: true);
+            new TileSort<TKey, TValue>(g).Move(
+                from, to, start, pass,
+                new SweepPlaces(counts, tickets + (tile + 1) * Digits, Digits, tile == 0, origin));
         });
     }
 
-    /// <summary>A pass in which each group first counts a run of tiles, and then moves them one after the other.</summary>
+    /// <summary>
+    /// A pass in which each group first counts a run of tiles, and then moves them one after the other.
+    /// </summary>
     private static void CountAndMoveRuns(
         DeviceStream stream, int groupSize, Table<TKey, TValue> from, Table<TKey, TValue> to, int pass,
         DeviceArray<int> counts, int runs, int tilesPerRun)

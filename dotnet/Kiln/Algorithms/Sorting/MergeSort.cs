@@ -63,7 +63,8 @@ internal static class MergeSort<TKey, TValue, TOrder>
         });
 
     private static void MergePieces(
-        Device device, Table<TKey, TValue> from, Table<TKey, TValue> to, DeviceArray<int> cuts, Pass pass, TOrder order) =>
+        Device device, Table<TKey, TValue> from, Table<TKey, TValue> to, DeviceArray<int> cuts, Pass pass,
+        TOrder order) =>
         device.For(pass.Pieces, piece =>
         {
             (int left, int right, int end) = pass.RunsOf(piece);
@@ -94,7 +95,8 @@ internal static class MergeSort<TKey, TValue, TOrder>
         }
         for (; front < back; front++)
         {
-            bool takesRight = right < rightEnd && (left == leftEnd || order.Precedes(from.Keys[right], from.Keys[left]));
+            bool takesRight =
+                right < rightEnd && (left == leftEnd || order.Precedes(from.Keys[right], from.Keys[left]));
             Move(from, takesRight ? right++ : left++, to, front);
         }
     }

@@ -3,7 +3,9 @@ using System.Runtime.CompilerServices;
 namespace Kiln.Algorithms;
 
 /// <summary>Maps a primitive or an enum to unsigned bits that are ordered as <c>CompareTo</c> orders it.</summary>
-/// <remarks>Keys that compare equal, as both zeros and all NaNs do, get the same bits. So there is no way back.</remarks>
+/// <remarks>
+/// Keys that compare equal, as both zeros and all NaNs do, get the same bits. So there is no way back.
+/// </remarks>
 internal static class RadixKey<T> where T : unmanaged
 {
     public static bool Exists => typeof(T).IsPrimitive || typeof(T).IsEnum || typeof(T) == typeof(Half);
@@ -32,7 +34,8 @@ internal static class RadixKey<T> where T : unmanaged
         if (typeof(T) != typeof(float) && typeof(T) != typeof(Half))
             return IsSigned ? bits ^ sign : bits;
         // A mask negates, since a branch on the sign could not be predicted.
-        uint magnitude = bits & ~sign, negative = 0 - (bits >> (Bits - 1)), infinity = Bits == 16 ? 0x7C00u : 0x7F80_0000u;
+        uint magnitude = bits & ~sign, negative = 0 - (bits >> (Bits - 1));
+        uint infinity = Bits == 16 ? 0x7C00u : 0x7F80_0000u;
         return magnitude > infinity ? 0 : sign + ((magnitude ^ negative) - negative);
     }
 

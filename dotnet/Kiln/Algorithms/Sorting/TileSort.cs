@@ -9,7 +9,9 @@ internal interface ITilePlaces
     /// <summary>Tells how many rows of the tile have this digit, as early as that is known.</summary>
     void Announce(int digit, int count);
 
-    /// <summary>Gives the index for the first of them, which is at <paramref name="start"/> in the sorted tile.</summary>
+    /// <summary>
+    /// Gives the index for the first of them, which is at <paramref name="start"/> in the sorted tile.
+    /// </summary>
     int Claim(int digit, int count, int start);
 }
 
@@ -83,7 +85,9 @@ internal readonly struct TileSort<TKey, TValue>(Group g) where TKey : unmanaged 
         Store(to, length, pass);
     }
 
-    /// <summary>Counts a stripe's rows, and gives how many earlier rows of the subgroup have this lane's digit.</summary>
+    /// <summary>
+    /// Counts a stripe's rows, and gives how many earlier rows of the subgroup have this lane's digit.
+    /// </summary>
     private static int Rank(Subgroup lanes, int digit, Span<int> counts)
     {
         uint peers = uint.MaxValue >> (32 - lanes.Size);
@@ -104,7 +108,8 @@ internal readonly struct TileSort<TKey, TValue>(Group g) where TKey : unmanaged 
             return lanes.Ballot((digit & bit) != 0) ^ ((digit & bit) != 0 ? 0 : uint.MaxValue);
         // This is most of the sort's work, and LLVM would turn the negation into twice as many shifts and masks.
         Ptx.Run(
-            "{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0; vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }",
+            "{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0; " +
+            "vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }",
             out uint agreeing, (digit, bit));
         return agreeing;
     }

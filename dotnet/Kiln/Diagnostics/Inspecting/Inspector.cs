@@ -34,7 +34,8 @@ internal sealed unsafe class Inspector
     {
         ArgumentNullException.ThrowIfNull(body);
         if (device.IsDebug)
-            throw new NotSupportedException("The debug device compiles nothing. Inspect the body on Device.Cpu or a GPU.");
+            throw new NotSupportedException(
+                "The debug device compiles nothing. Inspect the body on Device.Cpu or a GPU.");
         body = Capture.Innermost(body);
         return new Inspector(device, extent, body.Method, Rehearsal.Of(device, extent, body)).Read();
     }
@@ -53,7 +54,8 @@ internal sealed unsafe class Inspector
             Name = Names.Of(body),
             Target = device.Id,
             Variables = [.. Variables(regions).Distinct()],
-            Remarks = [.. remarks.Distinct().OrderBy(remark => remark.Path, StringComparer.Ordinal).ThenBy(remark => remark.Line)],
+            Remarks = [.. remarks.Distinct().OrderBy(remark => remark.Path, StringComparer.Ordinal)
+                .ThenBy(remark => remark.Line)],
             Listings = listings,
             Warnings = sources.Warnings,
         };
@@ -95,7 +97,8 @@ internal sealed unsafe class Inspector
         foreach ((Plan.Step step, RegionUse region) in plan.Regions.Zip(regions))
         {
             object? instance = step.Source == Plan.Source.Data ? Instance(plan.Nodes[step.Node]) : null;
-            bool isResident = instance is DeviceMemory || (step.Source == Plan.Source.Data && IsResident(plan.Nodes[step.Node]));
+            bool isResident =
+                instance is DeviceMemory || (step.Source == Plan.Source.Data && IsResident(plan.Nodes[step.Node]));
             long? bytes = instance switch
             {
                 Array array => array.LongLength * step.Bytes,
@@ -107,8 +110,10 @@ internal sealed unsafe class Inspector
         }
         foreach (Plan.Step step in plan.Slots)
         {
-            if (step.Source == Plan.Source.Value && !step.FieldInfo!.DeclaringType!.IsAssignableTo(typeof(DeviceMemory)))
-                yield return new KernelVariable(Names.Of(kernel, step), true, false, false, VariableTransfer.Argument, step.Bytes);
+            if (step.Source == Plan.Source.Value &&
+                !step.FieldInfo!.DeclaringType!.IsAssignableTo(typeof(DeviceMemory)))
+                yield return new KernelVariable(
+                    Names.Of(kernel, step), true, false, false, VariableTransfer.Argument, step.Bytes);
         }
         if (!plan.HasHeap)
             yield break;
@@ -116,7 +121,8 @@ internal sealed unsafe class Inspector
         foreach (HeapPlan.Static item in plan.Heap.Statics)
             yield return Variable(Names.Member("", item.Info), item.Use, inPlace: false, null);
         foreach (HeapPlan.Field field in plan.Heap.Fields.Where(field => field.Use != Use.None))
-            yield return Variable(Names.Member(DisplayNames.Of(field.Info.DeclaringType!), field.Info), field.Use, inPlace: false, null);
+            yield return Variable(
+                Names.Member(DisplayNames.Of(field.Info.DeclaringType!), field.Info), field.Use, inPlace: false, null);
     }
 
     /// <summary>The launch's plan has the same nodes, as it was compiled from the same classes.</summary>

@@ -48,5 +48,6 @@ public enum RemarkKind
 public sealed record KernelRemark(RemarkKind Kind, string Message, string Method, string? Path, int Line)
 {
     /// <summary>Such as <c>Blur.cs:12: gather: ...</c></summary>
-    public override string ToString() => $"{(Path == null ? Method : $"{SourceLines.FileName(Path)}:{Line}")}: {Message}";
+    public override string ToString() =>
+        $"{(Path == null ? Method : $"{SourceLines.FileName(Path)}:{Line}")}: {Message}";
 }

@@ -20,7 +20,9 @@ public enum VariableTransfer
 }
 
 /// <summary>Something that a kernel captures.</summary>
-/// <param name="Name">Its path, such as <c>settings.Weights</c>; for a field of many objects, <c>Class.Field</c>.</param>
+/// <param name="Name">
+/// Its path, such as <c>settings.Weights</c>; for a field of many objects, <c>Class.Field</c>.
+/// </param>
 /// <param name="IsRead">Whether the kernel may read it.</param>
 /// <param name="IsWritten">Whether the kernel may write it.</param>
 /// <param name="IsAtomic">Whether some access is atomic or volatile.</param>
@@ -41,6 +43,7 @@ public sealed record KernelVariable(
             VariableTransfer.CopiedOut => "copied out",
             _ => "copied in and out",
         };
-        return $"{Name}: {use}, {transfer}" + (Bytes is { } bytes ? FormattableString.Invariant($", {bytes:N0} bytes") : "");
+        return $"{Name}: {use}, {transfer}" +
+            (Bytes is { } bytes ? FormattableString.Invariant($", {bytes:N0} bytes") : "");
     }
 }

@@ -11,7 +11,8 @@ internal sealed class SourceTexts
 
     public SourceTexts(Handles handles)
     {
-        modules = [.. handles.All.OfType<MethodBase>().Where(SourceLines.IsUsers).Select(method => method.Module).Distinct()];
+        modules =
+            [.. handles.All.OfType<MethodBase>().Where(SourceLines.IsUsers).Select(method => method.Module).Distinct()];
         Warnings = [.. modules.Select(SourceLines.WhyNone).OfType<string>()];
     }
 
@@ -37,7 +38,8 @@ internal sealed class SourceTexts
         }
         catch (Exception unreadable) when (unreadable is IOException or UnauthorizedAccessException)
         {
-            Warnings.Add($"{path} is not quoted: it {(File.Exists(path) ? "cannot be read" : "is not on this machine")}.");
+            Warnings.Add(
+                $"{path} is not quoted: it {(File.Exists(path) ? "cannot be read" : "is not on this machine")}.");
         }
         return [];
     }

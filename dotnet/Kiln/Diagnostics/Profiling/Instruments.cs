@@ -4,7 +4,9 @@ using Kiln.Interop;
 
 namespace Kiln.Diagnostics;
 
-/// <summary>The Meter and the ActivitySource, which are both called "Kiln". docs/debugging.md lists what they give.</summary>
+/// <summary>
+/// The Meter and the ActivitySource, which are both called "Kiln". docs/debugging.md lists what they give.
+/// </summary>
 internal static class Instruments
 {
     private static readonly ActivitySource Source = new("Kiln");
@@ -15,14 +17,16 @@ internal static class Instruments
 
     private static readonly Histogram<double>
         LaunchTime = Duration("launch", "The time of a call that launches or queues a kernel."),
-        CompileTime = Duration("compile", "The time that a launch spent compiling a kernel or loading it from the cache."),
+        CompileTime =
+            Duration("compile", "The time that a launch spent compiling a kernel or loading it from the cache."),
         KernelTime = Duration("kernel", "The time in which a launch's items ran."),
         TransferTime = Duration("transfer", "The time that a launch or a copy spent moving data.");
 
     private static readonly Histogram<long> TransferSize =
         Meter.CreateHistogram<long>("kiln.transfer.size", "By", "The bytes that a launch or a copy moved.");
 
-    public static bool AreOn => Source.HasListeners() || LaunchTime.Enabled || CompileTime.Enabled || KernelTime.Enabled ||
+    public static bool AreOn =>
+        Source.HasListeners() || LaunchTime.Enabled || CompileTime.Enabled || KernelTime.Enabled ||
         TransferTime.Enabled || TransferSize.Enabled;
 
     public static object? CurrentContext() => Activity.Current?.Context;
@@ -41,14 +45,17 @@ internal static class Instruments
         Activity.Current = null;
         DateTime start = DateTime.UtcNow - Stopwatch.GetElapsedTime(measured.Start);
         using (Activity? activity = Source.StartActivity(
-            measured.Kernel != null ? "kiln.launch" : "kiln.copy", ActivityKind.Internal, (ActivityContext?)parent ?? default, tags, null, start))
+            measured.Kernel != null ? "kiln.launch" : "kiln.copy", ActivityKind.Internal,
+            (ActivityContext?)parent ?? default, tags, null, start))
         {
             foreach (Phase phase in measured.Spans.Select(span => span.Phase).Distinct())
                 Record(phase, measured.Total(phase), tags, activity);
             activity?.SetTag("kiln.items", measured.Kernel != null ? measured.Items : null);
-            activity?.SetEndTime(start.AddSeconds(measured.Spans.Select(span => span.End).Append(measured.Seconds).Max()));
+            activity?.SetEndTime(
+                start.AddSeconds(measured.Spans.Select(span => span.End).Append(measured.Seconds).Max()));
             if (measured.Failure is { } failure)
-                activity?.SetStatus(ActivityStatusCode.Error, failure.Message).SetTag("error.type", failure.GetType().FullName);
+                activity?.SetStatus(ActivityStatusCode.Error, failure.Message)
+                    .SetTag("error.type", failure.GetType().FullName);
         }
         Activity.Current = current;
     }

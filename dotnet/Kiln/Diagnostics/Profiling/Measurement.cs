@@ -46,14 +46,17 @@ internal sealed unsafe class Measurement : IDisposable
     public bool IsComplete => profile == 0 || Native.IsProfileComplete(profile) != 0;
 
     public static Measurement OfLaunch(Device device, in Extent extent, Delegate body, DeviceStream? stream) => new(
-        device, stream, body.Target is StructBody holder ? holder.KernelType.Name : KernelNames.GetValue(body.Method, Names.Of),
+        device, stream,
+        body.Target is StructBody holder ? holder.KernelType.Name : KernelNames.GetValue(body.Method, Names.Of),
         extent.Width * extent.Height * extent.Depth);
 
     /// <summary>Null if nobody wants it.</summary>
-    public static Measurement? OfCopy(Device device, DeviceStream? stream) => Profiler.IsOn ? new(device, stream, null, 0) : null;
+    public static Measurement? OfCopy(Device device, DeviceStream? stream) =>
+        Profiler.IsOn ? new(device, stream, null, 0) : null;
 
     public (double Seconds, long Bytes) Total(Phase phase) =>
-        Spans.Where(span => span.Phase == phase).Aggregate((0.0, 0L), (sum, span) => (sum.Item1 + span.Own, sum.Item2 + span.Bytes));
+        Spans.Where(span => span.Phase == phase)
+            .Aggregate((0.0, 0L), (sum, span) => (sum.Item1 + span.Own, sum.Item2 + span.Bytes));
 
     /// <summary>Work on a stream is taken to start when it is queued, or when the work before it ends.</summary>
     public void Publish(StreamTrack? track)

@@ -70,7 +70,8 @@ internal sealed class TraceFile
                 int track = isQueued ? FirstStreamTrack + stream!.Number : measured.Thread;
                 if (isQueued)
                     NameTrack(track, $"{measured.Device.Id} stream", stream!.Number);
-                Slice((isQueued ? measured.Kernel : null) ?? NameOf(span.Phase), NameOf(span.Phase), track, start + span.Begin, span.End - span.Begin, json =>
+                string name = (isQueued ? measured.Kernel : null) ?? NameOf(span.Phase);
+                Slice(name, NameOf(span.Phase), track, start + span.Begin, span.End - span.Begin, json =>
                 {
                     if (span.Phase is not (Phase.Compile or Phase.Kernel))
                         json.WriteNumber("bytes", span.Bytes);
@@ -100,7 +101,8 @@ internal sealed class TraceFile
             Event("thread_name", "M", track, _ => { }, json => json.WriteString("name", $"{kind} {number}"));
     }
 
-    private void Slice(string name, string category, int track, double start, double seconds, Action<Utf8JsonWriter> arguments) =>
+    private void Slice(
+        string name, string category, int track, double start, double seconds, Action<Utf8JsonWriter> arguments) =>
         Event(name, "X", track, json =>
         {
             json.WriteString("cat", category);
@@ -108,7 +110,8 @@ internal sealed class TraceFile
             json.WriteNumber("dur", Math.Round(seconds * 1e6, 3));
         }, arguments);
 
-    private void Event(string name, string kind, int track, Action<Utf8JsonWriter> members, Action<Utf8JsonWriter> arguments)
+    private void Event(
+        string name, string kind, int track, Action<Utf8JsonWriter> members, Action<Utf8JsonWriter> arguments)
     {
         buffer.Write(end + buffer.WrittenCount > 1 ? ",\n"u8 : "\n"u8);
         using var json = new Utf8JsonWriter(buffer);

@@ -12,7 +12,8 @@ namespace Kiln.Diagnostics;
 /// <param name="Further">The path from there into objects that the runs made.</param>
 /// <param name="Expected">The first snapshot's value.</param>
 /// <param name="Actual">The second one's.</param>
-internal sealed record Difference(Variable Variable, long Index, Leaf Leaf, string Further, object? Expected, object? Actual)
+internal sealed record Difference(
+    Variable Variable, long Index, Leaf Leaf, string Further, object? Expected, object? Actual)
 {
     public ref byte In(Snapshot snapshot) =>
         ref Unsafe.Add(ref snapshot[Variable], (nint)(Index * ValueShape.Of(Variable.Type).Bytes));
@@ -23,7 +24,9 @@ internal sealed class Comparison(Footprint footprint, Snapshot expected, Snapsho
 {
     private const int MostBytesAtOnce = 1 << 30, LongestPath = 200;
 
-    /// <summary>The objects that the first run made, each with the second one's that it has been matched with.</summary>
+    /// <summary>
+    /// The objects that the first run made, each with the second one's that it has been matched with.
+    /// </summary>
     private readonly Dictionary<object, object> matched = new(ReferenceEqualityComparer.Instance);
     private readonly Queue<(object Expected, object Actual, string Path)> pending = [];
     private bool mayBeFloatBits;
@@ -42,13 +45,16 @@ internal sealed class Comparison(Footprint footprint, Snapshot expected, Snapsho
             ValueShape shape = ValueShape.Of(variable.Type);
             Leaf[] leaves = Leaf.In(variable.Type);
             ref byte first = ref expected[variable], second = ref actual[variable];
-            for (long index = 0; (index = SkipEqual(ref first, ref second, shape, index, variable.Count)) < variable.Count; index++)
+            for (long index = 0;
+                (index = SkipEqual(ref first, ref second, shape, index, variable.Count)) < variable.Count; index++)
             {
                 var start = (nint)(index * shape.Bytes);
                 foreach (Leaf leaf in leaves)
                 {
-                    if (Compare(leaf, ref Unsafe.Add(ref first, start), ref Unsafe.Add(ref second, start)) is var (path, one, other) &&
-                        new Difference(variable, index, leaf, path, one, other) is var found && (counts?.Invoke(found) ?? true))
+                    if (Compare(leaf, ref Unsafe.Add(ref first, start), ref Unsafe.Add(ref second, start))
+                        is var (path, one, other) &&
+                        new Difference(variable, index, leaf, path, one, other) is var found &&
+                        (counts?.Invoke(found) ?? true))
                         return found;
                 }
             }
@@ -119,27 +125,33 @@ internal sealed class Comparison(Footprint footprint, Snapshot expected, Snapsho
     private (string, object?, object?)? CompareMade(object first, object second, string path)
     {
         ref byte one = ref Snapshot.DataOf(first), other = ref Snapshot.DataOf(second);
-        if (first is Array array && array.GetType().GetElementType() is { } element && ValueShape.Of(element) is var shape)
+        if (first is Array array && array.GetType().GetElementType() is { } element &&
+            ValueShape.Of(element) is var shape)
         {
-            for (long index = 0; (index = SkipEqual(ref one, ref other, shape, index, array.LongLength)) < array.LongLength; index++)
+            for (long index = 0;
+                (index = SkipEqual(ref one, ref other, shape, index, array.LongLength)) < array.LongLength; index++)
             {
-                if (CompareValues(element, ref one, ref other, (nint)(index * shape.Bytes), path + Names.Index(array, index)) is { } found)
+                if (CompareValues(element, ref one, ref other, (nint)(index * shape.Bytes),
+                    path + Names.Index(array, index)) is { } found)
                     return found;
             }
         }
         foreach ((FieldInfo field, int offset) in footprint.FieldsOf(first.GetType()))
         {
-            if (CompareValues(field.FieldType, ref one, ref other, offset, path + Names.Member("_", field)[1..]) is { } found)
+            if (CompareValues(field.FieldType, ref one, ref other, offset,
+                path + Names.Member("_", field)[1..]) is { } found)
                 return found;
         }
         return null;
     }
 
-    private (string, object?, object?)? CompareValues(Type type, ref byte first, ref byte second, nint offset, string path)
+    private (string, object?, object?)? CompareValues(
+        Type type, ref byte first, ref byte second, nint offset, string path)
     {
         foreach (Leaf leaf in Leaf.In(type))
         {
-            if (CompareShallow(leaf, ref Unsafe.Add(ref first, offset), ref Unsafe.Add(ref second, offset), path + leaf.Path) is { } found)
+            if (CompareShallow(leaf, ref Unsafe.Add(ref first, offset), ref Unsafe.Add(ref second, offset),
+                path + leaf.Path) is { } found)
                 return found;
         }
         return null;

@@ -68,7 +68,8 @@ internal sealed class Footprint
     public List<Variable> Variables { get; } = [];
 
     /// <summary>Whether the kernel may write a static, or an object for which no copy can stand in.</summary>
-    public bool WritesFixed => Variables.Exists(variable => variable.Owner is null or { IsFixed: true, Instance: not DeviceMemory });
+    public bool WritesFixed =>
+        Variables.Exists(variable => variable.Owner is null or { IsFixed: true, Instance: not DeviceMemory });
 
     public Reached? Find(object instance) => reached.GetValueOrDefault(instance);
 
@@ -95,7 +96,8 @@ internal sealed class Footprint
         {
             if (step.Field != null)
             {
-                name = Names.Member(name, step.Field) + Names.PartAt(step.Field.FieldType, (int)step.Offset, IntPtr.Size).Path;
+                name = Names.Member(name, step.Field) +
+                    Names.PartAt(step.Field.FieldType, (int)step.Offset, IntPtr.Size).Path;
             }
             else if (step.Parent?.Instance is Array array && array.GetType().GetElementType() is { } element)
             {
@@ -150,7 +152,8 @@ internal sealed class Footprint
                 VisitElements(item);
             foreach ((FieldInfo field, int offset) in FieldsOf(item.Instance.GetType()))
             {
-                Follow(ref Unsafe.Add(ref Fields.DataOf(item.Instance), offset), field.FieldType, item, field, 0, item.IsFixed);
+                Follow(ref Unsafe.Add(ref Fields.DataOf(item.Instance), offset), field.FieldType, item, field, 0,
+                    item.IsFixed);
                 if (written.TryGetValue(field, out Latitude latitude))
                     AddVariable(new Variable(item, field, offset, field.FieldType, 1, latitude));
             }
@@ -161,14 +164,18 @@ internal sealed class Footprint
     private void VisitElements(Reached item)
     {
         Type element = item.Instance.GetType().GetElementType() ?? item.Instance.GetType().GenericTypeArguments[0];
-        long count = (item.Instance as Array)?.LongLength ?? ((DeviceMemory)item.Instance).Bytes / ValueShape.Of(element).Bytes;
+        long count = (item.Instance as Array)?.LongLength
+            ?? ((DeviceMemory)item.Instance).Bytes / ValueShape.Of(element).Bytes;
         Use use = kernel.Plan.HasHeap ? kernel.Plan.Heap.LayoutOf(item.Instance).ElementUse : Use.None;
         if (written.TryGetValue(item.Instance, out Latitude latitude) | use.HasFlag(Use.Writes))
-            AddVariable(new Variable(item, null, 0, element, count, latitude | (use.HasFlag(Use.Writes) ? written[kernel.Plan.Heap] : 0)));
-        if (use == Use.None || item.Instance is not Array array || ValueShape.Of(element) is not { References: [_, ..], Bytes: var size })
+            AddVariable(new Variable(
+                item, null, 0, element, count, latitude | (use.HasFlag(Use.Writes) ? written[kernel.Plan.Heap] : 0)));
+        if (use == Use.None || item.Instance is not Array array ||
+            ValueShape.Of(element) is not { References: [_, ..], Bytes: var size })
             return;
         for (long offset = 0; offset < count * size; offset += size)
-            Follow(ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(array), (nint)offset), element, item, null, offset, item.IsFixed);
+            Follow(ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(array), (nint)offset), element, item, null,
+                offset, item.IsFixed);
     }
 
     private void AddVariable(Variable variable)
@@ -187,7 +194,8 @@ internal sealed class Footprint
     {
         if (instance is null or string || reached.ContainsKey(instance))
             return;
-        var item = new Reached(instance, parent, field, offset, isFixed || instance is DeviceMemory or MemberInfo) { Number = Objects.Count };
+        bool hasNoCopy = isFixed || instance is DeviceMemory or MemberInfo;
+        var item = new Reached(instance, parent, field, offset, hasNoCopy) { Number = Objects.Count };
         reached.Add(instance, item);
         Objects.Add(item);
     }

@@ -35,7 +35,9 @@ public sealed class KernelVerifyException : Exception
     /// Runs the item that wrote the value or threw, alone and on the CLR, so that breakpoints in the body work. It sees
     /// a copy of the variables as they were before the launch, and changes nothing.
     /// </summary>
-    /// <remarks>In a launch with groups, the item's whole group runs. <c>Data["Kiln.Index"]</c> names the item.</remarks>
+    /// <remarks>
+    /// In a launch with groups, the item's whole group runs. <c>Data["Kiln.Index"]</c> names the item.
+    /// </remarks>
     public void Replay() => replay(Suspect.X, Suspect.Y, Suspect.Z);
 
     /// <summary>Does what <see cref="Replay()"/> does for any item of the launch.</summary>

@@ -18,7 +18,8 @@ internal sealed class KernelLatitude
     {
         NativeBytes found;
         Native.Check(Native.KernelLatitude(kernel.Handle, &found));
-        (Regions, Throws, MayWait) = (found.ReadList<Latitude>().ToArray(), (Latitude)found.ReadInt(), found.ReadInt() != 0);
+        (Regions, Throws, MayWait) =
+            (found.ReadList<Latitude>().ToArray(), (Latitude)found.ReadInt(), found.ReadInt() != 0);
         Latitude all = hasOtherSubgroups || kernel.Handles.All.OfType<MethodInfo>().Any(IsTheDevicesChoice)
             ? Latitude.Approximate : Latitude.None;
         // The CLR gives new objects other hash codes in each run.
@@ -46,5 +47,6 @@ internal sealed class KernelLatitude
     /// <summary>What the importer answers for the device, and so leaves no trace in the IR.</summary>
     private static bool IsTheDevicesChoice(MethodInfo method) =>
         method.DeclaringType == typeof(Target) ||
-        method.Name is "ReciprocalEstimate" or "ReciprocalSqrtEstimate" or "ConvertToIntegerNative" or "MinNative" or "MaxNative";
+        method.Name is "ReciprocalEstimate" or "ReciprocalSqrtEstimate" or "ConvertToIntegerNative"
+            or "MinNative" or "MaxNative";
 }

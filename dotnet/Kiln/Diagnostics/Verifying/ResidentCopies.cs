@@ -12,7 +12,8 @@ internal sealed class ResidentCopies(Device device) : IDisposable
         var copies = new ResidentCopies(device);
         List<List<Reached>> clusters = [];
         nint end = 0;
-        foreach (Reached item in footprint.Objects.Where(item => item.Instance is DeviceMemory memory && memory.IsUsableOn(device))
+        foreach (Reached item in footprint.Objects
+            .Where(item => item.Instance is DeviceMemory memory && memory.IsUsableOn(device))
             .Where(item => item.IsWritten || !onlyWritten).OrderBy(item => Memory(item).Pointer))
         {
             if (clusters.Count == 0 || Memory(item).Pointer >= end)
@@ -33,7 +34,8 @@ internal sealed class ResidentCopies(Device device) : IDisposable
         var fork = new ResidentCopies(device);
         foreach (Block block in blocks)
         {
-            DeviceArray<byte> bytes = block.IsWritten ? Device.Debug.Allocate<byte>(block.Bytes.LongLength) : block.Bytes.Slice(0);
+            DeviceArray<byte> bytes =
+                block.IsWritten ? Device.Debug.Allocate<byte>(block.Bytes.LongLength) : block.Bytes.Slice(0);
             if (block.IsWritten)
                 bytes.CopyFrom(block.Bytes);
             fork.blocks.Add(block with { Bytes = bytes });
@@ -64,7 +66,8 @@ internal sealed class ResidentCopies(Device device) : IDisposable
         foreach (DeviceMemory view in views)
         {
             using DeviceMemory.Lease source = view.Hold(device);
-            var destination = new NativeRegion(block.Bytes.Pointer + block.Offsets[view], source.Region.Bytes, Buffer: 0);
+            var destination =
+                new NativeRegion(block.Bytes.Pointer + block.Offsets[view], source.Region.Bytes, Buffer: 0);
             Native.Check(Native.CopyMemory(device.MemoryHandle, destination, source.Region));
         }
         return block;

@@ -10,7 +10,8 @@ internal sealed partial class Verifier
     private const string Rising = "from first to last", Falling = "from last to first";
 
     private const string RaceAdvice =
-        "No item may write what another reads or writes. Give each its own elements, write to a second array, or use Interlocked.";
+        "No item may write what another reads or writes. Give each its own elements, write to a second array, or use " +
+        "Interlocked.";
 
     private static string Show(object? value) => value switch
     {
@@ -18,7 +19,8 @@ internal sealed partial class Verifier
         string text => $"\"{(text.Length > 60 ? text[..60] + "…" : text)}\"",
         char letter => $"'\\u{(int)letter:x4}'",
         Array array => $"a {DisplayNames.Of(array.GetType())} of {array.LongLength} elements",
-        ValueType when Leaf.In(value.GetType()) is [{ Path: "" }] => Convert.ToString(value, CultureInfo.InvariantCulture)!,
+        ValueType when Leaf.In(value.GetType()) is [{ Path: "" }] =>
+            Convert.ToString(value, CultureInfo.InvariantCulture)!,
         _ => $"a {DisplayNames.Of(value.GetType())}",
     };
 
@@ -32,7 +34,8 @@ internal sealed partial class Verifier
     private KernelVerifyException Threw(Exception thrown, string where, bool dependsOnOrder)
     {
         object index = thrown.Data[Extent.IndexKey]!;
-        string message = Message(dependsOnOrder, $"item {index} throws {thrown.GetType().Name} {where}.", thrown.Message);
+        string message =
+            Message(dependsOnOrder, $"item {index} throws {thrown.GetType().Name} {where}.", thrown.Message);
         return new KernelVerifyException(message, thrown, Replay)
         {
             DependsOnOrder = dependsOnOrder,
@@ -58,7 +61,8 @@ internal sealed partial class Verifier
             _ => $"{noun}s {numbers[0]} and {numbers[1]} both write it.",
         };
         (long X, long Y, long Z) suspect = Schedule.FirstItemOf(extent, writers.LastOrDefault());
-        string finding = $"{name}{element}{field} is {expected} {first}, but {(actual == expected ? "another" : actual)} {second}.";
+        string finding =
+            $"{name}{element}{field} is {expected} {first}, but {(actual == expected ? "another" : actual)} {second}.";
         return new KernelVerifyException(Message(dependsOnOrder, finding, who), null, Replay)
         {
             DependsOnOrder = dependsOnOrder,
@@ -73,7 +77,9 @@ internal sealed partial class Verifier
     }
 
     private string Message(bool dependsOnOrder, string finding, string detail) =>
-        (dependsOnOrder ? "This kernel's result depends on the order of its items." : "This kernel does not do what it does on the CLR.") +
+        (dependsOnOrder
+            ? "This kernel's result depends on the order of its items."
+            : "This kernel does not do what it does on the CLR.") +
         $"\n\n{Names.PositionOf(body.Method)}: {finding}\n    {detail}\n" +
         (dependsOnOrder ? $"  {RaceAdvice}\n" : "") +
         "  To debug the item, set a breakpoint in the body and call this exception's Replay().";

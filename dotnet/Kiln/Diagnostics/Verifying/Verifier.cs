@@ -15,7 +15,9 @@ namespace Kiln.Diagnostics;
 /// </remarks>
 internal sealed partial class Verifier
 {
-    /// <summary>Up to 2^20 items, the halves part every pair. Beyond, and for groups, six part 63 pairs in 64.</summary>
+    /// <summary>
+    /// Up to 2^20 items, the halves part every pair. Beyond, and for groups, six part 63 pairs in 64.
+    /// </summary>
     private const int MostExhaustiveHalves = 20, SampledHalves = 6;
 
     /// <summary>Runs on the CLR take turns with statics.</summary>
@@ -30,7 +32,8 @@ internal sealed partial class Verifier
 
     private Verifier(Device device, in Extent extent, Delegate body, KernelLatitude latitude, Footprint footprint)
     {
-        (this.device, this.extent, this.body, this.latitude, this.footprint) = (device, extent, body, latitude, footprint);
+        (this.device, this.extent, this.body, this.latitude, this.footprint) =
+            (device, extent, body, latitude, footprint);
         inputs = Snapshot.Take(footprint, device, onlyWritten: false);
     }
 
@@ -42,7 +45,8 @@ internal sealed partial class Verifier
         Rehearsal rehearsal = Rehearsal.Of(compiler, extent, body);
         if (Native.FollowsHostPointers(rehearsal.Kernel.Handle) != 0)
         {
-            Notices.Once($"{Names.Of(body.Method)} is not verified: it follows a pointer, whose memory cannot be copied.");
+            Notices.Once(
+                $"{Names.Of(body.Method)} is not verified: it follows a pointer, whose memory cannot be copied.");
             launch();
             return;
         }
@@ -77,7 +81,8 @@ internal sealed partial class Verifier
         }
 
         // The CLR has no such limits, and an endless recursion would end its process.
-        static bool IsOutOfRoom(Exception thrown) => thrown is InsufficientExecutionStackException or InsufficientMemoryException;
+        static bool IsOutOfRoom(Exception thrown) =>
+            thrown is InsufficientExecutionStackException or InsufficientMemoryException;
     }
 
     /// <summary>
@@ -104,7 +109,8 @@ internal sealed partial class Verifier
             // Without checks, the device must not meet a bad index.
             Outcome? forward = device.Options.BoundsChecks ? null : PreservingFixed(() => OnOwnThread(RunForward));
             if (forward?.Thrown is IndexOutOfRangeException or NullReferenceException)
-                throw failure = Threw(forward.Thrown, "on the CLR, so it was not launched without bounds checks", dependsOnOrder: false);
+                throw failure = Threw(
+                    forward.Thrown, "on the CLR, so it was not launched without bounds checks", dependsOnOrder: false);
 
             Exception? thrown = Attempt(launch);
             using var actual = new Outcome(Snapshot.Take(footprint, device, onlyWritten: true), thrown);
@@ -171,24 +177,29 @@ internal sealed partial class Verifier
         using (Outcome backward = RunOnClr(Schedule.Backward(extent)))
         {
             if (comparesThrows && (forward.Thrown == null) != (backward.Thrown == null))
-                return Threw(forward.Thrown ?? backward.Thrown!, $"only when the items run {(forward.Thrown != null ? Rising : Falling)}", true);
+                return Threw(forward.Thrown ?? backward.Thrown!,
+                    $"only when the items run {(forward.Thrown != null ? Rising : Falling)}", true);
             if ((forward.Thrown ?? backward.Thrown) != null)
                 return null;
             if (new Comparison(footprint, forward.Values, backward.Values).First(Latitude.Ordered) is { } difference)
-                return Differs(difference, $"when the items run {Rising}", $"when they run {Falling}", dependsOnOrder: true);
+                return Differs(
+                    difference, $"when the items run {Rising}", $"when they run {Falling}", dependsOnOrder: true);
         }
 
         // Updates such as `counts[k]++` give the same in any order, and still lose each other when they run at once.
         const Latitude Excused = Latitude.Ordered | Latitude.Shared;
-        if (units == 1 || !footprint.Variables.Exists(variable => (variable.Latitude & (Excused | Latitude.Reread)) == Latitude.Reread))
+        if (units == 1 || !footprint.Variables.Exists(
+            variable => (variable.Latitude & (Excused | Latitude.Reread)) == Latitude.Reread))
             return null;
         int bits = BitOperations.Log2((ulong)units - 1) + 1;
-        for (int bit = 0; bit < (bits <= (extent.HasGroups ? SampledHalves : MostExhaustiveHalves) ? bits : SampledHalves); bit++)
+        int halves = bits <= (extent.HasGroups ? SampledHalves : MostExhaustiveHalves) ? bits : SampledHalves;
+        for (int bit = 0; bit < halves; bit++)
         {
             using Outcome half = RunOnClr(Schedule.Half(extent, bits, bit));
             if (half.Thrown == null && new Comparison(footprint, forward.Values, half.Values)
                 .First(Excused, found => !IsMixOf(found, half.Values, forward.Values)) is { } difference)
-                return Differs(difference, "when all items run", "when it is left to some of them", dependsOnOrder: true);
+                return Differs(
+                    difference, "when all items run", "when it is left to some of them", dependsOnOrder: true);
         }
         return null;
     }
@@ -199,7 +210,8 @@ internal sealed partial class Verifier
         if (difference.Leaf.IsReference)
             return WasUnchanged(difference, part);
         ReadOnlySpan<byte> mixed = difference.Leaf.Bytes(ref difference.In(part)),
-            before = difference.Leaf.Bytes(ref difference.In(inputs)), after = difference.Leaf.Bytes(ref difference.In(whole));
+            before = difference.Leaf.Bytes(ref difference.In(inputs)),
+            after = difference.Leaf.Bytes(ref difference.In(whole));
         for (int i = 0; i < mixed.Length; i++)
         {
             if (mixed[i] != before[i] && mixed[i] != after[i])
@@ -216,8 +228,12 @@ internal sealed partial class Verifier
         const Latitude Excused = Latitude.Ordered | Latitude.Approximate;
         if ((expected.Thrown ?? actual.Thrown) is { } thrown)
         {
-            return (expected.Thrown != null && actual.Thrown != null) || (latitude.Throws & Excused) != 0 ? null
-                : Threw(thrown, expected.Thrown != null ? $"on the CLR, but not on {device.Id}" : $"on {device.Id}, but not on the CLR", false);
+            string where = expected.Thrown != null
+                ? $"on the CLR, but not on {device.Id}"
+                : $"on {device.Id}, but not on the CLR";
+            return (expected.Thrown != null && actual.Thrown != null) || (latitude.Throws & Excused) != 0
+                ? null
+                : Threw(thrown, where, dependsOnOrder: false);
         }
 
         var comparison = new Comparison(footprint, expected.Values, actual.Values);
@@ -225,9 +241,11 @@ internal sealed partial class Verifier
         // Another thread may be using what the kernel leaves alone. A launch on a private copy tells who wrote it.
         if (difference != null && WasUnchanged(difference, expected.Values))
         {
-            using Snapshot? alone = footprint.Variables.TrueForAll(variable => variable.Owner is { IsFixed: false }) ? inputs.Fork() : null;
+            using Snapshot? alone =
+                footprint.Variables.TrueForAll(variable => variable.Owner is { IsFixed: false }) ? inputs.Fork() : null;
             if (alone != null)
-                Supervisor.LaunchPlainly(device.With(device.Options with { Progress = null }), extent, alone.Bind(body), null);
+                Supervisor.LaunchPlainly(
+                    device.With(device.Options with { Progress = null }), extent, alone.Bind(body), null);
             difference = alone != null
                 ? new Comparison(footprint, expected.Values, alone).First(Excused)
                 : comparison.First(Excused, found => !WasUnchanged(found, expected.Values));

@@ -51,8 +51,8 @@ public sealed partial class Device
         Watched(cancellationToken, progress).Launch(groups, groupSize, body);
 
     /// <summary>What is not given stays as the options have it.</summary>
-    internal Device Watched(CancellationToken token, IProgress<double>? progress) => !token.CanBeCanceled && progress == null ? this
-        : With(Options with
+    internal Device Watched(CancellationToken token, IProgress<double>? progress) =>
+        !token.CanBeCanceled && progress == null ? this : With(Options with
         {
             CancellationToken = token.CanBeCanceled ? token : Options.CancellationToken,
             Progress = progress ?? Options.Progress,

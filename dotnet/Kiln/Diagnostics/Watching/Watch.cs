@@ -20,17 +20,25 @@ internal sealed unsafe class Watch : IDisposable
     {
         (this.options, this.stream, self) = (options, stream, new GCHandle<Watch>(this));
         launch->Watch = native = (NativeWatch*)NativeMemory.Alloc((nuint)sizeof(NativeWatch));
-        *native = new NativeWatch { Report = options.Progress == null ? null : &Report, Context = GCHandle<Watch>.ToIntPtr(self) };
+        *native = new NativeWatch
+        {
+            Report = options.Progress == null ? null : &Report,
+            Context = GCHandle<Watch>.ToIntPtr(self),
+        };
         registration = options.CancellationToken.UnsafeRegister(static watch => ((Watch)watch!).Cancel(), this);
     }
 
-    /// <summary>Null unless the options ask for cancellation or progress. Give the stream if the launch is queued.</summary>
+    /// <summary>
+    /// Null unless the options ask for cancellation or progress. Give the stream if the launch is queued.
+    /// </summary>
     public static Watch? Start(KernelOptions options, NativeLaunch* launch, DeviceStream? stream = null) =>
         options.IsWatched ? new Watch(options, launch, stream) : null;
 
     /// <summary>The launch's exception, unless that is an item's or there is none.</summary>
     public Exception? Failure(NativeFault* fault) =>
-        failure ?? (fault != null && fault->Site == CancelledSite ? new OperationCanceledException(options.CancellationToken) : null);
+        failure ?? (fault != null && fault->Site == CancelledSite
+            ? new OperationCanceledException(options.CancellationToken)
+            : null);
 
     public void Dispose()
     {

@@ -41,7 +41,9 @@ internal sealed class DebugItem(Turns turns, int number)
     /// <summary>The barriers of its group, and those of its subgroup, that the item has passed.</summary>
     public (int Group, int Subgroup) Passed { get; private set; }
 
-    /// <summary>Whether it may have read another item's atomic write since the last barrier, as to take a lock.</summary>
+    /// <summary>
+    /// Whether it may have read another item's atomic write since the last barrier, as to take a lock.
+    /// </summary>
     public bool MayHaveSynchronised { get; set; }
 
     /// <summary>The global index, as an exception's data shows it.</summary>

@@ -15,7 +15,8 @@ internal sealed record Instruction(int Offset, OpCode Op, MemberInfo? Member, Lo
             if (Member is not MethodBase callee || Op.FlowControl != FlowControl.Call)
                 return Opcodes.CountOf(Op.StackBehaviourPush) - Opcodes.CountOf(Op.StackBehaviourPop);
             int receiver = Op == OpCodes.Newobj ? 1 : callee.IsStatic ? 0 : -1;
-            return receiver - callee.GetParameters().Length + (callee is MethodInfo method && method.ReturnType != typeof(void) ? 1 : 0);
+            int result = callee is MethodInfo method && method.ReturnType != typeof(void) ? 1 : 0;
+            return receiver - callee.GetParameters().Length + result;
         }
     }
 

@@ -4,7 +4,9 @@ using Kiln.Clr;
 
 namespace Kiln.Groups;
 
-/// <summary>A run of IL between two points at which the stack is empty. A stack frame tells no more than that.</summary>
+/// <summary>
+/// A run of IL between two points at which the stack is empty. A stack frame tells no more than that.
+/// </summary>
 internal sealed class Statement
 {
     public int Offset { get; init; }
@@ -38,7 +40,8 @@ internal sealed class Statements
     private readonly Dictionary<MethodBase, List<Statement>> methods = [];
     private int depth;
 
-    public Statement At(MethodBase method, int offset) => Of(method).FindLast(statement => statement.Offset <= offset) ?? unknown;
+    public Statement At(MethodBase method, int offset) =>
+        Of(method).FindLast(statement => statement.Offset <= offset) ?? unknown;
 
     private List<Statement> Of(MethodBase method)
     {
@@ -61,7 +64,8 @@ internal sealed class Statements
         HashSet<int> targets = [.. code.SelectMany(instruction => instruction.Targets)];
         List<Statement> statements = [];
         Dictionary<int, int> heights = body.ExceptionHandlingClauses
-            .Where(clause => clause.Flags is ExceptionHandlingClauseOptions.Clause or ExceptionHandlingClauseOptions.Filter)
+            .Where(clause =>
+                clause.Flags is ExceptionHandlingClauseOptions.Clause or ExceptionHandlingClauseOptions.Filter)
             .ToDictionary(clause => clause.HandlerOffset, _ => 1);
         int height = 0, block = 0;
         bool mayEnd = true;
@@ -82,7 +86,8 @@ internal sealed class Statements
                 heights[target] = height;
             // The second arm of `a ? b : c` starts with an empty stack, but belongs with the first.
             mayEnd = height == 0 || instruction.Op.FlowControl != FlowControl.Branch;
-            if (instruction.Op.FlowControl is FlowControl.Branch or FlowControl.Cond_Branch or FlowControl.Return or FlowControl.Throw)
+            if (instruction.Op.FlowControl
+                is FlowControl.Branch or FlowControl.Cond_Branch or FlowControl.Return or FlowControl.Throw)
                 block = instruction.Offset + 1;
             if (instruction.Op.FlowControl is FlowControl.Branch or FlowControl.Return or FlowControl.Throw)
                 height = 0;
@@ -93,8 +98,10 @@ internal sealed class Statements
     private void Note(Statement statement, Instruction instruction, MethodBase method)
     {
         statement.MayBeAtomic |= instruction.Local?.LocalType.IsByRef == true || instruction.Op == OpCodes.Volatile ||
-            instruction.Op == OpCodes.Calli || (instruction.Op == OpCodes.Ret && method is MethodInfo { ReturnType.IsByRef: true });
-        if (instruction.Member is FieldInfo { IsStatic: false } or MethodBase { IsStatic: false } && instruction.Op != OpCodes.Newobj)
+            instruction.Op == OpCodes.Calli ||
+            (instruction.Op == OpCodes.Ret && method is MethodInfo { ReturnType.IsByRef: true });
+        if (instruction.Member is FieldInfo { IsStatic: false } or MethodBase { IsStatic: false } &&
+            instruction.Op != OpCodes.Newobj)
             statement.Opens.Add(Statement.Definition(instruction.Member.DeclaringType!));
         if (instruction.Member is not MethodBase callee || instruction.Op.FlowControl != FlowControl.Call)
             return;
@@ -102,7 +109,8 @@ internal sealed class Statements
         // A callee may have been inlined, and then its statements pass for this one.
         statement.MayBeAtomic |= callee.IsVirtual || callee.GetParameters().Any(
             parameter => parameter.ParameterType.IsByRef || parameter.ParameterType.IsSubclassOf(typeof(Delegate)));
-        if (!statement.MayBeAtomic && (callee.DeclaringType is not { } owner || !Types.IsLibrary(owner) || TakesSharedArray(callee)))
+        if (!statement.MayBeAtomic &&
+            (callee.DeclaringType is not { } owner || !Types.IsLibrary(owner) || TakesSharedArray(callee)))
             Of(callee).ForEach(statement.Include);
     }
 

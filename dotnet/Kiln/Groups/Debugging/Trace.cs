@@ -19,9 +19,9 @@ internal sealed class Trace(Trace.Frame[] frames)
     public static Trace Capture()
     {
         static bool IsPrimitive(Type? type) =>
-            type == typeof(Trace) || type == typeof(WatchedMemory) || type == typeof(Turns) || type == typeof(DebugItem) ||
-            type == typeof(DebugGroup) || type == typeof(GroupPrimitives) || type == typeof(SharedArray<>) ||
-            (type is { IsConstructedGenericType: true } && type.GetGenericTypeDefinition() == typeof(SharedArray<>));
+            type == typeof(Trace) || type == typeof(WatchedMemory) || type == typeof(Turns) ||
+            type == typeof(DebugItem) || type == typeof(DebugGroup) || type == typeof(GroupPrimitives) ||
+            (type is { IsGenericType: true } && type.GetGenericTypeDefinition() == typeof(SharedArray<>));
 
         StackFrame[] all = Array.FindAll(new StackTrace().GetFrames(), frame => frame.HasMethod());
         return new([.. all.Skip(1).Zip(all, Frame.Of)
@@ -32,7 +32,9 @@ internal sealed class Trace(Trace.Frame[] frames)
     public bool IsPlainUse(Type element, Statements statements) =>
         frames is [(var method, var offset, IsExact: true), ..] && statements.At(method, offset).IsPlainUseOf(element);
 
-    /// <summary>Whether the two are certainly different calls. The JIT may compile a method again between them.</summary>
+    /// <summary>
+    /// Whether the two are certainly different calls. The JIT may compile a method again between them.
+    /// </summary>
     public bool IsElsewhereThan(Trace other, Statements statements)
     {
         foreach (var (own, theirs) in Enumerable.Reverse(frames).Zip(Enumerable.Reverse(other.frames)))
@@ -52,7 +54,9 @@ internal sealed class Trace(Trace.Frame[] frames)
     /// <summary>The user's lines, from the innermost, or else the methods.</summary>
     public override string ToString() => string.Join(", called from ", frames
         .Where(frame => frame == frames[^1] || frame.Method.DeclaringType is not { } owner || !Types.IsLibrary(owner))
-        .Select(frame => SourceLines.Describe(frame.Method, frame.Offset) is [_, ..] line ? line : DisplayNames.Of(frame.Method)));
+        .Select(frame => SourceLines.Describe(frame.Method, frame.Offset) is [_, ..] line
+            ? line
+            : DisplayNames.Of(frame.Method)));
 
     internal readonly record struct Frame(MethodBase Method, int Offset, bool IsExact)
     {
@@ -62,8 +66,10 @@ internal sealed class Trace(Trace.Frame[] frames)
         {
             MethodBase method = frame.GetMethod()!, called = callee.GetMethod()!;
             bool isExact =
-                (called.Module == typeof(Trace).Module && called.MethodImplementationFlags.HasFlag((MethodImplAttributes)Landmark)) ||
-                Settings.GetValue(method.Module.Assembly, own => own.GetCustomAttribute<DebuggableAttribute>()) is { IsJITOptimizerDisabled: true };
+                (called.Module == typeof(Trace).Module &&
+                    called.MethodImplementationFlags.HasFlag((MethodImplAttributes)Landmark)) ||
+                Settings.GetValue(method.Module.Assembly, own => own.GetCustomAttribute<DebuggableAttribute>())
+                    is { IsJITOptimizerDisabled: true };
             return new Frame(method, frame.GetILOffset(), isExact);
         }
     }

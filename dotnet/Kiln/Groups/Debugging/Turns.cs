@@ -5,14 +5,18 @@ using static Kiln.Groups.DebugItem;
 
 namespace Kiln.Groups;
 
-/// <summary>Runs the groups of one launch on the Debug device, with one item at a time and always in the same order.</summary>
+/// <summary>
+/// Runs the groups of one launch on the Debug device, with one item at a time and always in the same order.
+/// </summary>
 /// <remarks>
 /// An item runs until it ends or must wait, and then the next one that can. One that waits keeps a thread for its
 /// stack. Only the thread whose turn it is touches any state, so nothing here needs a lock.
 /// </remarks>
 internal sealed class Turns(Extent extent, Delegate body, DebugLaunch launch, bool isBackward) : IDisposable
 {
-    /// <summary>After so many uses of shared memory an item steps aside, as it may be waiting for another in a loop.</summary>
+    /// <summary>
+    /// After so many uses of shared memory an item steps aside, as it may be waiting for another in a loop.
+    /// </summary>
     private const int TouchesPerTurn = 2000;
 
     private readonly Strand launcher = new();
@@ -37,7 +41,8 @@ internal sealed class Turns(Extent extent, Delegate body, DebugLaunch launch, bo
 
     public int Index(int axis) => index[axis];
 
-    public int Count(int axis) => (int)((axis == 0 ? extent.Width : axis == 1 ? extent.Height : extent.Depth) / sizes[axis]);
+    public int Count(int axis) =>
+        (int)((axis == 0 ? extent.Width : axis == 1 ? extent.Height : extent.Depth) / sizes[axis]);
 
     /// <summary>Groups are numbered with x the fast axis.</summary>
     public void RunGroup(long number, bool isWatched)
@@ -62,7 +67,8 @@ internal sealed class Turns(Extent extent, Delegate body, DebugLaunch launch, bo
             if (++atBarrier == items.Length)
                 Release(items);
         }
-        else if (SubgroupOf(item) is var lanes && lanes.All(lane => lane is { State: States.Waiting, Arrival.Kind: not Meeting.Barrier }))
+        else if (SubgroupOf(item) is var lanes &&
+            lanes.All(lane => lane is { State: States.Waiting, Arrival.Kind: not Meeting.Barrier }))
         {
             Release(lanes);
         }
@@ -125,7 +131,8 @@ internal sealed class Turns(Extent extent, Delegate body, DebugLaunch launch, bo
         uint votes = 0;
         foreach (DebugItem member in members)
         {
-            if (member.Arrival.Kind != first.Arrival.Kind || member.Arrival.Trace?.IsElsewhereThan(first.Arrival.Trace!, Statements) == true)
+            if (member.Arrival.Kind != first.Arrival.Kind ||
+                member.Arrival.Trace?.IsElsewhereThan(first.Arrival.Trace!, Statements) == true)
             {
                 ReportDivergence(first, member);
                 return;
@@ -134,7 +141,9 @@ internal sealed class Turns(Extent extent, Delegate body, DebugLaunch launch, bo
         }
         foreach (DebugItem member in members)
         {
-            member.Received = member.Arrival.Kind == Meeting.Shuffle ? members[member.Arrival.Lane].Arrival.Word : votes;
+            member.Received = member.Arrival.Kind == Meeting.Shuffle
+                ? members[member.Arrival.Lane].Arrival.Word
+                : votes;
             member.State = States.Ready;
         }
     }
@@ -151,19 +160,25 @@ internal sealed class Turns(Extent extent, Delegate body, DebugLaunch launch, bo
 
         string whole = waiting.Arrival.Kind == Meeting.Barrier ? "group" : "subgroup";
         Report(waiting, $"items diverge: {waiting} waits for {Place(waiting)}, but {other} " +
-            $"{(other.State == States.Ended ? "has ended" : $"waits for {Place(other)}")}. All items of a {whole} must reach the same one.");
+            $"{(other.State == States.Ended ? "has ended" : $"waits for {Place(other)}")}. " +
+            $"All items of a {whole} must reach the same one.");
     }
 
-    /// <summary>The item whose turn follows, or null when the group is over. After a failure, each is to unwind.</summary>
+    /// <summary>
+    /// The item whose turn follows, or null when the group is over. After a failure, each is to unwind.
+    /// </summary>
     private DebugItem? Next(DebugItem last)
     {
         touches = 0;
         for (int step = 1; failure == null && step <= items.Length; step++)
         {
-            if (items[(last.Number + (isBackward ? items.Length - step : step)) % items.Length] is { State: States.Ready } ready)
+            if (items[(last.Number + (isBackward ? items.Length - step : step)) % items.Length]
+                is { State: States.Ready } ready)
                 return ready;
         }
-        if (failure == null && items.Where(item => item.State == States.Waiting).MaxBy(item => item.Arrival.Kind != Meeting.Barrier) is { } stuck)
+        if (failure == null &&
+            items.Where(item => item.State == States.Waiting).MaxBy(item => item.Arrival.Kind != Meeting.Barrier)
+                is { } stuck)
         {
             bool isBarrier = stuck.Arrival.Kind == Meeting.Barrier;
             ReportDivergence(stuck, (isBarrier ? items : SubgroupOf(stuck)).First(

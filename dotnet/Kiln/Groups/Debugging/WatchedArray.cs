@@ -4,7 +4,9 @@ namespace Kiln.Groups;
 /// <remarks>The indexer gives out a reference, so a write shows only as a difference from an earlier copy.</remarks>
 internal sealed class WatchedArray
 {
-    /// <summary>What a new array holds, so that reading it unwritten shows, and so that writing zero is a change.</summary>
+    /// <summary>
+    /// What a new array holds, so that reading it unwritten shows, and so that writing zero is a change.
+    /// </summary>
     private const byte Garbage = 0x7b;
 
     private readonly int elementBytes;
@@ -29,7 +31,9 @@ internal sealed class WatchedArray
             (Item.Subgroup != other.Subgroup || Passed.Subgroup == other.Passed.Subgroup);
     }
 
-    /// <summary>The last change, plain uses by two items, and the running item's use, which may yet prove a write.</summary>
+    /// <summary>
+    /// The last change, plain uses by two items, and the running item's use, which may yet prove a write.
+    /// </summary>
     public struct History
     {
         public Use Write, First, Second, Open;
@@ -55,7 +59,8 @@ internal sealed class WatchedArray
     /// <summary>Whether the element has changed since the last call.</summary>
     public bool TakeChange(int index)
     {
-        Span<byte> now = bytes.AsSpan(index * elementBytes, elementBytes), before = earlier.AsSpan(index * elementBytes, elementBytes);
+        Span<byte> now = bytes.AsSpan(index * elementBytes, elementBytes);
+        Span<byte> before = earlier.AsSpan(index * elementBytes, elementBytes);
         bool hasChanged = !now.SequenceEqual(before);
         now.CopyTo(before);
         return hasChanged;
@@ -63,5 +68,6 @@ internal sealed class WatchedArray
 
     /// <summary>The first element from <paramref name="index"/> on that has changed, or <see cref="Length"/>.</summary>
     public int FindChange(int index) =>
-        Math.Min(Length, index + bytes.AsSpan(index * elementBytes).CommonPrefixLength(earlier.AsSpan(index * elementBytes)) / elementBytes);
+        Math.Min(Length, index + bytes.AsSpan(index * elementBytes)
+            .CommonPrefixLength(earlier.AsSpan(index * elementBytes)) / elementBytes);
 }

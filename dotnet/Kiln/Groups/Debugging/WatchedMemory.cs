@@ -27,16 +27,18 @@ internal sealed class WatchedMemory(Turns turns)
             if (bytesInUse > DebugGroup.MaxSharedBytes)
             {
                 turns.Fail(item, new KernelCompileException(
-                    $"This kernel cannot run on debug.\n\n{Trace.Capture()}: a group needs {bytesInUse} bytes of shared " +
-                    $"memory, and the limit is {DebugGroup.MaxSharedBytes}."));
+                    $"This kernel cannot run on debug.\n\n{Trace.Capture()}: a group needs {bytesInUse} bytes of " +
+                    $"shared memory, and the limit is {DebugGroup.MaxSharedBytes}."));
                 turns.LeaveIfFailed();
             }
             arrays.Add(new WatchedArray(element, elementBytes, length));
         }
         if (Find(number, element)?.Length != length)
         {
-            turns.Report(item, $"items diverge: {item} asks for a shared array of {length} {DisplayNames.Of(element)} at " +
-                $"{Trace.Capture()}, where another got {arrays[number - 1].Length} {DisplayNames.Of(arrays[number - 1].Element)}.");
+            WatchedArray other = arrays[number - 1];
+            turns.Report(item,
+                $"items diverge: {item} asks for a shared array of {length} {DisplayNames.Of(element)} at " +
+                $"{Trace.Capture()}, where another got {other.Length} {DisplayNames.Of(other.Element)}.");
             turns.LeaveIfFailed();
         }
         return number;
@@ -108,7 +110,8 @@ internal sealed class WatchedMemory(Turns turns)
         bool mayHoldALock = item.MayHaveSynchronised && !MayBeAtomic(write) && !MayBeAtomic(other);
         if ((write.IsPlain || other.IsPlain) && !mayHoldALock)
         {
-            turns.Report(item, $"items race on element {index} of a shared array of {DisplayNames.Of(array.Element)}: " +
+            turns.Report(item,
+                $"items race on element {index} of a shared array of {DisplayNames.Of(array.Element)}: " +
                 $"{write.Item} writes it{At(write)}, and {other.Item} uses it{At(other)}, with no barrier in between.");
         }
     }

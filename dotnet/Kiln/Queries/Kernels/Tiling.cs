@@ -135,7 +135,8 @@ internal sealed class Tiling
     {
         const long MostPieces = 1 << 22;
         long leastPiece = isLight && !IsGpu ? 16_384 : 2048;
-        return BitOperations.Log2((ulong)Math.Min(Math.Min(EnoughTiles, MostPieces / count), averageLength / leastPiece));
+        return BitOperations.Log2(
+            (ulong)Math.Min(Math.Min(EnoughTiles, MostPieces / count), averageLength / leastPiece));
     }
 
     public long GroupsFor(long tiles) => CeilingOf(tiles, subgroupsPerGroup);

@@ -32,8 +32,9 @@ internal sealed class Writing<T>(Device device, Destination<T> destination) : Co
         if (Scratch.Queued != null)
         {
             throw new ArgumentException(
-                "This query cannot be queued, as the host would have to wait for the number of elements that its Where " +
-                "keeps. Filter within Rows or Segments, select a neutral value instead, or use the query's own CopyTo.");
+                "This query cannot be queued, as the host would have to wait for the number of elements that its " +
+                "Where keeps. Filter within Rows or Segments, select a neutral value instead, or use the query's own " +
+                "CopyTo.");
         }
         var tiling = Tiling.Of(device);
         var folder = new Folder<T, TCount, TStage, Counter<T, TCount>>(stage, default);
