@@ -24,7 +24,8 @@ public class MatrixTests
             [(0, 3, 2), (2, 0, 3), (1, 1, 1), (6, 8, 64), (7, 17, 65), (129, 7, 3)],
             (13, 1025, 17), (129, 40, 127), (1500, 9, 1540)))
         {
-            AssertMultiplies(device, Floats(rows * depth, 1, -1, 1), Floats(depth * columns, 2, -1, 1), rows, depth, columns,
+            AssertMultiplies(
+                device, Floats(rows * depth, 1, -1, 1), Floats(depth * columns, 2, -1, 1), rows, depth, columns,
                 float.MultiplyAddEstimate, thenAdds: rows < 65 && columns < 65);
         }
     }
@@ -32,7 +33,8 @@ public class MatrixTests
     [Theory, EachDevice, DebugDevice]
     public void ProductsAreGeneric(Device device)
     {
-        AssertMultiplies(device, Doubles(5 * 9, 1, -1, 1), Doubles(9 * 33, 2, -1, 1), 5, 9, 33, double.MultiplyAddEstimate);
+        AssertMultiplies(
+            device, Doubles(5 * 9, 1, -1, 1), Doubles(9 * 33, 2, -1, 1), 5, 9, 33, double.MultiplyAddEstimate);
         Distance[] roads = [.. Ints(19 * 19, 3, 1, 99).Select(miles => new Distance(miles))];
         AssertMultiplies(device, roads, roads, 19, 19, 19, (a, b, sum) => sum + a * b);
         Complex[] waves = Make(9, i => new Complex(i, 1.0 / (i + 1)));
@@ -42,12 +44,14 @@ public class MatrixTests
     [Theory, EachDevice, DebugDevice]
     public void AMatrixTimesAVector(Device device)
     {
-        foreach ((int width, int height) in Sizes.Of(device, [(0, 2), (2, 0), (1, 1), (127, 33), (128, 2), (161, 3)], (20_001, 5)))
+        foreach ((int width, int height) in Sizes.Of(
+            device, [(0, 2), (2, 0), (1, 1), (127, 33), (128, 2), (161, 3)], (20_001, 5)))
         {
             int[] a = Ints(width * height, 1), x = Ints(width, 2);
             using DeviceArray2D<int> matrix = device.Upload(a, width, height);
             using DeviceArray<int> vector = device.Upload(x), product = matrix.Multiply(vector);
-            Assert.Equal(Make(height, y => (int)Enumerable.Range(0, width).Sum(k => (long)(a[y * width + k] * x[k]))), product.ToArray());
+            Assert.Equal(Make(height, y => (int)Enumerable.Range(0, width).Sum(k => (long)(a[y * width + k] * x[k]))),
+                product.ToArray());
         }
     }
 
@@ -86,11 +90,13 @@ public class MatrixTests
         Refused("debug", () => other.Multiply(foreign, square));
         Assert.Equal(elements, square.ToArray());
 
-        static void Refused(string words, Action call) => Assert.Contains(words, Assert.Throws<ArgumentException>(call).Message);
+        static void Refused(string words, Action call) =>
+            Assert.Contains(words, Assert.Throws<ArgumentException>(call).Message);
     }
 
     private static void AssertMultiplies<T>(
-        Device device, T[] a, T[] b, int rows, int depth, int columns, Func<T, T, T, T> multiplyAdd, bool thenAdds = false)
+        Device device, T[] a, T[] b, int rows, int depth, int columns, Func<T, T, T, T> multiplyAdd,
+        bool thenAdds = false)
         where T : unmanaged, IAdditionOperators<T, T, T>, IMultiplyOperators<T, T, T>, IAdditiveIdentity<T, T>
     {
         using DeviceArray2D<T> left = device.Upload(a, depth, rows), right = device.Upload(b, columns, depth);
@@ -109,7 +115,8 @@ public class MatrixTests
                 for (int k = 0; k < depth; k++)
                     expected[i] = multiplyAdd(a[i / columns * depth + k], b[k * columns + i % columns], expected[i]);
             }
-            Assert.True(expected.SequenceEqual(result.ToArray()), $"The product of {rows} x {depth} x {columns} is wrong.");
+            Assert.True(
+                expected.SequenceEqual(result.ToArray()), $"The product of {rows} x {depth} x {columns} is wrong.");
         }
     }
 }

@@ -38,7 +38,8 @@ public class MergeSortTests
             using DeviceArray<Order> array = device.Upload(orders);
             Assert.Equal("No price.", Assert.Throws<FormatException>(() => array.Sort(ByPrice(Fault.Throws))).Message);
             foreach (Fault fault in (Fault[])[Fault.Random, Fault.NeverEqual])
-                Assert.Contains("inconsistent", Assert.Throws<ArgumentException>(() => array.Sort(ByPrice(fault))).Message);
+                Assert.Contains(
+                    "inconsistent", Assert.Throws<ArgumentException>(() => array.Sort(ByPrice(fault))).Message);
             Assert.Equal(orders, array.ToArray());
 
             // Neighbours can be in order although the whole has none.
@@ -75,9 +76,11 @@ public class MergeSortTests
 
     [Theory, EachDevice]
     public void ATypeWithoutAnOrderIsRefused(Device device) =>
-        Assert.Contains("SortBy", Assert.Throws<InvalidOperationException>(() => device.Sort(new Unordered[2])).Message);
+        Assert.Contains(
+            "SortBy", Assert.Throws<InvalidOperationException>(() => device.Sort(new Unordered[2])).Message);
 
-    private static Order[] Orders(int count) => [.. Ints(count, count, 0, 40).Select((price, id) => new Order(price, id))];
+    private static Order[] Orders(int count) =>
+        [.. Ints(count, count, 0, 40).Select((price, id) => new Order(price, id))];
 
     private static Comparison<Order> ByPrice(Fault fault) => (a, b) => fault switch
     {

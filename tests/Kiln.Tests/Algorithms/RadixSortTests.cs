@@ -30,7 +30,8 @@ public class RadixSortTests
     [Theory, EachDevice, DebugDevice]
     public void FloatsKeepTheirBitsAndTheOrderOfZerosAndNaNs(Device device)
     {
-        float[] special = [.. EdgeFloats, BitConverter.UInt32BitsToSingle(0x7F80_0001), BitConverter.UInt32BitsToSingle(~0u)];
+        float[] special =
+            [.. EdgeFloats, BitConverter.UInt32BitsToSingle(0x7F80_0001), BitConverter.UInt32BitsToSingle(~0u)];
         foreach (int size in Sizes.Of(device, [5, 500], 150_000))
         {
             float[] keys = [.. special, .. Floats(size, 3, -1, 1), .. Random<float>(size), .. special];
@@ -57,7 +58,8 @@ public class RadixSortTests
     {
         foreach (int size in Sizes.Of(device, [200], 30_000))
         {
-            double[] keys = [.. EdgeDoubles, .. Random<double>(size), .. Doubles(size, 1, 1, 1 + 1e-13), .. EdgeDoubles];
+            double[] keys =
+                [.. EdgeDoubles, .. Random<double>(size), .. Doubles(size, 1, 1, 1 + 1e-13), .. EdgeDoubles];
             Wide[] values = Make(keys.Length, i => new Wide(-i, (byte)i, i));
             Wide[] expected = [.. values.OrderBy(value => keys[value.C])];
             device.SortBy(values, value => keys[value.C]);
@@ -102,10 +104,12 @@ public class RadixSortTests
     public void BadPairsAreRefusedUntouched(Device device)
     {
         int[] host = [3, 2, 1, 0];
-        using DeviceArray<int> keys = device.Upload(host), foreign = Device.Debug.Upload(host), gone = device.Upload(host);
+        using DeviceArray<int> keys = device.Upload(host), gone = device.Upload(host);
+        using DeviceArray<int> foreign = Device.Debug.Upload(host);
         gone.Dispose();
         Assert.Contains("lengths", Assert.Throws<ArgumentException>(() => keys.Sort(keys.Slice(1))).Message);
-        Assert.Contains("overlaps", Assert.Throws<ArgumentException>(() => keys.Slice(1).Sort(keys.Slice(0, 3))).Message);
+        Assert.Contains(
+            "overlaps", Assert.Throws<ArgumentException>(() => keys.Slice(1).Sort(keys.Slice(0, 3))).Message);
         Assert.Contains("overlaps", Assert.Throws<ArgumentException>(() => device.Sort(host, host)).Message);
         Assert.Contains("debug", Assert.Throws<ArgumentException>(() => keys.Sort(foreign)).Message);
         Assert.Throws<ObjectDisposedException>(() => gone.Sort());
@@ -123,7 +127,8 @@ public class RadixSortTests
         using DeviceArray<T> array = device.Upload(keys);
         array.Sort();
         T[] expected = [.. keys.OrderBy(key => key)];
-        Assert.True(MemoryMarshal.AsBytes(expected.AsSpan()).SequenceEqual(MemoryMarshal.AsBytes(array.ToArray().AsSpan())),
+        Assert.True(
+            MemoryMarshal.AsBytes(expected.AsSpan()).SequenceEqual(MemoryMarshal.AsBytes(array.ToArray().AsSpan())),
             $"{keys.Length} keys of {typeof(T).Name} are out of order.");
     }
 }

@@ -75,7 +75,8 @@ public class RandomTests
         for (int pair = 0; pair < 20_000; pair++)
         {
             (uint radial, uint angular) = (words.NextUInt32(), words.NextUInt32());
-            (double x, double y) = Point(((radial >> 1) + 0.5f) / (1L << 31), (((int)angular >> 9) + 0.5) / (1 << 23), angular);
+            (double x, double y) =
+                Point(((radial >> 1) + 0.5f) / (1L << 31), (((int)angular >> 9) + 0.5) / (1 << 23), angular);
             Assert.Equal(x, singles.NextNormalSingle(), 1e-6);
             Assert.Equal(y, singles.NextNormalSingle(), 1e-6);
 

@@ -19,7 +19,8 @@ public class SparseMatrixTests
             using SparseMatrix<float> matrix = device.UploadSparse(starts, columns, values, N);
             using DeviceArray<float> vector = device.Upload(x), product = matrix.Multiply(vector);
             Assert.Equal(
-                Make(lengths.Length, row => Enumerable.Range(starts[row], lengths[row]).Sum(i => values[i] * x[columns[i]])),
+                Make(lengths.Length,
+                    row => Enumerable.Range(starts[row], lengths[row]).Sum(i => values[i] * x[columns[i]])),
                 product.ToArray());
         }
     }
@@ -48,5 +49,6 @@ public class SparseMatrixTests
     [InlineData(new[] { 0, 2 }, new[] { -1, 0 }, 3, "Value 0 is in column -1")]
     [InlineData(new[] { 0, 1 }, new[] { 0 }, 0, "width is 0")]
     public void MalformedRowsAreRefused(int[] starts, int[] columns, int width, string words) => Assert.Contains(words,
-        Assert.Throws<ArgumentException>(() => Device.Debug.UploadSparse(starts, columns, new int[columns.Length], width)).Message);
+        Assert.Throws<ArgumentException>(() =>
+            Device.Debug.UploadSparse(starts, columns, new int[columns.Length], width)).Message);
 }

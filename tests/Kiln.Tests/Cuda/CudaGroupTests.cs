@@ -8,7 +8,7 @@ public class CudaGroupTests
     {
         get
         {
-            Device? cuda = EachDeviceAttribute.Devices.FirstOrDefault(device => device.Id.StartsWith("cuda", StringComparison.Ordinal));
+            Device? cuda = EachDeviceAttribute.Devices.FirstOrDefault(device => device.Kind == DeviceKind.Cuda);
             Assert.SkipWhen(cuda is null, "Needs a CUDA device.");
             return cuda;
         }
@@ -59,7 +59,8 @@ public class CudaGroupTests
             g.Barrier();
             target[g.GlobalIndex] = tile[g.Size - 1 - g.LocalIndex];
         }).Code;
-        Assert.All(["st.shared", "barrier.sync", "ld.shared", ".reqntid 256"], expected => Assert.Contains(expected, tuned));
+        Assert.All(
+            ["st.shared", "barrier.sync", "ld.shared", ".reqntid 256"], expected => Assert.Contains(expected, tuned));
         Assert.DoesNotContain("exit;", tuned);
     }
 

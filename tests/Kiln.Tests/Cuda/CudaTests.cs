@@ -1,6 +1,8 @@
 namespace Kiln.Tests.Cuda;
 
-/// <summary>What depends on the driver and the cards of a machine. The simulator plays the machines that differ.</summary>
+/// <summary>
+/// What depends on the driver and the cards of a machine. The simulator plays the machines that differ.
+/// </summary>
 public class CudaTests
 {
     private static Device? Cuda => EachDeviceAttribute.Devices.FirstOrDefault(device => device.Id.StartsWith("cuda"));

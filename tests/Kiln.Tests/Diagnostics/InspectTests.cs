@@ -24,7 +24,9 @@ public class InspectTests
         Assert.Contains("fmul", found.Ir);
         Assert.All(found.Listings, listing => Assert.Matches(line.Pattern, listing.Text));
         // A test bundle has no sources.
-        Assert.True(found.Warnings is [] ? found.Code.Contains("a[i] * 3 + 1") : found.Warnings[0].Contains("not on this machine"));
+        Assert.True(found.Warnings is []
+            ? found.Code.Contains("a[i] * 3 + 1")
+            : found.Warnings[0].Contains("not on this machine"));
         Assert.DoesNotContain(".debug_", found.Code);
         Assert.Equal(new float[100], o);
     }
@@ -69,7 +71,8 @@ public class InspectTests
             made[i] = new int[3];
         });
 
-        int[] Lines(RemarkKind kind) => [.. found.Remarks.Where(r => r.Kind == kind).Select(r => r.Line - start.Line).Distinct()];
+        int[] Lines(RemarkKind kind) =>
+            [.. found.Remarks.Where(r => r.Kind == kind).Select(r => r.Line - start.Line).Distinct()];
         Assert.Contains(4, Lines(RemarkKind.Gather));
         Assert.DoesNotContain(3, Lines(RemarkKind.Gather));
         Assert.Contains(4, Lines(RemarkKind.CheckKept));
@@ -85,7 +88,8 @@ public class InspectTests
     {
         int[] gate = new int[1], o = new int[100];
         string Verdict(KernelInspection found) =>
-            Assert.Single(found.Remarks, remark => remark.Kind is RemarkKind.Vectorized or RemarkKind.RunsScalar).Message;
+            Assert.Single(found.Remarks,
+                remark => remark.Kind is RemarkKind.Vectorized or RemarkKind.RunsScalar).Message;
 
         Assert.StartsWith("vectorised", Verdict(Device.Cpu.Inspect(i => o[i] = 3 * i)));
         Assert.Equal("ran scalar because KernelOptions.VectorWidth is 1",
@@ -114,7 +118,8 @@ public class InspectTests
     {
         KernelInspection found = Device.Cpu.Inspect(AssemblyCopy.Of<Action<int>>(LookUp));
         Assert.Contains("InspectTests.LookUp: gather", found.ToString());
-        Assert.Equal("Kiln.Tests.dll has no source lines: it was not loaded from a file of its own.", Assert.Single(found.Warnings));
+        Assert.Equal("Kiln.Tests.dll has no source lines: it was not loaded from a file of its own.",
+            Assert.Single(found.Warnings));
     }
 
     [Fact]

@@ -30,14 +30,16 @@ public class LongWorkTests
     public void ACancelledLaunchLeavesTheRestUntouched(Device device)
     {
         int[] o = [.. Enumerable.Repeat(-1, Many)];
-        void Fill(CancellationToken token, IProgress<double>? progress) => device.For(Many, i => o[i] = i, token, progress);
+        void Fill(CancellationToken token, IProgress<double>? progress) =>
+            device.For(Many, i => o[i] = i, token, progress);
         using var source = new CancellationTokenSource();
         source.Cancel();
         Assert.Throws<OperationCanceledException>(() => Fill(source.Token, null));
         Assert.DoesNotContain(o, value => value != -1);
 
         // Other threads may finish a short launch first.
-        Exception? thrown = Record.Exception(() => Fill(default, new Handler(_ => throw new TimeZoneNotFoundException())));
+        Exception? thrown =
+            Record.Exception(() => Fill(default, new Handler(_ => throw new TimeZoneNotFoundException())));
         Assert.IsType<TimeZoneNotFoundException>(thrown);
         Assert.DoesNotContain(o.Index(), element => element.Item != -1 && element.Item != element.Index);
 
@@ -56,7 +58,8 @@ public class LongWorkTests
         Handler cells = new(), groups = new(), makers = new();
         device.For(Width, Height, (x, y) => counts[y * Width + x]++, progress: cells);
         device.Launch(Width, Height, g => counts[g.GlobalIndex] += g.Index, progress: groups);
-        device.With(new() { Progress = makers }).For(Width, Height, (x, y) => made[y * Width + x] = [counts[y * Width + x]++]);
+        device.With(new() { Progress = makers })
+            .For(Width, Height, (x, y) => made[y * Width + x] = [counts[y * Width + x]++]);
 
         Assert.Equal(counts.Select((_, i) => 2 + i / Height), counts);
         Assert.Equal(counts, made.Select(array => array[0] + 1));
@@ -96,11 +99,12 @@ public class LongWorkTests
     {
         using DeviceArray<long> a = device.Allocate<long>(1), b = device.Allocate<long>(1);
         using DeviceStream stream = device.CreateStream(), other = device.CreateStream();
-        void Add(long count, CancellationToken token = default, IProgress<double>? progress = null) => stream.For(count, i =>
-        {
-            if (i % 1024 == 0)
-                Interlocked.Increment(ref a[0]);
-        }, token, progress);
+        void Add(long count, CancellationToken token = default, IProgress<double>? progress = null) =>
+            stream.For(count, i =>
+            {
+                if (i % 1024 == 0)
+                    Interlocked.Increment(ref a[0]);
+            }, token, progress);
 
         var progress = new Handler();
         using DeviceEvent start = stream.Record();
@@ -121,7 +125,8 @@ public class LongWorkTests
         Task finished = stream.SynchronizeAsync();
         Assert.False(finished.IsCompleted);
         await source.CancelAsync();
-        Assert.Equal(source.Token, (await Assert.ThrowsAnyAsync<OperationCanceledException>(() => finished)).CancellationToken);
+        Assert.Equal(
+            source.Token, (await Assert.ThrowsAnyAsync<OperationCanceledException>(() => finished)).CancellationToken);
         Add(1);
         stream.Synchronize();
     }

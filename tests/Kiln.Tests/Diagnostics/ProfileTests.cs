@@ -14,21 +14,28 @@ public class ProfileTests
     {
         using var folder = new TemporaryFolder();
         string path = Path.Combine(folder.Path, "a \"trace\" é.json");
-        string[] heard = ChildProcess.Run(Listen, device.Id, ("KILN_TRACE", path), ("KILN_SHARED_MEMORY", "off")).Split('\n');
+        string[] heard =
+            ChildProcess.Run(Listen, device.Id, ("KILN_TRACE", path), ("KILN_SHARED_MEMORY", "off")).Split('\n');
 
         const string Lambda = "a lambda in ProfileTests.Work";
-        Assert.Equal(3, heard.Count(line => line.StartsWith($"kiln.kernel.duration {device.Id} {Lambda}", StringComparison.Ordinal)));
+        Assert.Equal(3, heard.Count(
+            line => line.StartsWith($"kiln.kernel.duration {device.Id} {Lambda}", StringComparison.Ordinal)));
         Assert.Equal(2, heard.Count(line => line.StartsWith("kiln.compile.duration", StringComparison.Ordinal)));
-        Assert.Equal(3, heard.Count(line => line.StartsWith("kiln.launch under test: ", StringComparison.Ordinal) && line.Contains($"kiln.items={Size}")));
+        Assert.Equal(3, heard.Count(line => line.StartsWith("kiln.launch under test: ", StringComparison.Ordinal) &&
+            line.Contains($"kiln.items={Size}")));
         Assert.Contains($"kiln.transfer.size {device.Id} upload = {8 * Size}", heard);
         Assert.Contains($"kiln.transfer.size {device.Id} download = {8 * Size}", heard);
-        Assert.Equal(device.Id == "cpu" ? 0 : 4, heard.Count(line => line.Contains(Lambda) && line.EndsWith($"load = {4 * Size}", StringComparison.Ordinal)));
+        Assert.Equal(device.Id == "cpu" ? 0 : 4, heard.Count(
+            line => line.Contains(Lambda) && line.EndsWith($"load = {4 * Size}", StringComparison.Ordinal)));
 
         using var trace = JsonDocument.Parse(File.ReadAllBytes(path));
-        JsonElement[] slices = [.. trace.RootElement.EnumerateArray().Where(item => item.GetProperty("ph").GetString() == "X")];
+        JsonElement[] slices =
+            [.. trace.RootElement.EnumerateArray().Where(item => item.GetProperty("ph").GetString() == "X")];
         JsonElement[] kernels = [.. slices.Where(slice => slice.GetProperty("cat").GetString() == "kernel")];
-        Assert.Equal((3, 2), (kernels.Length, kernels.DistinctBy(slice => slice.GetProperty("tid").GetInt32()).Count()));
-        Assert.All(slices, slice => Assert.True(slice.GetProperty("dur").GetDouble() >= 0 && slice.GetProperty("ts").GetDouble() >= 0));
+        Assert.Equal(
+            (3, 2), (kernels.Length, kernels.DistinctBy(slice => slice.GetProperty("tid").GetInt32()).Count()));
+        Assert.All(slices, slice =>
+            Assert.True(slice.GetProperty("dur").GetDouble() >= 0 && slice.GetProperty("ts").GetDouble() >= 0));
         Assert.Contains(slices, slice => slice.GetProperty("name").GetString()!.Contains("ProfileTests.cs:"));
     }
 
@@ -45,10 +52,12 @@ public class ProfileTests
     {
         using TemporaryFolder plain = new(), lined = new(), jit = new();
         ChildProcess.Run(LoadsDiagnostics, device.Id, ("KILN_DUMP", plain.Path), ("KILN_LINES", "0"));
-        ChildProcess.Run(LoadsDiagnostics, device.Id, ("KILN_DUMP", lined.Path), ("KILN_LINES", "1"), ("JITDUMPDIR", jit.Path));
+        ChildProcess.Run(
+            LoadsDiagnostics, device.Id, ("KILN_DUMP", lined.Path), ("KILN_LINES", "1"), ("JITDUMPDIR", jit.Path));
 
         static string[] Code(TemporaryFolder dump) =>
-            [.. dump.Files.Where(file => Path.GetExtension(file) is ".s" or ".ptx" or ".comp" or ".cl").SelectMany(File.ReadLines)];
+            [.. dump.Files.Where(file => Path.GetExtension(file) is ".s" or ".ptx" or ".comp" or ".cl")
+                .SelectMany(File.ReadLines)];
         static IEnumerable<string> Instructions(string[] code) =>
             code.Select(line => line.Trim()).Where(line => line is [>= 'a' and <= 'z' or '@', .., not ':']);
         Assert.Equal(Instructions(Code(plain)), Instructions(Code(lined)));
@@ -61,7 +70,8 @@ public class ProfileTests
     private static string LoadsDiagnostics(string device)
     {
         Work(Device.Get(device));
-        return AppDomain.CurrentDomain.GetAssemblies().Any(assembly => assembly.FullName!.Contains("DiagnosticSource")).ToString();
+        return AppDomain.CurrentDomain.GetAssemblies()
+            .Any(assembly => assembly.FullName!.Contains("DiagnosticSource")).ToString();
     }
 
     private static void Work(Device device)
@@ -84,7 +94,8 @@ public class ProfileTests
     private static string Listen(string device)
     {
         List<string> heard = [];
-        static string Values(ReadOnlySpan<KeyValuePair<string, object?>> tags) => string.Join(' ', tags.ToArray().Select(tag => tag.Value));
+        static string Values(ReadOnlySpan<KeyValuePair<string, object?>> tags) =>
+            string.Join(' ', tags.ToArray().Select(tag => tag.Value));
         using var metrics = new MeterListener
         {
             InstrumentPublished = (instrument, listener) =>
@@ -93,8 +104,10 @@ public class ProfileTests
                     listener.EnableMeasurementEvents(instrument);
             },
         };
-        metrics.SetMeasurementEventCallback<double>((instrument, value, tags, _) => heard.Add($"{instrument.Name} {Values(tags)} = {value}"));
-        metrics.SetMeasurementEventCallback<long>((instrument, value, tags, _) => heard.Add($"{instrument.Name} {Values(tags)} = {value}"));
+        metrics.SetMeasurementEventCallback<double>(
+            (instrument, value, tags, _) => heard.Add($"{instrument.Name} {Values(tags)} = {value}"));
+        metrics.SetMeasurementEventCallback<long>(
+            (instrument, value, tags, _) => heard.Add($"{instrument.Name} {Values(tags)} = {value}"));
         metrics.Start();
 
         using Activity outer = new Activity("test").Start();
@@ -102,7 +115,8 @@ public class ProfileTests
         {
             ShouldListenTo = source => source.Name == "Kiln",
             Sample = (ref _) => ActivitySamplingResult.AllData,
-            ActivityStopped = activity => heard.Add($"{activity.OperationName} under {(activity.ParentSpanId == outer.SpanId ? "test" : "none")}: " +
+            ActivityStopped = activity => heard.Add(
+                $"{activity.OperationName} under {(activity.ParentSpanId == outer.SpanId ? "test" : "none")}: " +
                 string.Join(' ', activity.TagObjects.Select(tag => $"{tag.Key}={tag.Value}"))),
         };
         ActivitySource.AddActivityListener(activities);

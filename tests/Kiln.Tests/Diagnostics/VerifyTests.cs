@@ -17,8 +17,10 @@ public class VerifyTests
             Source line = Source.Here(below: 1);
             KernelVerifyException race = Fails(() => Verified(device).For(size - 1, i => sums[i + 1] += sums[i]));
 
-            Assert.Equal((true, "sums", 2, "", 3, 2), (race.DependsOnOrder, race.Variable, race.Index, race.Field, race.Expected, race.Actual));
-            Assert.Matches($@"{line.Pattern}: sums\[2\] is 3 when the items run from first to last, but 2", race.Message);
+            Assert.Equal((true, "sums", 2, "", 3, 2),
+                (race.DependsOnOrder, race.Variable, race.Index, race.Field, race.Expected, race.Actual));
+            Assert.Matches(
+                $@"{line.Pattern}: sums\[2\] is 3 when the items run from first to last, but 2", race.Message);
             Assert.Equal(1, race.Data["Kiln.Index"]);
         }
     }
@@ -48,7 +50,8 @@ public class VerifyTests
         Particle[] particles = [new(), new(), new()];
         particles[2].Partner = particles[1].Partner = particles[0].Partner = particles[1];
         KernelVerifyException race = Fails(() => Verified(device).For(3, i => particles[i].Partner!.Position.Y = i));
-        Assert.Equal(("particles[1].Position", null, "Item2", 2f, 0f), (race.Variable, race.Index, race.Field, race.Expected, race.Actual));
+        Assert.Equal(("particles[1].Position", null, "Item2", 2f, 0f),
+            (race.Variable, race.Index, race.Field, race.Expected, race.Actual));
 
         var grid = new (byte Tag, long Value)[2, 3];
         race = Fails(() => Verified(device).For(3, 2, (x, y) => grid[1, x].Value = y));
@@ -61,7 +64,8 @@ public class VerifyTests
     {
         var made = new Particle[8];
         int last = 7;
-        void Make() => Verified(device).For(8, i => made[Math.Min(i, last)] = new Particle { Partner = new Particle { Position = (i, 0) } });
+        void Make() => Verified(device)
+            .For(8, i => made[Math.Min(i, last)] = new Particle { Partner = new Particle { Position = (i, 0) } });
         Make();
         Assert.Equal(5, made[5].Partner!.Position.X);
         last = 6;
@@ -218,7 +222,8 @@ public class VerifyTests
     public void WithoutBoundsChecksABadIndexIsCaughtBeforeTheLaunch(Device device)
     {
         int[] o = new int[4];
-        KernelVerifyException failure = Fails(() => device.With(new() { Verify = true, BoundsChecks = false }).For(5, i => o[i] = 1));
+        KernelVerifyException failure =
+            Fails(() => device.With(new() { Verify = true, BoundsChecks = false }).For(5, i => o[i] = 1));
         Assert.Equal((false, 4), (failure.DependsOnOrder, failure.Data["Kiln.Index"]));
         Assert.IsType<IndexOutOfRangeException>(failure.InnerException);
         Assert.Equal(new int[4], o);

@@ -7,7 +7,8 @@ namespace Kiln.Tests.Exceptions;
 public class GuardTests
 {
     private const int Items = 70;
-    private static readonly int[] Parameters = [int.MinValue, -(1 << 26), -70, -3, -1, 0, 1, 2, 3, 5, 69, 1 << 26, int.MaxValue];
+    private static readonly int[] Parameters =
+        [int.MinValue, -(1 << 26), -70, -3, -1, 0, 1, 2, 3, 5, 69, 1 << 26, int.MaxValue];
 
     private static (int[] Results, bool Throws) Outcome(Action<int[]> run)
     {
@@ -23,7 +24,9 @@ public class GuardTests
         }
     }
 
-    /// <summary>Runs each pair of parameters with the shortest array that is enough, if any, and with one less.</summary>
+    /// <summary>
+    /// Runs each pair of parameters with the shortest array that is enough, if any, and with one less.
+    /// </summary>
     private static void Sweep(Device device, Func<int[], int[], int, int, Action<int>> kernel)
     {
         const int Longest = 400;

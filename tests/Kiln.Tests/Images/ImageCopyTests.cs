@@ -22,7 +22,8 @@ public class ImageCopyTests
             // The last row has no padding.
             byte[] blank = Make(depth * slicePitch - rowGap - sliceGap, _ => Padding), padded = [.. blank];
             for (int i = 0; i < packed.Length; i++)
-                padded[i / rowBytes / height * slicePitch + i / rowBytes % height * rowPitch + i % rowBytes] = packed[i];
+                padded[i / rowBytes / height * slicePitch + i / rowBytes % height * rowPitch + i % rowBytes] =
+                    packed[i];
 
             using DeviceImage3D<Rgb8> image = device.AllocateImage<Rgb8>(width, height, depth);
             using HostArray<byte> host = device.AllocateHost<byte>(padded.Length);
@@ -64,7 +65,8 @@ public class ImageCopyTests
 
         Refused("height", "'1'", () => device.AllocateImage<Rgba8>(5, 0));
         Refused("depth", "'1'", () => device.AllocateImage<Rgba8>(5, 1, -1));
-        Refused("source", "has 14 pixels, but a 5 x 3 image of Rgba8 has 15", () => device.UploadImage(new Rgba8[14], 5, 3));
+        Refused("source", "has 14 pixels, but a 5 x 3 image of Rgba8 has 15",
+            () => device.UploadImage(new Rgba8[14], 5, 3));
         Refused("source", "has 15 bytes, but a 5 x 3 image of Rgba8 has 60", () => image.CopyFrom(new byte[15]));
         Refused("destination", "has 120 bytes, but a 5 x 3 image of Rgba8 has 60", () => image.CopyTo(new byte[120]));
         Refused("rowPitch", "at least 20 bytes", () => device.UploadImage<Rgba8>(new byte[60], 5, 3, rowPitch: 5));

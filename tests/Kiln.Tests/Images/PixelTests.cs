@@ -108,7 +108,8 @@ public class PixelTests
         }
     }
 
-    private static double ToLinear(double code) => code <= 0.04045 ? code / 12.92 : Math.Pow((code + 0.055) / 1.055, 2.4);
+    private static double ToLinear(double code) =>
+        code <= 0.04045 ? code / 12.92 : Math.Pow((code + 0.055) / 1.055, 2.4);
 
     private static float[] Around(double value) =>
         [MathF.BitDecrement((float)value), (float)value, MathF.BitIncrement((float)value)];

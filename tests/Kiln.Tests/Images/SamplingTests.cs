@@ -68,7 +68,8 @@ public class SamplingTests
         foreach (ImageSampler bad in new ImageSampler[] { new((ImageFilter)2, ImageEdge.Wrap), new(0, (ImageEdge)3) })
         {
             Assert.Contains(
-                "must be", Assert.Throws<ArgumentOutOfRangeException>(() => Sample(device, volume, [default], [bad])).Message);
+                "must be",
+                Assert.Throws<ArgumentOutOfRangeException>(() => Sample(device, volume, [default], [bad])).Message);
         }
         DeviceImage2D<GrayFloat> image = volume.Plane(0);
         Assert.Throws<IndexOutOfRangeException>(() => device.For(4, 1, (x, y) => image[x, y] = Vector4.One));

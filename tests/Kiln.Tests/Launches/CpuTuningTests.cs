@@ -37,19 +37,20 @@ public class CpuTuningTests
     });
 
     [Fact]
-    public void IndirectLoadsFromALargeArray() => Device.Cpu.With(new KernelOptions { VectorWidth = 1 }).MatchesClr(run =>
-    {
-        int[] table = Make(300_000, i => i), starts = Make(N + 1, i => i * (i + 1) / 8);
-        int[] columns = Make(starts[N], i => i * 7919 % table.Length), sums = new int[N];
-        run.For(N, row =>
+    public void IndirectLoadsFromALargeArray() =>
+        Device.Cpu.With(new KernelOptions { VectorWidth = 1 }).MatchesClr(run =>
         {
-            int sum = 0;
-            for (int j = starts[row]; j < starts[row + 1]; j++)
-                sum += table[columns[j]];
-            sums[row] = sum;
+            int[] table = Make(300_000, i => i), starts = Make(N + 1, i => i * (i + 1) / 8);
+            int[] columns = Make(starts[N], i => i * 7919 % table.Length), sums = new int[N];
+            run.For(N, row =>
+            {
+                int sum = 0;
+                for (int j = starts[row]; j < starts[row + 1]; j++)
+                    sum += table[columns[j]];
+                sums[row] = sum;
+            });
+            return sums;
         });
-        return sums;
-    });
 
     [Theory]
     [InlineData(32 + 31)]

@@ -42,7 +42,8 @@ public class StructKernelTests
     [Theory, EachDevice]
     public void AnExceptionNamesTheItem(Device device)
     {
-        var thrown = Assert.Throws<IndexOutOfRangeException>(() => device.For(11, new Counts { Results = new int[10] }));
+        var thrown =
+            Assert.Throws<IndexOutOfRangeException>(() => device.For(11, new Counts { Results = new int[10] }));
         Assert.Equal(10, thrown.Data[DeviceAssertions.IndexKey]);
         Assert.Contains("Counts.Execute", thrown.StackTrace);
     }
@@ -61,7 +62,8 @@ public class StructKernelTests
     public void EveryLaunchOfALambdaWarnsUnderNativeAot()
     {
         IEnumerable<MethodInfo> silent = typeof(Device).GetMethods().Concat(typeof(DeviceStream).GetMethods())
-            .Where(method => method.GetParameters().Any(parameter => parameter.ParameterType.IsAssignableTo(typeof(Delegate))))
+            .Where(method =>
+                method.GetParameters().Any(parameter => parameter.ParameterType.IsAssignableTo(typeof(Delegate))))
             .Where(method => !method.IsDefined(typeof(RequiresDynamicCodeAttribute)));
         Assert.Empty(silent);
     }

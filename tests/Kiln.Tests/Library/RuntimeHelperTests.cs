@@ -31,8 +31,8 @@ public class RuntimeHelperTests
     {
         Key[] keys =
         [
-            default, new(1, double.NaN, "a", 2), new(1, double.NaN, new string('a', 1), 2), new(1, double.NaN, "a", null),
-            new(0, -0.0, null, null), new(0, 0, "b", null),
+            default, new(1, double.NaN, "a", 2), new(1, double.NaN, new string('a', 1), 2),
+            new(1, double.NaN, "a", null), new(0, -0.0, null, null), new(0, 0, "b", null),
         ];
         device.MapsLikeClr(i => (keys[i % 6].Equals(keys[i / 6 % 6]), keys[i % 6].Equals(i)));
     }
@@ -49,7 +49,8 @@ public class RuntimeHelperTests
     public void AFailedAssertionIsAnException(Device device)
     {
         // Through a delegate, since a Release build leaves out direct calls.
-        var assert = typeof(Debug).GetMethod("Assert", [typeof(bool), typeof(string)])!.CreateDelegate<Action<bool, string>>();
+        var assert =
+            typeof(Debug).GetMethod("Assert", [typeof(bool), typeof(string)])!.CreateDelegate<Action<bool, string>>();
         Action<int> body = i => assert(i < 5, "Too far.");
         device.For(5, body);
         Assert.Contains("Too far.", Assert.Throws<UnreachableException>(() => device.For(6, body)).Message);
@@ -59,7 +60,8 @@ public class RuntimeHelperTests
     public void TextFollowsTheInvariantGlobalizationMode(Device device)
     {
         string[] words = ["kiln", "Kiln", "glaze", ""];
-        device.MapsLikeClr(i => (words[i % 4].StartsWith("ki"), words[i % 4].CompareTo(words[i / 4 % 4]), char.ToUpper((char)(i + 90))));
+        device.MapsLikeClr(i =>
+            (words[i % 4].StartsWith("ki"), words[i % 4].CompareTo(words[i / 4 % 4]), char.ToUpper((char)(i + 90))));
     }
 
     [Theory, EachDevice]

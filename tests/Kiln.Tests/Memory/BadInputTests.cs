@@ -96,7 +96,8 @@ public class BadInputTests
         Refuses("HostArray", () => _ = host.Span, () => array.CopyTo(host));
         Refuses("DeviceEvent", recorded.Synchronize, () => Queue(device, other => other.Wait(recorded)));
         Refuses("DeviceStream", stream.Synchronize, () => stream.For(1, i => array[i] = 1),
-            () => stream.For(0, i => { }), () => stream.Copy(array, array), () => stream.Record(), () => _ = stream.Handle);
+            () => stream.For(0, i => { }), () => stream.Copy(array, array), () => stream.Record(),
+            () => _ = stream.Handle);
     }
 
     [Theory, EachDevice, DebugDevice]
@@ -134,7 +135,8 @@ public class BadInputTests
             () => device.Upload<int>(new int[5], 3, 2), () => stream.Copy(five, six), () => stream.Copy(five, host),
             () => stream.Copy(host, five), () => stream.Copy(new int[6], five),
         ];
-        Assert.All(uses, use => Assert.Matches("lengths differ.*(5.*6|6.*5)", Assert.Throws<ArgumentException>(use).Message));
+        Assert.All(
+            uses, use => Assert.Matches("lengths differ.*(5.*6|6.*5)", Assert.Throws<ArgumentException>(use).Message));
     }
 
     [Theory, EachDevice, DebugDevice]

@@ -71,7 +71,8 @@ public class LifetimeTests
     [Theory, EachDevice]
     public void MemoryIsReclaimedBeforeItRunsOut(Device device)
     {
-        Assert.SkipWhen(device.IsShaderDevice() && (!device.Capabilities.IsHardwareGpu || device.Capabilities.IsIntegratedGpu),
+        Assert.SkipWhen(
+            device.IsShaderDevice() && (!device.Capabilities.IsHardwareGpu || device.Capabilities.IsIntegratedGpu),
             "Filling this device would fill the host.");
         Assert.Equal("full", ChildProcess.Run(AllocateMoreThanFits, device.Id));
     }

@@ -35,7 +35,8 @@ public class SoaArrayTests
             Assert.Equal(particles.Select(Move), array.ToArray());
         }
 
-        static Particle Move(Particle p) => p.IsAlive ? p with { Position = p.Position * 2, Kind = 7 } : p with { Mass = 0 };
+        static Particle Move(Particle p) =>
+            p.IsAlive ? p with { Position = p.Position * 2, Kind = 7 } : p with { Mass = 0 };
     }
 
     [Theory, EachDevice, DebugDevice]

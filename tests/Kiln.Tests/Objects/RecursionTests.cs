@@ -201,7 +201,8 @@ public class RecursionTests
     {
         var o = new int[Few];
         var thrown = Assert.Throws<InsufficientExecutionStackException>(() =>
-            device.With(new KernelOptions { StackLimit = 1024 }).For(Few, i => o[i] = CountDownFrom(i == 20 ? 1 : i % 5 * 2, 0)));
+            device.With(new KernelOptions { StackLimit = 1024 })
+                .For(Few, i => o[i] = CountDownFrom(i == 20 ? 1 : i % 5 * 2, 0)));
         Assert.Equal(20, thrown.Data[DeviceAssertions.IndexKey]);
     }
 

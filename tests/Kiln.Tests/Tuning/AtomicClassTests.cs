@@ -7,7 +7,8 @@ public class AtomicClassTests
     private static readonly double[] s_special =
     [
         0.0, -0.0, 1, -1, 2.5, -2.5, double.NaN, -double.NaN, double.PositiveInfinity, double.NegativeInfinity,
-        double.Epsilon, float.Epsilon, -float.Epsilon, 1.1e-38, -1.2e-38, 1.3e-38, Math.ScaleB(1, -101), -Math.ScaleB(1, -102),
+        double.Epsilon, float.Epsilon, -float.Epsilon, 1.1e-38, -1.2e-38, 1.3e-38, Math.ScaleB(1, -101),
+        -Math.ScaleB(1, -102),
     ];
 
     [Theory, EachDevice]
@@ -43,16 +44,19 @@ public class AtomicClassTests
     {
         (double A, double B)[] pairs = [.. from a in s_special from b in s_special select (a, b)];
         var floats = new (float Sum, float Min, float Max, float NewSum, float OldMin, float OldMax)[pairs.Length];
-        var doubles = new (double Sum, double Min, double Max, double NewSum, double OldMin, double OldMax)[pairs.Length];
+        var doubles =
+            new (double Sum, double Min, double Max, double NewSum, double OldMin, double OldMax)[pairs.Length];
         device.For(pairs.Length, i =>
         {
             (double a, double b) = pairs[i];
             ref var f = ref floats[i];
             f.Sum = f.Min = f.Max = (float)a;
-            (f.NewSum, f.OldMin, f.OldMax) = (Atomic.Add(ref f.Sum, (float)b), Atomic.Min(ref f.Min, (float)b), Atomic.Max(ref f.Max, (float)b));
+            (f.NewSum, f.OldMin, f.OldMax) =
+                (Atomic.Add(ref f.Sum, (float)b), Atomic.Min(ref f.Min, (float)b), Atomic.Max(ref f.Max, (float)b));
             ref var d = ref doubles[i];
             d.Sum = d.Min = d.Max = a;
-            (d.NewSum, d.OldMin, d.OldMax) = (Atomic.Add(ref d.Sum, b), Atomic.Min(ref d.Min, b), Atomic.Max(ref d.Max, b));
+            (d.NewSum, d.OldMin, d.OldMax) =
+                (Atomic.Add(ref d.Sum, b), Atomic.Min(ref d.Min, b), Atomic.Max(ref d.Max, b));
         });
 
         static (T, T, T, T, T, T) Expected<T>(T a, T b) where T : System.Numerics.INumber<T> =>

@@ -6,7 +6,8 @@ public class DebugGroupTests
 {
     private static Device Debug => Device.Debug;
 
-    private static string Line(int distance, [CallerLineNumber] int line = 0) => $"DebugGroupTests.cs:{line + distance}";
+    private static string Line(int distance, [CallerLineNumber] int line = 0) =>
+        $"DebugGroupTests.cs:{line + distance}";
 
     private static string Reported(int size, Action<Group> body) =>
         Assert.Throws<InvalidOperationException>(() => Debug.Launch(2, size, body)).Message;
@@ -32,7 +33,8 @@ public class DebugGroupTests
             if (g.GlobalIndex != 6)
                 g.Barrier();
         });
-        Assert.StartsWith($"In group 1, items diverge: item 0 waits for a barrier at {Line(-2)}, but item 2 has ended.", message);
+        Assert.StartsWith(
+            $"In group 1, items diverge: item 0 waits for a barrier at {Line(-3)}, but item 2 has ended.", message);
     }
 
     [Fact]
@@ -52,16 +54,18 @@ public class DebugGroupTests
                 data[1]--;
             }
         });
-        Assert.Contains($"item 0 waits for a barrier at {Line(-9)}, but item 2 waits for a barrier at {Line(-4)}", message);
+        Assert.Contains(
+            $"item 0 waits for a barrier at {Line(-10)}, but item 2 waits for a barrier at {Line(-5)}", message);
     }
 
     [Fact]
-    public void AShuffleThatMeetsABarrierIsReported() => Assert.Contains("item 33 waits for a shuffle", Reported(40, g =>
-    {
-        if (g.LocalIndex == 33)
-            g.Subgroup.Shuffle(1, 0);
-        g.Barrier();
-    }));
+    public void AShuffleThatMeetsABarrierIsReported() =>
+        Assert.Contains("item 33 waits for a shuffle", Reported(40, g =>
+        {
+            if (g.LocalIndex == 33)
+                g.Subgroup.Shuffle(1, 0);
+            g.Barrier();
+        }));
 
     [Theory]
     [InlineData(1, "element 1 of a shared array of Int32: item 1 writes it at {0}, and item 0 uses it at {1}")]

@@ -5,8 +5,8 @@ public class MatrixTileTests
 {
     private static float[] Product(int[] a, int[] b, int rows, int columns, int depth, float start = 0) =>
     [
-        .. Enumerable.Range(0, rows * columns).Select(
-            i => start + Enumerable.Range(0, depth).Sum(k => a[i / columns * depth + k] * b[k * columns + i % columns])),
+        .. Enumerable.Range(0, rows * columns).Select(i =>
+            start + Enumerable.Range(0, depth).Sum(k => a[i / columns * depth + k] * b[k * columns + i % columns])),
     ];
 
     [Theory, EachDevice, Memory.DebugDevice]
@@ -56,12 +56,14 @@ public class MatrixTileTests
     [Theory, EachDevice]
     public void HalfMatricesOfAnyShapeAreMultiplied(Device device)
     {
-        foreach ((int rows, int columns, int depth) in new[] { (1, 1, 1), (3, 5, 0), (65, 67, 33), (70, 72, 104), (130, 264, 200) })
+        (int, int, int)[] shapes = [(1, 1, 1), (3, 5, 0), (65, 67, 33), (70, 72, 104), (130, 264, 200)];
+        foreach ((int rows, int columns, int depth) in shapes)
         {
             int[] a = Ints(rows * depth, 3, -9, 10), b = Ints(depth * columns, 4, -9, 10);
             using DeviceArray2D<Half> left = device.Upload(Array.ConvertAll(a, x => (Half)x), depth, rows);
             using DeviceArray2D<Half> right = device.Upload(Array.ConvertAll(b, x => (Half)x), columns, depth);
-            using DeviceArray2D<float> result = device.Upload(Enumerable.Repeat(7f, rows * columns).ToArray(), columns, rows);
+            using DeviceArray2D<float> result =
+                device.Upload(Enumerable.Repeat(7f, rows * columns).ToArray(), columns, rows);
             left.MultiplyAdd(right, result);
             Assert.Equal(Product(a, b, rows, columns, depth, start: 7), result.ToArray());
             left.Multiply(right, result);

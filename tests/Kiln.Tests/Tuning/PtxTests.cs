@@ -84,7 +84,8 @@ public class PtxTests
         Assert.Contains("constant", device.Refuses(_ => Ptx.Run(text)));
         Assert.Contains("Byte", device.Refuses(i => Ptx.Run("mov.b32 _, %0;", (i, (byte)i))));
         Assert.Contains("operand", device.Refuses(i => Ptx.Compute("add.s32 %0, %1, %2;", out data[i], i)));
-        Assert.Contains("Ptx.Run", device.Refuses(i => Ptx.Compute("atom.global.inc.u32 %0, [%1], 9;", out int _, Ptx.Writes(ref data[i]))));
+        Assert.Contains("Ptx.Run",
+            device.Refuses(i => Ptx.Compute("atom.global.inc.u32 %0, [%1], 9;", out int _, Ptx.Writes(ref data[i]))));
     }
 
     [Theory, EachDevice]

@@ -24,7 +24,8 @@ internal sealed class Settings
 internal readonly record struct Table(Settings Settings, long[,] Cells) : IKernel2D
 {
     public void Execute(int x, int y) =>
-        Cells[y, x] = Settings.Primes[x] * y + Settings.Offset + Settings.Mixed.Low + Settings.Mixed.Wide + Settings.Mixed.High;
+        Cells[y, x] =
+            Settings.Primes[x] * y + Settings.Offset + Settings.Mixed.Low + Settings.Mixed.Wide + Settings.Mixed.High;
 }
 
 internal abstract class Shape
@@ -51,7 +52,8 @@ internal sealed record Measured(double Area, string Label);
 
 internal readonly struct Areas(List<(Shape Shape, int Copies)> shapes, Measured[] results) : IKernel
 {
-    public void Execute(int i) => results[i] = new Measured(shapes[i].Shape.Area * shapes[i].Copies, i == 0 ? "first" : "later");
+    public void Execute(int i) =>
+        results[i] = new Measured(shapes[i].Shape.Area * shapes[i].Copies, i == 0 ? "first" : "later");
 }
 
 internal sealed class LimitException(string message) : Exception(message);

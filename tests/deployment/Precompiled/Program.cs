@@ -53,7 +53,9 @@ static void Fails(Action launch)
     }
     catch (Exception thrown)
     {
-        string? line = thrown.StackTrace!.Split('\n').FirstOrDefault(frame => frame.Contains("Kernels.cs"))?.Split('/')[^1];
-        Console.WriteLine($"{thrown.GetType().Name} [{thrown.Data["Kiln.Index"]}, {line}]: {thrown.Message.Split('\n')[0]}");
+        string? line =
+            thrown.StackTrace!.Split('\n').FirstOrDefault(frame => frame.Contains("Kernels.cs"))?.Split('/')[^1];
+        Console.WriteLine(
+            $"{thrown.GetType().Name} [{thrown.Data["Kiln.Index"]}, {line}]: {thrown.Message.Split('\n')[0]}");
     }
 }

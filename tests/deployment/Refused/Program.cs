@@ -46,7 +46,8 @@ internal static class Program
         device.For(8, i => results[i] = Table[i] + unknown(i) + other.CompareTo(i));
         device.For(8, i => results[i] = (int)MathNet.Numerics.SpecialFunctions.Erf(i));
         device.For(8, i => results[i] = i < 8 ? i : throw new InvalidOperationException($"Item {i} is {DateTime.Now}"));
-        device.Launch(2, size, group => results[group.Index] = group.Reduce(group.Shared<int>(size)[0], (a, b) => a + b));
+        device.Launch(
+            2, size, group => results[group.Index] = group.Reduce(group.Shared<int>(size)[0], (a, b) => a + b));
         Device.Debug.For(8, i => Console.WriteLine(i));
 
         Action<int> reused = i => Console.WriteLine(i);
