@@ -141,9 +141,28 @@ Value* contract(IRBuilder<>& ir, BinaryOperator& sum) {
     return nullptr;
 }
 
+/// Mesa takes a conversion of an integer to float and on to double for a single one, which rounds less. So where a
+/// float is widened, the results pass through integer operations that change only a number which they cannot be.
+void keepRoundingOfIntegers(Function& function) {
+    auto widensExactly = [](const Instruction& it) { return isa<FPExtInst>(it) && !it.hasAllowReassoc(); };
+    if (none_of(instructions(function), widensExactly))
+        return;
+    for (Instruction& conversion : make_early_inc_range(instructions(function))) {
+        if (!isa<SIToFPInst, UIToFPInst>(conversion) || !conversion.getType()->isFloatTy() ||
+            conversion.getOperand(0)->getType()->getIntegerBitWidth() <= 24)
+            continue;
+        IRBuilder<> ir(conversion.getNextNode());
+        Value* bits = ir.CreateBitCast(&conversion, ir.getInt32Ty());
+        Value* same = ir.CreateXor(bits, ir.CreateZExt(ir.CreateICmpEQ(bits, ir.getInt32(1)), bits->getType()));
+        conversion.replaceUsesWithIf(ir.CreateBitCast(same, conversion.getType()),
+                                     [&](const Use& use) { return use.getUser() != bits; });
+    }
+}
+
 } // namespace
 
 bool expandFloats(Function& function, const Flushing& flushing) {
+    keepRoundingOfIntegers(function);
     keepSubnormalOperands(function, flushing);
     replaceEach<IntrinsicInst>(function, expandIntrinsic);
     compareThroughBits(function, flushing);

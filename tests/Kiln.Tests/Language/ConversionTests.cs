@@ -33,6 +33,16 @@ public class ConversionTests
     });
 
     [Theory, EachDevice]
+    public void AnIntegerThatWasAFloatStaysRoundedAsADouble(Device device)
+    {
+        long[] x = [16777217, -16777219, 123456789];
+        var o = new (double, double, double)[x.Length];
+        device.For(o.Length, i => o[i] = ((float)x[i], (float)(int)x[i], (float)(uint)x[i]));
+        Assert.Equal(
+            [(16777216, 16777216, 16777216), (-16777220, -16777220, 4278190080), (123456792, 123456792, 123456792)], o);
+    }
+
+    [Theory, EachDevice]
     public void IntegersRoundToTheNearestDouble(Device device) => device.MatchesClr(run =>
     {
         long[] x = [.. EdgeLongs, .. Bits(64, 1).Select((bits, i) => (long)bits >> i)];
