@@ -35,17 +35,26 @@ const Method& Clr::launchBody() {
 }
 
 const Type& Clr::type(Handle handle) {
-    return describe(types_, oracle_, Question::Type, handle, [&](ByteReader& in) {
-        auto optionalType = [&](Handle element) { return element ? &type(element) : nullptr; };
-        return Type{handle,
-                    std::string(in.readText()),
-                    in.read<TypeKind>(),
-                    in.read<uint32_t>(),
-                    in.read<uint32_t>(),
-                    in.read<uint32_t>(),
-                    optionalType(in.read<Handle>()),
-                    types(in.readList<Handle>())};
-    });
+    // An entry has no handle while it is being read. Only a damaged recording leads back to one.
+    auto [entry, isNew] = types_.try_emplace(handle);
+    Type& described = entry->second;
+    if (!isNew && described.handle == 0)
+        throw InternalError("a type is its own element or argument");
+    if (!isNew)
+        return described;
+
+    const std::string answer = oracle_.ask(Question::Type, handle, 0);
+    ByteReader in(answer);
+    auto optionalType = [&](Handle element) { return element ? &type(element) : nullptr; };
+    described = Type{handle,
+                     std::string(in.readText()),
+                     in.read<TypeKind>(),
+                     in.read<uint32_t>(),
+                     in.read<uint32_t>(),
+                     in.read<uint32_t>(),
+                     optionalType(in.read<Handle>()),
+                     types(in.readList<Handle>())};
+    return described;
 }
 
 const Type& Clr::type(CoreType core) {

@@ -1,6 +1,8 @@
 #include "clr/clr.h"
 #include "support/bytes.h"
 
+#include <algorithm>
+
 namespace kiln::clr {
 namespace {
 
@@ -57,12 +59,17 @@ const Type& storedAs(Clr& clr, const Type& element) {
 }
 
 const Layout& Clr::layout(const Type& type) {
-    if (auto found = layouts_.find(type.handle); found != layouts_.end())
-        return found->second;
-    Layout result = type.kind == TypeKind::Struct
-                        ? structLayout(type)
-                        : Layout{{{0, type.kind, &type}}, false, isReference(type.kind), isAddress(type.kind)};
-    return layouts_.emplace(type.handle, std::move(result)).first->second;
+    // No block has references, so that marks an entry which is being made. Only a damaged recording leads back to one.
+    auto [entry, isNew] = layouts_.try_emplace(type.handle, Layout{{}, true, true});
+    Layout& result = entry->second;
+    if (!isNew && result.isBlock && result.hasReferences)
+        throw InternalError("a struct contains itself");
+    if (!isNew)
+        return result;
+    result = type.kind == TypeKind::Struct
+                 ? structLayout(type)
+                 : Layout{{{0, type.kind, &type}}, false, isReference(type.kind), isAddress(type.kind)};
+    return result;
 }
 
 Layout Clr::structLayout(const Type& type) {
@@ -78,6 +85,11 @@ Layout Clr::structLayout(const Type& type) {
         for (Handle handle : in.readList<Handle>())
             members.emplace_back(field(handle).offset, field(handle).type);
     }
+    auto liesOutside = [&](auto member) {
+        return member.second->size == 0 || uint64_t{member.first} + member.second->size > type.size;
+    };
+    if (std::ranges::any_of(members, liesOutside))
+        throw InternalError("the fields of " + type.name + " do not fit its size");
 
     Layout result;
     for (auto [offset, member] : members) {

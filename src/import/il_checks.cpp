@@ -162,7 +162,8 @@ void requireValidBody(Emitter& emit) {
     for (const clr::Clause& clause : emit.clauses) {
         const uint32_t begin = handlingBegin(clause);
         const bool isKnown = is_contained({Kind::Catch, Kind::Filter, Kind::Finally, Kind::Fault}, clause.kind);
-        const bool isOrdered = clause.tryBegin < clause.tryEnd && begin > 0 && clause.handlerBegin < clause.handlerEnd &&
+        const bool isOrdered = clause.tryBegin < clause.tryEnd && begin > 0 &&
+                               clause.handlerBegin < clause.handlerEnd &&
                                (clause.kind != Kind::Filter || begin < clause.handlerBegin);
         if (!isKnown || !isOrdered || (begin < clause.tryEnd && clause.tryBegin < clause.handlerEnd))
             reject(emit, clause.tryBegin, "a try block and its handler are out of order");

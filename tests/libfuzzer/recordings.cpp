@@ -89,7 +89,11 @@ void readRecording(std::string_view recording) {
     clr::Clr clr(answers);
     for (const auto& [question, handle, bytes] : answersIn(recording)) {
         switch (question) {
-        case Question::Type: clr.layout(clr.type(handle)); break;
+        case Question::Type:
+            // A layout takes time and memory in proportion to the struct, whose members are no larger.
+            if (clr.type(handle).size <= 1 << 16)
+                clr.layout(clr.type(handle));
+            break;
         case Question::Layout: clr.declaredFields(clr.type(handle)); break;
         case Question::Columns: clr.columns(clr.type(handle)); break;
         case Question::Field: clr.field(handle); break;

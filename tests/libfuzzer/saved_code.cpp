@@ -21,6 +21,11 @@ void writeFile(const fs::path& path, std::string_view bytes) {
     fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write);
 }
 
+std::string readFile(const fs::path& path) {
+    std::ifstream file(path, std::ios::binary);
+    return {std::istreambuf_iterator<char>(file), {}};
+}
+
 /// What parses must be written so that it parses to the same again.
 template <typename Parse, typename Save>
 void roundTrip(std::string_view bytes, Parse parse, Save save) {
@@ -48,11 +53,13 @@ void readCacheEntry(std::string_view bytes) {
     const fs::path folder = fs::temp_directory_path() / "kiln-libfuzzer";
     const std::string key(64, 'a');
     const DiskCache cache(folder, 256 << 20);
-    writeFile(folder / "a" / (key + ".kiln"), bytes);
-    if (cache.find(key))
-        std::abort();
-    cache.store(key, std::string(bytes));
-    if (cache.find(key) != bytes)
+    const fs::path path = folder / "a" / (key + ".kiln");
+    writeFile(path, bytes);
+    // libFuzzer learns checksums from comparisons, so a hit is right if it is the very file that the cache writes.
+    const std::optional<std::string> found = cache.find(key);
+    const std::string contents = found.value_or(std::string(bytes));
+    cache.store(key, contents);
+    if (cache.find(key) != contents || (found && readFile(path) != bytes))
         std::abort();
 }
 
@@ -60,7 +67,8 @@ void loadImage(std::string_view bytes) {
     Device& device = openTarget("cpu");
     try {
         loadKernel(bytes, device, {});
-        std::abort();
+        if (sealImage(bytes.substr(sealImage("").size())) != bytes)
+            std::abort();
     } catch (const CompileError&) {
         const std::unique_ptr<Kernel> kernel = loadKernel(sealImage(bytes), device, {});
         kernel->throwsUseObjects();
@@ -73,8 +81,7 @@ void writeSeeds(const std::string& corpus) {
     const size_t sealBytes = sealImage("").size();
     unsigned count = 0;
     for (const fs::path& path : fs::directory_iterator(fs::path(corpus) / "recording")) {
-        std::ifstream file(path, std::ios::binary);
-        clr::Recording answers(std::string(std::istreambuf_iterator<char>(file), {}));
+        clr::Recording answers(readFile(path));
         const char* const name = std::array{"cpu", "cuda", "vulkan", "opencl"}[count++ % 4];
         try {
             clr::Clr clr(answers);

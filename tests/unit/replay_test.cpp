@@ -1,6 +1,7 @@
 #include "backends/cpu/cpu_device.h"
 #include "captures/plan.h"
 #include "runtime/kernel.h"
+#include "runtime/kernel_image.h"
 
 #include <gtest/gtest.h>
 
@@ -9,6 +10,15 @@ namespace {
 
 using namespace clr;
 using namespace std::string_view_literals;
+
+std::string encode(std::optional<std::string_view> text, std::initializer_list<int32_t> numbers) {
+    ByteWriter writer;
+    if (text)
+        writer.writeText(*text);
+    for (int32_t number : numbers)
+        writer.write(number);
+    return writer.bytes();
+}
 
 /// Plays the CLR for `class Closure { int[] squares; void Body(int i) => squares[i] = i * i; }`.
 class SquaresOracle final : public Oracle {
@@ -31,15 +41,6 @@ public:
 
 private:
     enum : int32_t { Body = 1, Closure, Void, Int32, IntArray, Squares };
-
-    static std::string encode(std::optional<std::string_view> text, std::initializer_list<int32_t> numbers) {
-        ByteWriter writer;
-        if (text)
-            writer.writeText(*text);
-        for (int32_t number : numbers)
-            writer.write(number);
-        return writer.bytes();
-    }
 
     static std::string describe(Handle type) {
         auto shaped = [](TypeKind kind, int32_t size, Handle element) {
@@ -100,6 +101,36 @@ TEST(Replay, CompilesFromRecordedAnswersAlone) {
     ByteReader in(report);
     EXPECT_EQ(in.readList<Frame>(), (std::vector<Frame>{{1, 10}}));
     EXPECT_EQ(in.read<SiteKind>(), SiteKind::ArrayIndex);
+}
+
+TEST(Replay, RejectsTypesThatContainThemselves) {
+    /// Type 1 is an array of itself, and 2 is a struct whose one field, 3, is of type 2.
+    struct CyclicOracle final : Oracle {
+        std::string ask(Question question, int32_t first, int32_t /*second*/) override {
+            const auto array = static_cast<int32_t>(TypeKind::Array), value = static_cast<int32_t>(TypeKind::Struct);
+            switch (question) {
+            case Question::Layout: return encode({}, {0, 1, 3});
+            case Question::Field: return encode("self", {0, 2, 2, 0});
+            default: return first == 1 ? encode("", {array, 0, 8, 1, 1, 0}) : encode("", {value, 0, 8, 0, 0, 0});
+            }
+        }
+    } oracle;
+    Clr clr(oracle);
+    EXPECT_THROW(clr.type(1), InternalError);
+    const Type& nested = clr.type(2);
+    EXPECT_THROW(clr.layout(nested), InternalError);
+}
+
+TEST(Replay, ADamagedImageIsRefused) {
+    SquaresOracle oracle;
+    std::string image = saveKernel(Kernel(cpuDevice(), request, oracle), cpuDevice(), request);
+    std::vector<int32_t> squares(3);
+    EXPECT_FALSE(run(*loadKernel(image, cpuDevice(), request), 3, squares));
+    EXPECT_EQ(squares, (std::vector<int32_t>{0, 1, 4}));
+
+    EXPECT_THROW(loadKernel(image.substr(0, image.size() - 1), cpuDevice(), request), CompileError);
+    image[image.size() / 2] ^= 1;
+    EXPECT_THROW(loadKernel(image, cpuDevice(), request), CompileError);
 }
 
 TEST(Replay, SaysWhenAnAnswerIsMissing) {
