@@ -1,6 +1,7 @@
 #include "offload/watching_stream.h"
 
 #include "runtime/queued_launch.h"
+#include "support/thread.h"
 
 #include <llvm/ADT/FunctionExtras.h>
 
@@ -27,6 +28,9 @@ public:
 private:
     std::shared_future<std::shared_ptr<Event>> event_;
 };
+
+/// The worker calls drivers and the user's code for progress.
+constexpr unsigned workerStackBytes = 8 << 20;
 
 class WatchingStream final : public Stream {
 public:
@@ -93,13 +97,14 @@ private:
     using Call = llvm::unique_function<void()>;
 
     void hold(Call call) {
-        std::unique_lock lock(mutex_);
+        const std::scoped_lock lock(mutex_);
+        if (!isHolding_) {
+            // First, so that nothing is held if the system refuses the thread.
+            drain();
+            worker_ = startThread(workerStackBytes, [this] { serve(); });
+        }
         held_.push_back(std::move(call));
-        if (isHolding_.exchange(true))
-            return;
-        lock.unlock();
-        drain();
-        worker_ = std::thread([this] { serve(); });
+        isHolding_ = true;
     }
 
     void drain() {
@@ -144,7 +149,7 @@ private:
     std::mutex mutex_;
     std::deque<Call> held_;
     std::atomic<bool> isHolding_ = false, hasFailed_ = false;
-    std::thread worker_;
+    llvm::thread worker_;
 };
 
 } // namespace

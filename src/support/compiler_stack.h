@@ -1,6 +1,6 @@
 #pragma once
 
-#include <llvm/Support/thread.h>
+#include "support/thread.h"
 
 #include <future>
 
@@ -12,7 +12,7 @@ auto onCompilerStack(Work work) {
     constexpr unsigned stackBytes = 256 << 20;
     std::packaged_task<decltype(work())()> task(std::move(work));
     auto result = task.get_future();
-    llvm::thread(std::optional(stackBytes), [&] { task(); }).join();
+    startThread(stackBytes, [&] { task(); }).join();
     return result.get();
 }
 

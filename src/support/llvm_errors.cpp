@@ -1,5 +1,7 @@
 #include "support/llvm_errors.h"
 
+#include "support/thread.h"
+
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Verifier.h>
@@ -14,6 +16,10 @@ namespace {
     throw InternalError(reason);
 }
 
+[[noreturn]] void throwBadAlloc(void* /*context*/, const char* /*reason*/, bool /*crashDiagnostics*/) {
+    throw std::bad_alloc();
+}
+
 void throwOnError(const llvm::DiagnosticInfo* diagnostic, void* /*context*/) {
     if (diagnostic->getSeverity() != llvm::DS_Error)
         return;
@@ -26,9 +32,16 @@ void throwOnError(const llvm::DiagnosticInfo* diagnostic, void* /*context*/) {
 
 } // namespace
 
-std::unique_ptr<llvm::LLVMContext> makeContext() {
+void throwOnFatalErrors() {
     static std::once_flag installed;
-    std::call_once(installed, [] { llvm::install_fatal_error_handler(throwFatalError); });
+    std::call_once(installed, [] {
+        llvm::install_fatal_error_handler(throwFatalError);
+        llvm::install_bad_alloc_error_handler(throwBadAlloc);
+    });
+}
+
+std::unique_ptr<llvm::LLVMContext> makeContext() {
+    throwOnFatalErrors();
     auto context = std::make_unique<llvm::LLVMContext>();
     context->setDiagnosticHandlerCallBack(throwOnError);
     return context;

@@ -81,7 +81,7 @@ private:
     std::string name_ = "CPU (" + processor_.name + ')';
     kiln_device_info info_ = {.id = "cpu",
                               .name = name_.c_str(),
-                              .memory_bytes = usableMemoryBytes(),
+                              .memory_bytes = static_cast<int64_t>(cpuMemoryBytes()),
                               .compute_units = static_cast<int32_t>(pool_.size()),
                               .lanes = static_cast<int32_t>(processor_.vectorBits() / 32),
                               .is_hardware_gpu = 0,

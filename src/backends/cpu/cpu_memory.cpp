@@ -24,7 +24,7 @@ constexpr uint64_t smallestMapping = 1 << 20;
 class Reservation {
 public:
     explicit Reservation(uint64_t bytes) : bytes_(bytes) {
-        static const uint64_t capacity = usableMemoryBytes();
+        const uint64_t capacity = cpuMemoryBytes();
         uint64_t used = reserved.load();
         do {
             if (bytes > capacity - used)
@@ -36,8 +36,9 @@ public:
     Reservation(const Reservation&) = delete;
     ~Reservation() { reserved -= bytes_; }
 
-private:
     static inline std::atomic<uint64_t> reserved = 0;
+
+private:
     uint64_t bytes_;
 };
 
@@ -115,6 +116,18 @@ public:
 };
 
 } // namespace
+
+uint64_t cpuMemoryBytes() {
+    constexpr uint64_t mostSetAside = 512 << 20;
+    static const uint64_t usable = usableMemoryBytes();
+    return usable - std::min(usable / 3, mostSetAside);
+}
+
+uint64_t cpuArenaBytes() {
+    // What a kernel makes may also be copied to the managed heap. A little fits into the memory that is set aside.
+    constexpr uint64_t least = 16 << 20;
+    return std::max((cpuMemoryBytes() - Reservation::reserved) / 2, least);
+}
 
 MemorySystem& cpuMemory() {
     // Never destroyed: streams may still be working while the process ends.

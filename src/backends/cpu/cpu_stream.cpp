@@ -1,8 +1,7 @@
 #include "backends/cpu/cpu_stream.h"
 
 #include "runtime/queued_launch.h"
-
-#include <llvm/Support/thread.h>
+#include "support/thread.h"
 
 #include <atomic>
 #include <chrono>
@@ -22,6 +21,8 @@ using Clock = std::chrono::steady_clock;
 
 /// Waking a sleeping worker costs the queueing thread several times what a launch does, so the worker lingers.
 constexpr auto lingerTime = std::chrono::microseconds(50);
+/// A stream has a thread only while it is in use, since those that nobody disposes may wait long for the collector.
+constexpr auto idleTime = std::chrono::milliseconds(20);
 /// The worker runs items itself, so it needs as much stack as a main thread, whatever the process's default.
 constexpr unsigned workerStackBytes = 8 << 20;
 
@@ -64,12 +65,10 @@ using Work = std::variant<std::monostate, QueuedLaunch, QueuedCopy, QueuedRecord
 class CpuStream : public Stream {
 public:
     ~CpuStream() override {
-        {
-            std::lock_guard lock(mutex_);
-            closing_ = true;
-        }
+        std::unique_lock lock(mutex_);
+        closing_ = true;
         wake_.notify_one();
-        worker_.join();
+        left_.wait(lock, [this] { return !hasWorker_; });
     }
 
     void launch(const std::shared_ptr<Program>& program, const Signature& signature, const Launch& launch,
@@ -84,7 +83,10 @@ public:
 
     std::shared_ptr<Event> record() override {
         auto event = std::make_shared<CpuEvent>();
-        push(QueuedRecord{event});
+        if (isIdle())
+            event->reach();
+        else
+            push(QueuedRecord{event});
         return event;
     }
 
@@ -104,13 +106,21 @@ public:
     void* handle() override { return nullptr; }
 
 private:
+    bool isIdle() {
+        std::lock_guard lock(mutex_);
+        return !hasWorker_;
+    }
+
     template <typename Kind>
     void push(Kind work) {
-        if constexpr (!std::is_same_v<Kind, QueuedRecord>)
-            unfinished_++;
         {
             std::lock_guard lock(mutex_);
+            if (!hasWorker_)
+                startThread(workerStackBytes, [this] { serve(); }).detach();
+            hasWorker_ = true;
             queued_.emplace_back(std::move(work));
+            if constexpr (!std::is_same_v<Kind, QueuedRecord>)
+                unfinished_++;
             hasWork_ = true;
         }
         wake_.notify_one();
@@ -130,14 +140,17 @@ private:
         }
     }
 
-    /// Swaps the empty `batch` for all queued work. Returns false once there will be no more.
+    /// Swaps the empty `batch` for all queued work. Returns false if the worker is to end.
     bool take(std::vector<Work>& batch) {
         for (auto end = Clock::now() + lingerTime; !hasWork_ && Clock::now() < end;)
             std::this_thread::yield();
         std::unique_lock lock(mutex_);
-        wake_.wait(lock, [this] { return closing_ || !queued_.empty(); });
+        wake_.wait_for(lock, idleTime, [this] { return closing_ || !queued_.empty(); });
         batch.swap(queued_);
         hasWork_ = false;
+        hasWorker_ = !batch.empty();
+        if (!hasWorker_)
+            left_.notify_one();
         return !batch.empty();
     }
 
@@ -164,9 +177,9 @@ private:
     static void perform(std::monostate) {}
 
     std::mutex mutex_;
-    std::condition_variable wake_;
+    std::condition_variable wake_, left_;
     std::vector<Work> queued_;
-    bool closing_ = false;
+    bool closing_ = false, hasWorker_ = false;
     std::atomic<bool> hasWork_ = false;
     /// Leaves out events, so that it is zero by the time a waiter sees the last one.
     std::atomic<size_t> unfinished_ = 0;
@@ -175,8 +188,6 @@ private:
     std::optional<QueuedFault> fault_;
     std::exception_ptr error_;
     std::atomic<bool> failed_ = false;
-
-    llvm::thread worker_{std::optional(workerStackBytes), [this] { serve(); }};
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "backends/cpu/heap_workers.h"
 
+#include "backends/cpu/cpu_memory.h"
 #include "heap/heap_memory.h"
 
 #include <cstring>
@@ -18,7 +19,8 @@ HeapWorkers::Claim::Claim(HeapWorkers& workers) : workers_(workers) {
 
 HeapWorkers::HeapWorkers(kiln_heap_use& use, unsigned threads, unsigned lanes) : seats_(threads), lanes_(lanes) {
     HeapMemory& memory = HeapMemory::of(use);
-    const HeapLayout layout(use.image_bytes, uint64_t{threads} * lanes, threads > 0 ? use.arena_bytes : 0);
+    const uint64_t arenaBytes = threads > 0 ? std::min<uint64_t>(use.arena_bytes, cpuArenaBytes()) : 0;
+    const HeapLayout layout(use.image_bytes, uint64_t{threads} * lanes, arenaBytes);
     use.arena_bytes = layout.arenaBytes();
     memory.start(layout);
     std::memset(memory.host() + layout.workers, 0, layout.arenas - layout.workers);

@@ -1,5 +1,7 @@
 #include "backends/cpu/racing_program.h"
 
+#include "backends/cpu/better_code.h"
+
 namespace kiln {
 namespace {
 
@@ -37,7 +39,7 @@ bool RacingProgram::run(const Launch& launch, Fault& fault) {
 
 void RacingProgram::startLap(const Launch& launch) {
     if (!programs_[1])
-        programs_[1] = makeRival_();
+        programs_[1] = betterCodeOr(programs_[0], makeRival_);
     if (std::ranges::equal(extent_, launch.extent))
         return;
     std::ranges::copy(launch.extent, extent_.begin());

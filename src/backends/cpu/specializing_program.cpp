@@ -1,5 +1,7 @@
 #include "backends/cpu/specializing_program.h"
 
+#include "backends/cpu/better_code.h"
+
 namespace kiln {
 
 bool SpecializingProgram::run(const Launch& launch, Fault& fault) {
@@ -42,7 +44,7 @@ void SpecializingProgram::noteTime(const Constants& constants, const Launch& lau
     if (entry->second < patience_)
         return;
     spent_.erase(entry);
-    variants_[variantCount_] = {constants, specializer_(launch)};
+    variants_[variantCount_] = {constants, betterCodeOr(general_, [&] { return specializer_(launch); })};
     variantCount_++;
 }
 
