@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Reflection;
 using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
@@ -12,6 +13,8 @@ internal static unsafe class Fields
 {
     public delegate ref byte StaticAddress();
 
+    public delegate ref byte InstanceAddress(object instance);
+
     /// <summary>The first byte of an object's fields.</summary>
     public static ref byte DataOf(object instance) => ref Unsafe.As<StrongBox<byte>>(instance).Value;
 
@@ -20,6 +23,7 @@ internal static unsafe class Fields
     {
         if (KernelImage.IsOn && KernelImage.Offsets.TryGetValue(field, out int offset))
             return offset;
+        HotReload.RequireInPlace(field);
 
         // Measuring an instance is ten times quicker than compiling a method, but not every type has a harmless one.
         Type owner = field.DeclaringType!;
@@ -34,6 +38,18 @@ internal static unsafe class Fields
     /// <summary>Statics can move, so the address is asked for at each launch.</summary>
     public static StaticAddress AddressOf(FieldInfo field) =>
         KernelImage.IsOn && KernelImage.Statics.TryGetValue(field, out StaticAddress? known) ? known : Accessor<StaticAddress>(field);
+
+    /// <summary>For a field that has no offset, as hot reload has added it.</summary>
+    public static InstanceAddress AddressWithin(FieldInfo field)
+    {
+        var method = new DynamicMethod(
+            "AddressOfField", typeof(byte).MakeByRefType(), [typeof(object)], typeof(Fields).Module, skipVisibility: true);
+        ILGenerator il = method.GetILGenerator();
+        il.Emit(OpCodes.Ldarg_0);
+        il.Emit(OpCodes.Ldflda, field);
+        il.Emit(OpCodes.Ret);
+        return method.CreateDelegate<InstanceAddress>();
+    }
 
     /// <summary>Writes a <see cref="StaticAddress"/>, or a function from an instance's address to its field's.</summary>
     public static void EmitAccessor(ILGenerator il, FieldInfo field)
@@ -58,12 +74,24 @@ internal static unsafe class Fields
         return (int)(accessor((nint)(&instance)) - (nint)(&instance)) - (owner.IsValueType ? 0 : sizeof(nint));
     }
 
+    /// <summary>The value of a read-only static, or null while its class's constructor may still change it.</summary>
+    public static object? FinalValue(FieldInfo field)
+    {
+        // Without a written constructor, each field is set once.
+        bool mayChange = field.DeclaringType is { } owner && (owner.Attributes & TypeAttributes.BeforeFieldInit) == 0 &&
+            !Types.IsLibrary(owner) && owner.TypeInitializer is { } constructor && IsRunning(constructor);
+        return mayChange ? null : field.GetValue(null);
+    }
+
     public static byte[] ConstantData(FieldInfo field)
     {
         var data = new byte[RuntimeHelpers.SizeOf(field.FieldType.TypeHandle)];
         RuntimeHelpers.InitializeArray(data, field.FieldHandle);
         return data;
     }
+
+    private static bool IsRunning(MethodBase method) => Array.Exists(new StackTrace().GetFrames(),
+        frame => frame.GetMethod() is ConstructorInfo running && running.HasSameMetadataDefinitionAs(method));
 
     private static int Measure(FieldInfo field, object instance)
     {

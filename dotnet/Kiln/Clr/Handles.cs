@@ -15,6 +15,9 @@ internal sealed class Handles
 
     public int Count => objects.Count;
 
+    /// <summary>Whether these keep something loaded that could otherwise be collected.</summary>
+    public bool HasCollectible { get; private set; }
+
     public object this[int handle] => Find(handle) ?? throw new ArgumentOutOfRangeException(nameof(handle));
 
     public object[] All
@@ -44,7 +47,10 @@ internal sealed class Handles
         lock (gate)
         {
             if (numbers.TryAdd(value, objects.Count + 1))
+            {
                 objects.Add(value);
+                HasCollectible = HasCollectible || IsCollectible(value);
+            }
             return numbers[value];
         }
     }
@@ -58,6 +64,15 @@ internal sealed class Handles
         if (value != null)
             numbers.TryAdd(value, handle);
     }
+
+    // Of a member that a compile asks about, the types get numbers too.
+    private static bool IsCollectible(object? value) => value switch
+    {
+        Type type => type.IsCollectible,
+        DelegateClass(Type type, var method, _) => type.IsCollectible || (method != null && (method.IsCollectible ||
+            IsCollectible(method.DeclaringType) || method.GetGenericArguments().Any(IsCollectible))),
+        _ => false,
+    };
 
     /// <summary>A user's objects may be equal and yet not the same.</summary>
     private sealed class Sameness : IEqualityComparer<object>

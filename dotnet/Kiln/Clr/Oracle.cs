@@ -23,12 +23,16 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
     ];
 
     private byte[] answer = GC.AllocateArray<byte>(1024, pinned: true);
-    private int length;
+    private int length, questions;
+    private volatile int openQuestion;
     private Exception? failure;
 
     public Handles Handles { get; } = new();
 
     public object[] Classes => classes;
+
+    /// <summary>The number of the question that is being answered, from 1, or else zero.</summary>
+    public int OpenQuestion => openQuestion;
 
     /// <summary>The types whose static constructors the kernel counts on.</summary>
     public List<Type> Initialized { get; } = [];
@@ -56,7 +60,7 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
             self.Free();
         }
 
-        if (failure is TypeInitializationException)
+        if (failure is TypeInitializationException or OutOfMemoryException)
             ExceptionDispatchInfo.Throw(failure);
         if (failure != null)
             throw new KernelCompileException($"The code of this kernel cannot be read: {failure.Message}", failure);
@@ -70,7 +74,7 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
         var self = (Oracle)GCHandle.FromIntPtr(context).Target!;
         try
         {
-            self.length = 0;
+            (self.length, self.openQuestion) = (0, ++self.questions);
             self.Answer((Question)question, first, second);
             *result = new NativeBytes { Data = (byte*)Unsafe.AsPointer(ref self.answer[0]), Size = self.length };
             return 1;
@@ -79,6 +83,10 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
         {
             self.failure = thrown;
             return 0;
+        }
+        finally
+        {
+            self.openQuestion = 0;
         }
     }
 
@@ -239,7 +247,7 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
 
     private void DescribeValue(object member)
     {
-        object? value = member is FieldInfo field ? field.GetValue(null) : ((MethodInfo)member).Invoke(null, null);
+        object? value = member is FieldInfo field ? Fields.FinalValue(field) : ((MethodInfo)member).Invoke(null, null);
         if (member is MethodInfo && value is bool flag)
         {
             WriteFlags(flag);

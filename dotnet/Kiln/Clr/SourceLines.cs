@@ -10,7 +10,7 @@ namespace Kiln.Clr;
 /// <summary>Finds lines of the user's code in its portable PDBs. An ordinary launch never needs them.</summary>
 internal static class SourceLines
 {
-    private static readonly ConditionalWeakTable<Module, Symbols> Opened = [];
+    private static readonly ConditionalWeakTable<Module, Symbols> Opened = OwnContext.WeakTable<Module, Symbols>();
 
     /// <summary>The files of the assemblies that the kiln tool has loaded from memory.</summary>
     public static ConditionalWeakTable<Assembly, string> Origins { get; } = [];

@@ -35,6 +35,7 @@ internal sealed record Rehearsal(Kernel Kernel, object?[] Objects, long ImageByt
                         WorkspacePool.Return(workspace);
                 }
             }
+            kernel.NoteUse();
             if (unknown == null)
                 return new Rehearsal(kernel, objects, imageBytes);
             kernel = search.After(kernel, new Miss(unknown, IsOnPath: false));

@@ -26,6 +26,7 @@ internal sealed unsafe class HeapPlan
             FieldInfo field = handles.Field(handle);
             if (!field.IsStatic)
             {
+                HotReload.RequireInPlace(field);
                 Fields.Add(new Field(field, offset, use));
                 continue;
             }

@@ -7,7 +7,7 @@ namespace Kiln.Heap;
 /// <summary>Where the references lie in a field or an element of some type.</summary>
 internal sealed class ValueShape
 {
-    private static readonly ConditionalWeakTable<Type, ValueShape> Known = [];
+    private static readonly ConditionalWeakTable<Type, ValueShape> Known = OwnContext.WeakTable<Type, ValueShape>();
 
     private ValueShape(Type type)
     {
@@ -36,7 +36,7 @@ internal sealed class ValueShape
         foreach (FieldInfo field in type.GetFields(Declared))
         {
             ValueShape shape = Of(field.FieldType);
-            if (shape.References.Length == 0)
+            if (shape.References.Length == 0 || HotReload.HasAdded(field))
                 continue;
             int start = Fields.OffsetOf(field);
             int copies = type.IsValueType ? type.GetCustomAttribute<InlineArrayAttribute>()?.Length ?? 1 : 1;

@@ -14,6 +14,9 @@ internal sealed unsafe class Workspace : IDisposable
     /// <summary>Objects that the kernel made come from a GPU in blocks of this many bits' size.</summary>
     private const int FetchBits = 18;
 
+    /// <summary>An image of up to this size is not worth giving back.</summary>
+    private const int SmallImageBytes = 4 << 20;
+
     private readonly nint handle;
     private readonly ImageWriter writer;
     private readonly Segment fresh = new();
@@ -25,6 +28,7 @@ internal sealed unsafe class Workspace : IDisposable
     private Kernel? kernel;
     private Referents? referents;
     private long lastFetched = -1;
+    private int largestImage;
 
     /// <summary>Has the heap's offsets, and holds what the kernel may overwrite.</summary>
     private byte* sent;
@@ -49,7 +53,9 @@ internal sealed unsafe class Workspace : IDisposable
 
     public int ImageEnd => fresh.End;
 
-    /// <summary>When the last launch ended, as <see cref="Environment.TickCount64"/>.</summary>
+    /// <summary>
+    /// When the last launch ended that used a fair part of the memory, as <see cref="Environment.TickCount64"/>.
+    /// </summary>
     public long IdleSince { get; private set; }
 
     /// <summary>The room for new objects that the last launch asked for, and that it got.</summary>
@@ -158,6 +164,9 @@ internal sealed unsafe class Workspace : IDisposable
     /// <summary>Ends a launch, however far it got, and lets go of all objects but the kept ones.</summary>
     public void Reset()
     {
+        largestImage = Math.Max(largestImage, ImageEnd);
+        if (largestImage <= SmallImageBytes || ImageEnd >= largestImage / 4)
+            IdleSince = Environment.TickCount64;
         extras.Clear();
         writer.Forget();
         fresh.Clear(0);
@@ -167,7 +176,6 @@ internal sealed unsafe class Workspace : IDisposable
         Kept.Close();
         (kernel, referents, lastFetched) = (null, null, -1);
         Native.TrimHeap(handle);
-        IdleSince = Environment.TickCount64;
     }
 
     public void Dispose()

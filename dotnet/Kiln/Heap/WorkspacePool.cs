@@ -10,6 +10,8 @@ internal static class WorkspacePool
     private static readonly List<Workspace> Idle = [];
     private static Timer? sweeper;
 
+    static WorkspacePool() => Clr.OwnContext.WhenUnloading(() => Sweep(idleMilliseconds: 0));
+
     /// <summary>A workspace that holds the kernel's kept objects, or else an empty one.</summary>
     public static Workspace Rent(nint device, HeapPlan plan)
     {

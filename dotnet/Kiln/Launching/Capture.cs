@@ -97,6 +97,7 @@ internal unsafe ref struct Capture
         }
         finally
         {
+            kernel.NoteUse();
             if (capture.workspace != null)
                 WorkspacePool.Return(capture.workspace);
             if (many != null)

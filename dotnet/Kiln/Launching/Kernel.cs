@@ -48,12 +48,24 @@ internal sealed class Kernel
 
     public Plan Plan { get; }
 
+    /// <summary>Set by <see cref="Collectibles"/>, and cleared by the next launch.</summary>
+    public bool SeemsIdle { get; set; }
+
     public static NativeRequest RequestOf(KernelOptions options, in Extent extent) => new(
         extent.Rank, extent.IsLong ? 1 : 0, options.Math == MathMode.Fast ? 1 : 0, options.BoundsChecks ? 1 : 0,
         options.StackLimit, options.VectorWidth, extent.GroupSize.X, extent.GroupSize.Y, extent.GroupSize.Z);
 
     public bool Suits(Device target, in Extent extent) =>
         device == target.Handle && groupSize == extent.GroupSize && Options.CompilesLike(target.Options);
+
+    /// <summary>To be called after the kernel has looked at a launch's objects, which may have taught it classes.</summary>
+    public void NoteUse()
+    {
+        if (!Handles.HasCollectible)
+            return;
+        SeemsIdle = false;
+        Collectibles.Watch();
+    }
 
     public bool Knows(object[] classes) => Array.TrueForAll(classes, Classes.Contains);
 }

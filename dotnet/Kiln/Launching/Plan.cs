@@ -161,6 +161,7 @@ internal sealed class Plan
     internal sealed class Step
     {
         private readonly Fields.StaticAddress? staticAddress;
+        private readonly Fields.InstanceAddress? addedAddress;
         private readonly Type? owner;
         private readonly int offset;
         private Type? checkedType;
@@ -180,6 +181,8 @@ internal sealed class Plan
             owner = field.DeclaringType;
             if (field.IsStatic)
                 staticAddress = Fields.AddressOf(field);
+            else if (HotReload.HasAdded(field))
+                addedAddress = Fields.AddressWithin(field);
             else
                 offset += Fields.OffsetOf(field);
         }
@@ -214,7 +217,8 @@ internal sealed class Plan
             if (objects[Node] is not { } instance ||
                 (instance.GetType() != checkedType && !HasField(instance.GetType())))
                 return ref Unsafe.NullRef<byte>();
-            return ref Unsafe.Add(ref Fields.DataOf(instance), offset);
+            return ref Unsafe.Add(
+                ref addedAddress == null ? ref Fields.DataOf(instance) : ref addedAddress(instance), offset);
         }
 
         // The compiler may name objects that never reach the access, and those can be of any class.

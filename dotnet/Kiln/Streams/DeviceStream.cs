@@ -32,9 +32,9 @@ public sealed partial class DeviceStream : IDisposable, IAsyncDisposable
         {
             _ = SynchronizeAsync();
         }
-        catch (DeviceException lost)
+        catch (Exception failure) when (failure is DeviceException or OutOfMemoryException)
         {
-            _ = Task.FromException(lost);
+            _ = Task.FromException(failure);
         }
     }
 

@@ -25,7 +25,9 @@ internal static class Profiler
     {
         if (!string.IsNullOrEmpty(TracePath))
             Trace = TraceFile.Create(TracePath);
-        AppDomain.CurrentDomain.AssemblyLoad += static (_, loaded) => Notice(loaded.LoadedAssembly);
+        AssemblyLoadEventHandler notice = static (_, loaded) => Notice(loaded.LoadedAssembly);
+        AppDomain.CurrentDomain.AssemblyLoad += notice;
+        Clr.OwnContext.WhenUnloading(() => AppDomain.CurrentDomain.AssemblyLoad -= notice);
         foreach (Assembly assembly in AppDomain.CurrentDomain.GetAssemblies())
             Notice(assembly);
         return mayHaveListeners || Trace != null;

@@ -10,7 +10,7 @@ namespace Kiln.Diagnostics;
 /// <param name="Offset">From the start of the value.</param>
 internal sealed record Leaf(string Path, Type Type, int Offset)
 {
-    private static readonly ConditionalWeakTable<Type, Leaf[]> Known = [];
+    private static readonly ConditionalWeakTable<Type, Leaf[]> Known = OwnContext.WeakTable<Type, Leaf[]>();
 
     private readonly int size = RuntimeHelpers.SizeOf(Type.TypeHandle);
     private readonly bool isFloat = Type == typeof(float) || Type == typeof(double) || Type == typeof(Half);

@@ -13,7 +13,8 @@ namespace Kiln.Diagnostics;
 /// </remarks>
 internal sealed class Snapshot : IDisposable
 {
-    private static readonly ConditionalWeakTable<FieldInfo, Fields.StaticAddress> StaticAddresses = [];
+    private static readonly ConditionalWeakTable<FieldInfo, Fields.StaticAddress> StaticAddresses =
+        OwnContext.WeakTable<FieldInfo, Fields.StaticAddress>();
 
     private readonly Footprint footprint;
     private readonly object[] objects;
