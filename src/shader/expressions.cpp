@@ -1,6 +1,7 @@
 #include "shader/expressions.h"
 
 #include "ir/features.h"
+#include "shader/phi_variables.h"
 #include "shader/primitives.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -82,6 +83,7 @@ Expressions::Expressions(Function& function, const Target& target) : target_(tar
             depths[&instruction] = depth;
         }
     }
+    shared_ = sharePhiVariables(function, folded_);
 }
 
 const char* Expressions::typeName(const Type* type) {
@@ -95,7 +97,7 @@ std::string Expressions::bare(const Value* value) {
         return literal(*constant);
     if (folded_.contains(value))
         return compute(*cast<Instruction>(value));
-    return "v" + std::to_string(numbers_.try_emplace(value, numbers_.size()).first->second);
+    return "v" + std::to_string(numbers_.try_emplace(variableOf(value), numbers_.size()).first->second);
 }
 
 std::string Expressions::operand(const Value* value) {

@@ -17,6 +17,9 @@ public:
     /// Whether the instruction's text stands where it is used, so that it needs no variable.
     bool isFolded(const llvm::Instruction& instruction) const { return folded_.contains(&instruction); }
 
+    /// The value that names the variable in which this one is kept: itself, unless phis share one.
+    const llvm::Value* variableOf(const llvm::Value* value) const { return shared_.lookup_or(value, value); }
+
     /// A variable, a literal, or an expression that needs no brackets as an operand.
     std::string operand(const llvm::Value* value);
 
@@ -37,6 +40,7 @@ private:
 
     const Target& target_;
     llvm::DenseSet<const llvm::Value*> folded_;
+    llvm::DenseMap<const llvm::Value*, const llvm::Value*> shared_;
     llvm::DenseMap<const llvm::Value*, unsigned> numbers_;
 };
 

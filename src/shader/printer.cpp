@@ -134,33 +134,36 @@ private:
         const std::string type = std::string(isExact ? "precise " : "") + Expressions::typeName(instruction.getType());
         const std::string name = values_.bare(&instruction);
         const bool isOuter = needsOuterVariable(instruction);
-        if (isOuter)
+        if (isOuter && values_.variableOf(&instruction) == &instruction)
             variables_[type].push_back(name);
         if (!isa<PHINode>(instruction))
             line((isOuter ? name : type + " " + name) + " = " + values_.compute(instruction) + ";");
     }
 
-    bool readsAnotherPhi(const Value* value, const PHINode& own) const {
+    bool readsAnyOf(const Value* value, const SmallPtrSetImpl<const Value*>& variables) const {
         const auto* instruction = dyn_cast<Instruction>(value);
         if (instruction && values_.isFolded(*instruction))
-            return any_of(instruction->operand_values(), [&](const Value* part) { return readsAnotherPhi(part, own); });
-        return isa<PHINode>(value) && value != &own && instruction->getParent() == own.getParent();
+            return any_of(instruction->operand_values(),
+                          [&](const Value* part) { return readsAnyOf(part, variables); });
+        return variables.contains(values_.variableOf(value));
     }
 
-    /// Phis take their values all at once, so those that depend on another are read first.
+    /// Phis take their values all at once, so those that depend on an earlier one are read first.
     void printEdge(const BasicBlock& from, const BasicBlock& to) {
         SmallVector<std::string> assignments;
+        SmallPtrSet<const Value*, 8> assigned;
         for (const PHINode& phi : to.phis()) {
             const Value* value = phi.getIncomingValueForBlock(&from);
-            if (isa<PoisonValue>(value) || value == &phi)
+            if (isa<PoisonValue>(value) || values_.variableOf(value) == values_.variableOf(&phi))
                 continue;
             std::string text = values_.bare(value);
-            if (readsAnotherPhi(value, phi)) {
+            if (readsAnyOf(value, assigned)) {
                 const std::string copy = "old" + std::to_string(copies_++);
                 line(formatv("{0} {1} = {2};", Expressions::typeName(phi.getType()), copy, text));
                 text = copy;
             }
             assignments.push_back(values_.bare(&phi) + " = " + text + ";");
+            assigned.insert(values_.variableOf(&phi));
         }
         for (const std::string& assignment : assignments)
             line(assignment);
