@@ -1,6 +1,7 @@
 #include "shader/barriers.h"
 
 #include "gpu/accesses.h"
+#include "gpu/waits.h"
 #include "ir/group.h"
 #include "shader/entry.h"
 #include "shader/primitives.h"
@@ -26,7 +27,18 @@ void repairSsa(Function& function) {
     }
 }
 
+Value* emitLaunchHasFailed(IRBuilderBase& builder) {
+    Value* address = dispatchField(*builder.GetInsertBlock()->getParent(), offsetof(Dispatch, faultClaim));
+    LoadInst* claim = builder.CreateLoad(builder.getInt32Ty(), address);
+    claim->setAtomic(AtomicOrdering::Monotonic);
+    return builder.CreateIsNotNull(claim);
+}
+
 } // namespace
+
+bool endWaits(Function& entry) {
+    return !checksOf(entry).empty() && endWaitsOnFailure(entry, emitLaunchHasFailed, FaultExits::leaveUnless);
+}
 
 Value* makeSharedWords(Function& entry, unsigned count) {
     auto words = std::make_unique<GlobalVariable>(ArrayType::get(Type::getInt32Ty(entry.getContext()), count), false,

@@ -7,6 +7,9 @@
 /// Vulkan and OpenCL want each item of a group to reach each barrier, so an item cannot just return when it fails.
 namespace kiln::shader {
 
+/// Has an item that spins on another group's work leave once the launch has failed.
+bool endWaits(llvm::Function& entry);
+
 /// Lowers the checks, the barriers and the subgroup operations that are left, in one of the two ways below.
 bool lowerChecksAndBarriers(llvm::Function& entry, const Signature& signature, Dialect dialect);
 

@@ -15,6 +15,11 @@ public:
     /// A site that is not reported: the item leaves because another has failed. Its check has no words.
     static constexpr uint32_t noSite = UINT32_MAX;
 
+    /// Emits a check of that site.
+    static void leaveUnless(llvm::IRBuilderBase& builder, llvm::Value* ok) {
+        CheckCall::create(builder, ok, builder.getInt32(noSite));
+    }
+
     FaultExits(llvm::Function& entry, unsigned rank);
 
     /// Where an item reports its fault, if it has one, and returns.

@@ -69,8 +69,7 @@ bool lowerSubgroups(Function& entry, const Signature& signature, const Target& t
         for (GroupCall* call : findGroupCalls(entry))
             if (call->isOfSubgroup() && !followsAnother(*call)) {
                 IRBuilder<> builder(call);
-                CheckCall::create(builder, Hardware(builder, group, target).hasAllLanes(),
-                                  builder.getInt32(FaultExits::noSite));
+                FaultExits::leaveUnless(builder, Hardware(builder, group, target).hasAllLanes());
             }
     return replaceEach<GroupCall>(entry, [&](IRBuilder<>& builder, GroupCall& call) -> Value* {
         Hardware hardware(builder, group, target);

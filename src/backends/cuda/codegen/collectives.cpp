@@ -3,6 +3,7 @@
 #include "backends/cuda/codegen/fault_exits.h"
 #include "backends/cuda/entry_layout.h"
 #include "gpu/accesses.h"
+#include "gpu/waits.h"
 #include "ir/group.h"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -57,25 +58,11 @@ public:
     Lowering(Function& entry, const GroupShape& shape, Value* thread, ArrayRef<Value*> indices)
         : entry_(entry), ir_(entry.getContext()), threads_(shape.itemCount()), thread_(thread), indices_(indices) {}
 
-    void endWaitsOnFailure() {
-        const DominatorTree dominators(entry_);
-        const LoopInfo loops(dominators);
-        SmallSetVector<Loop*, 4> waits;
-        for (Instruction& instruction : instructions(entry_))
-            if (isa<LoadInst>(instruction) && instruction.isAtomic())
-                if (Loop* loop = loops.getLoopFor(instruction.getParent()))
-                    waits.insert(loop);
-        for (Loop* loop : waits) {
-            // Loaded first and tested last, the claim adds nothing to the time that a round takes.
-            ir_.SetInsertPoint(loop->getHeader()->getFirstInsertionPt());
-            Value* goesOn = ir_.CreateNot(emitLaunchHasFailed(ir_));
-            SmallVector<BasicBlock*> latches;
-            loop->getLoopLatches(latches);
-            for (BasicBlock* latch : latches) {
-                ir_.SetInsertPoint(latch->getTerminator());
-                leaveUnless(goesOn);
-            }
-        }
+    void endWaits() {
+        endWaitsOnFailure(entry_, emitLaunchHasFailed, [&](IRBuilderBase& at, Value* ok) {
+            ir_.SetInsertPoint(at.GetInsertPoint());
+            leaveUnless(ok);
+        });
     }
 
     void lowerAll() {
@@ -153,7 +140,7 @@ void lowerCollectives(Function& entry, const GroupShape& shape, Value* thread, A
     Lowering lowering(entry, shape, thread, indices);
     // Counted barriers can fail only after some other check has, or in a kernel that is wrong anyway.
     if (!checksOf(entry).empty())
-        lowering.endWaitsOnFailure();
+        lowering.endWaits();
     lowering.lowerAll();
 }
 
