@@ -2,6 +2,7 @@
 
 #include "import/calls.h"
 #include "import/intrinsics_queries.h"
+#include "import/intrinsics_tiles.h"
 
 namespace kiln::import {
 namespace {
@@ -92,6 +93,7 @@ constexpr std::pair<std::string_view, Family> families[] = {
     {"Kiln.Queries.Relaxed", expandRelaxed},
     {"Kiln.Target", expandTarget},
     {"Kiln.Ptx", expandPtx},
+    {"Kiln.CooperativeMatrices", expandCooperativeMatrices},
     {"Kiln.Atomic", expandKilnAtomic},
     {"Kiln.Columns.ColumnAccess`1", expandColumnAccess},
     {"Kiln.Groups.GroupPrimitives", expandGroup},

@@ -96,6 +96,7 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
         passes.runOnAll("drop-passed-checks", dropPassedChecks);
         passes.run("tidy", "function(" + tidy + ")");
     }
+    result.heaviest = findHeaviestPlaces(module, clr, options.stackLimit);
     passes.runOnAll("size-stack-allocs", [&](Function& function, FunctionAnalysisManager& analyses) {
         return sizeStackAllocs(function, analyses, options.stackLimit);
     });
@@ -152,6 +153,8 @@ std::string Prepared::save() const {
     writer.write(signature.group.fixedSharedBytes);
     writer.writeList(signature.group.launchSharedBytes);
     writer.writeList(sharedArray);
+    for (const std::vector<Frame>& frames : heaviest)
+        writer.writeList(frames);
     writer.writeText(plan);
     writer.writeText(bitcode);
     for (const FaultSite& site : sites) {
@@ -169,6 +172,8 @@ Prepared Prepared::load(std::string_view saved) {
     result.signature.group = {in.read<std::array<uint32_t, 3>>(), in.read<uint32_t>(), in.read<uint32_t>(),
                               in.readList<LaunchStep>()};
     result.sharedArray = in.readList<Frame>();
+    for (std::vector<Frame>& frames : result.heaviest)
+        frames = in.readList<Frame>();
     result.plan = in.readText();
     result.bitcode = in.readText();
     while (!in.atEnd())

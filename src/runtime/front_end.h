@@ -2,6 +2,7 @@
 
 #include "ir/item.h"
 #include "runtime/fault_report.h"
+#include "runtime/heaviest_places.h"
 #include "support/dump.h"
 
 namespace kiln {
@@ -16,6 +17,7 @@ struct Prepared {
     std::string bitcode;
     /// Where the largest shared array is made, if there is any.
     std::vector<Frame> sharedArray = {};
+    HeaviestPlaces heaviest = {};
 
     std::string save() const;
     static Prepared load(std::string_view saved);

@@ -113,6 +113,9 @@ Kernel::Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle,
     if (!group.launchSharedBytes.empty() || std::cmp_greater(group.fixedSharedBytes, device.info().max_shared_bytes))
         sharedArray_ = userPosition(clr, prepared_.sharedArray) + ": ";
     requireSharedBytes(group.fixedSharedBytes);
+    for (auto [frames, position] : llvm::zip(prepared_.heaviest, heaviest_))
+        if (!frames.empty() && llvm::is_contained({DeviceKind::Vulkan, DeviceKind::OpenCL}, options_.deviceKind))
+            position = firstPosition(clr, frames) + ": ";
 
     if (findings) {
         compile(/*mayOverlap=*/false);
@@ -197,7 +200,12 @@ std::string Kernel::compile(bool mayOverlap) {
         if (mayOverlap)
             for (llvm::Argument& parameter : itemFunction(*module).args())
                 parameter.removeAttr(llvm::Attribute::NoAlias);
-        return device_.compile(*module, signature(), options_, dump_);
+        try {
+            return device_.compile(*module, signature(), options_, dump_);
+        } catch (const LimitError& error) {
+            throw CompileError(llvm::formatv("This kernel cannot run on {0}.\n\n{1}{2}", device_.info().id,
+                                             heaviest_.at(static_cast<size_t>(error.limit)), error.what()));
+        }
     });
 }
 

@@ -56,6 +56,8 @@ private:
     std::string givenCode_;
     /// The source line to blame for too much shared memory, with a colon.
     std::string sharedArray_;
+    /// The same for each Limit.
+    std::array<std::string, limitCount> heaviest_;
     std::mutex compiling_;
     Dump dump_;
     std::array<Variant, 2> variants_;

@@ -2,6 +2,7 @@
 
 #include "gpu/accesses.h"
 #include "ir/group.h"
+#include "ir/tile.h"
 #include "shader/primitives.h"
 
 #include <llvm/ADT/IntEqClasses.h>
@@ -25,7 +26,8 @@ bool escapes(Value& object) {
             auto* user = cast<Instruction>(use.getUser());
             if (isa<GetElementPtrInst, PHINode, SelectInst>(user))
                 derived.insert(user);
-            else if (!isa<ICmpInst>(user) && (accessedPointer(*user) != use || count(user->operands(), use.get()) > 1))
+            else if (!isa<ICmpInst, TileCall>(user) &&
+                     (accessedPointer(*user) != use || count(user->operands(), use.get()) > 1))
                 return true;
         }
     return false;
@@ -108,6 +110,10 @@ void Arrays::place(const GroupShape& group, ArrayRef<Instruction*> accesses) {
     };
     for (Instruction* access : accesses)
         join(targetsOf(accessedPointer(*access)).objects);
+    for (TileCall* product : findTileCalls(entry_, TileOperation::MultiplyAdd))
+        for (Value* factor : product->args())
+            if (factor->getType()->isPointerTy())
+                join(targetsOf(factor).objects);
 
     // A block whose size the launch gives is one array, laid out as the front end says.
     DenseMap<const Value*, uint64_t> inBlock;

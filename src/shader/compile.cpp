@@ -4,6 +4,7 @@
 #include "gpu/step_pointers.h"
 #include "gpu/unroll_array_loops.h"
 #include "ir/group.h"
+#include "ir/limit_error.h"
 #include "passes/expand_block_operations.h"
 #include "passes/make_reducible.h"
 #include "passes/optimize.h"
@@ -17,7 +18,7 @@
 #include "shader/printer.h"
 #include "shader/structure.h"
 #include "shader/subgroups.h"
-#include "support/error.h"
+#include "shader/tiles.h"
 
 using namespace llvm;
 
@@ -39,10 +40,10 @@ void fitPrivateMemory(ThreadPlan& plan, ArrayRef<Array> arrays, const GroupShape
         bytes += array.isShared ? 0 : array.bytes;
     const uint64_t fitting = target.groupPrivateBytes / bytes;
     if (fitting < std::max(group.itemCount(), 1U))
-        throw CompileError(formatv(
-            "This kernel cannot run on this device.\n\nEach item has {0} bytes of stack, and the "
-            "items of a group may have {1} together.\n  Lower KernelOptions.StackLimit, or launch smaller groups.",
-            bytes - 1, target.groupPrivateBytes));
+        throw LimitError(Limit::Stack,
+                         formatv("Each item has {0} bytes of stack, and the items of a group may have {1} together.\n"
+                                 "  Lower KernelOptions.StackLimit, or launch smaller groups.",
+                                 bytes - 1, target.groupPrivateBytes));
     // A CPU's driver runs a group as one loop, and pays for each that it starts.
     const bool isOnCpu = target.groupPrivateBytes != UINT64_MAX;
     plan.maxBlockThreads = std::min<uint64_t>(isOnCpu ? 4096 : plan.maxBlockThreads, llvm::bit_floor(fitting));
@@ -52,10 +53,11 @@ void fitPrivateMemory(ThreadPlan& plan, ArrayRef<Array> arrays, const GroupShape
 void refuseIfTooLarge(Function& item) {
     constexpr size_t maxMerges = 5000;
     if (const size_t merges = count_if(instructions(item), IsaPred<PHINode>); merges > maxMerges)
-        throw CompileError(formatv(
-            "This kernel cannot run on this device.\n\nIts branches merge {0} values, and a shader may merge {1}.\n"
-            "  Split the work into several launches, or write recursion through iterators and virtual calls as a loop.",
-            merges, maxMerges));
+        throw LimitError(Limit::Branches,
+                         formatv("The kernel's branches merge {0} values, and a shader may merge {1}.\n"
+                                 "  Split the work into several launches, or write recursion through iterators and "
+                                 "virtual calls as a loop.",
+                                 merges, maxMerges));
 }
 
 /// Leaves only what the printer knows. No pass from here on may form intrinsics or odd integers again.
@@ -95,6 +97,8 @@ Shader makeShader(PassRunner& passes, Dump& dump, const Signature& signature, co
         passes.run("step-pointers", entry, stepPointers);
         passes.run("tidy", "function(adce,instsimplify,simplifycfg)");
     }
+    passes.run("tile-elements", entry,
+               [&](Function&, auto&) { return lowerTileElements(entry, signature.group, target); });
     placeConstants(entry, constants);
     if (linkMath(entry, target, options.fastMath)) {
         passes.changed("link-math");
@@ -103,6 +107,7 @@ Shader makeShader(PassRunner& passes, Dump& dump, const Signature& signature, co
     // Inlining and the library bring hints, such as lifetimes.
     passes.runOnAll("expand-block-operations", expandBlockOperations);
     if (signature.group) {
+        passes.run("end-waits", entry, [&](Function&, auto&) { return endWaits(entry); });
         passes.run("subgroups", entry, [&](Function&, auto&) { return lowerSubgroups(entry, signature, target); });
         passes.run("loops", "function(loop-simplify)");
     }
@@ -132,6 +137,8 @@ CompiledKernel compileKernel(Module& module, const Signature& signature, const O
                              Dump& dump) {
     const std::string extension = target.dialect == Dialect::Glsl ? ".comp" : ".cl";
     PassRunner passes(module, dump);
+    passes.run("offer-matrices", itemFunction(module),
+               [&](Function& item, auto&) { return offerMatrices(item, signature.group, target); });
     optimizeItem(passes);
     refuseIfTooLarge(itemFunction(module));
     if (unrollArrayLoops(passes))

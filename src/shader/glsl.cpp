@@ -1,5 +1,6 @@
 #include "ir/features.h"
 #include "shader/dialect.h"
+#include "shader/tiles.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -106,6 +107,19 @@ void defineGroups(Prelude& prelude) {
     prelude.macro("ballotWord(vote, word)", "subgroupBallot(vote)[word]");
 }
 
+void defineMatrices(Prelude& prelude) {
+    // glslang wants the second for any array of 64-bit words, and asks for no capability on its account.
+    prelude.define("coopmat", R"(#extension GL_KHR_cooperative_matrix : require
+#extension GL_EXT_shader_64bit_indexing : require
+#extension GL_KHR_memory_scope_semantics : require
+#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require)");
+    prelude.macro("loadFactor(matrix, array, start, stride)",
+                  "coopMatLoad(matrix, array, start, stride, gl_CooperativeMatrixLayoutRowMajor)");
+    prelude.define("Places",
+                   "layout(buffer_reference, buffer_reference_align = 16) readonly buffer Places { float at[]; };");
+    prelude.macro("loadPlaces(matrix, p, stride)", "loadFactor(matrix, Places(p).at, 0u, stride)");
+}
+
 /// SPIR-V's DenormPreserve, SignedZeroInfNanPreserve and RoundingModeRTE.
 std::string floatModes(const FloatSupport& support, unsigned bits) {
     std::string modes;
@@ -144,7 +158,10 @@ std::string writeGlsl(const Printed& kernel, const Target& target) {
     defineNumbers(prelude, target);
     defineMemory(prelude, target);
     defineGroups(prelude);
-    const std::string code = declarations(kernel) + "\n" + kernel.callees + "void main() {\n" + kernel.body + "}\n";
+    defineMatrices(prelude);
+    const std::string tile = kernel.body.find("loadPlaces(") != std::string::npos ? declareTile(target) : "";
+    const std::string code =
+        declarations(kernel) + "\n" + kernel.callees + "void main() {\n" + tile + kernel.body + "}\n";
     const bool usesDoubles = !(target.lacks & Doubles) && code.find("f64") != std::string::npos;
     return header.str() + prelude.neededBy(code) + floatModes(target.floats, 32) +
            (usesDoubles ? floatModes(target.doubles, 64) : "") + code;

@@ -4,6 +4,7 @@
 #include "shader/cells.h"
 #include "shader/entry.h"
 #include "shader/primitives.h"
+#include "shader/tiles.h"
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
@@ -130,9 +131,44 @@ private:
                 builder_.CreateShl(builder_.CreateZExtOrTrunc(within, type), 3)};
     }
 
-    /// Calls `visit` with the offset and size of each aligned piece.
+    /// Whether the access goes by words that may each lie across two elements, which beats going by bytes.
+    bool straddles() const {
+        return array_ && array_->unit == 4 && alignment_ < 4 && bytes_ % 4 == 0 && !isAtomic_ &&
+               (!array_->isShared || isa<LoadInst>(original_));
+    }
+
+    /// The elements of a word's first and last byte, which may be one, and the word's lowest bit in the first.
+    std::tuple<Value*, Value*, Value*> straddleAt(uint64_t offset) {
+        Value* byte = builder_.CreateAdd(arrays_.emitOffset(builder_, pointer_, 1), builder_.getInt32(offset));
+        Value* first = builder_.CreateLShr(byte, 2);
+        Value* last = builder_.CreateLShr(builder_.CreateAdd(byte, builder_.getInt32(3)), 2);
+        return {first, last, builder_.CreateShl(builder_.CreateAnd(byte, 3), 3)};
+    }
+
+    Value* loadElement(Value* index) {
+        return emitPrimitive(builder_, index->getType(), array_->name + "[$0]", index, Effect::Reads);
+    }
+
+    Value* loadStraddling(uint64_t offset) {
+        const auto [first, last, shift] = straddleAt(offset);
+        Value* low = loadElement(first);
+        return builder_.CreateIntrinsic(Intrinsic::fshr, shift->getType(), {loadElement(last), low, shift});
+    }
+
+    void storeStraddling(uint64_t offset, Value* word) {
+        const auto [first, last, shift] = straddleAt(offset);
+        Value* rotated = builder_.CreateIntrinsic(Intrinsic::fshl, word->getType(), {word, word, shift});
+        Value* inFirst = builder_.CreateShl(builder_.getInt32(UINT32_MAX), shift);
+        for (auto [index, mask] : {std::pair(first, inFirst), {last, builder_.CreateNot(inFirst)}}) {
+            Value* old = loadElement(index);
+            Value* changed = builder_.CreateXor(old, builder_.CreateAnd(builder_.CreateXor(old, rotated), mask));
+            emitStatement(builder_, array_->name + "[$0] = $1", {index, changed});
+        }
+    }
+
+    /// Calls `visit` with the offset and size of each piece.
     void forEachPiece(function_ref<void(uint64_t, uint64_t)> visit) const {
-        const uint64_t widest = std::min<uint64_t>(alignment_.value(), array_ ? array_->unit : 8);
+        const uint64_t widest = straddles() ? 4 : std::min<uint64_t>(alignment_.value(), array_ ? array_->unit : 8);
         for (uint64_t offset = 0, size = 0; offset < bytes_; offset += size) {
             size = std::min(widest, llvm::bit_floor(bytes_ - offset));
             visit(offset, size);
@@ -155,7 +191,7 @@ private:
                 narrow->addRangeRetAttr(ConstantRange::getFull(8 * size).zeroExtend(32));
                 piece = narrow;
             } else {
-                piece = cells_.load(cellAt(offset, size), isAtomic_);
+                piece = straddles() ? loadStraddling(offset) : cells_.load(cellAt(offset, size), isAtomic_);
             }
             piece = builder_.CreateShl(builder_.CreateZExtOrTrunc(piece, bits->getType()), 8 * offset);
             bits = builder_.CreateOr(piece, bits);
@@ -172,6 +208,8 @@ private:
             if (isNarrow(size))
                 emitStatement(builder_, formatv("{0} = u{1}($1)", globalPlace('u', size), 8 * size),
                               {globalAddress(offset), builder_.CreateZExtOrTrunc(piece, builder_.getInt32Ty())});
+            else if (straddles())
+                storeStraddling(offset, builder_.CreateTrunc(piece, builder_.getInt32Ty()));
             else
                 cells_.store(cellAt(offset, size), builder_.CreateTrunc(piece, builder_.getIntNTy(8 * size)),
                              isAtomic_);
@@ -222,6 +260,7 @@ std::vector<Array> lowerMemory(Function& entry, const GroupShape& group, const T
     for (Instruction& instruction : instructions(entry))
         if (accessedPointer(instruction) || isa<FenceInst>(instruction))
             accesses.emplace_back(&instruction, nullptr);
+    lowerTileProducts(entry, arrays, group, target);
     // The originals stay until the end, so that where a pointer leads does not change on the way.
     for (auto& [access, result] : accesses) {
         IRBuilder<> builder(access);

@@ -1,10 +1,18 @@
 #include "shader/shader.h"
 
+#include "ir/tile.h"
 #include "support/bytes.h"
 
 #include <bit>
 
 namespace kiln::shader {
+
+bool MatrixShape::suitsTiles(uint32_t subgroupSize) const {
+    auto divides = [](uint32_t part, uint32_t whole) { return part > 0 && whole % part == 0; };
+    // A shader indexes its shared arrays by as much as four halves.
+    return divides(subgroupSize, tileSize) && divides(rows, subgroupSize) && divides(columns, tileSize) &&
+           divides(depth, tileDepth) && divides(subgroupSize, rows * columns) && std::min(columns, depth) >= 4;
+}
 
 std::string Target::describe() const {
     auto bits = [](const FloatSupport& it) {

@@ -36,6 +36,9 @@ struct MatrixShape {
     uint32_t depth = 0;
 
     explicit operator bool() const { return rows != 0; }
+
+    /// Whether such matrices make up the product of ir/tile.h, if each subgroup holds a row for each of its lanes.
+    bool suitsTiles(uint32_t subgroupSize) const;
 };
 
 /// All that generated source depends on besides the kernel and its options.
@@ -54,8 +57,7 @@ struct Target {
     /// The items of a subgroup, if all subgroups of a group but the last are full, hold consecutive items, and have
     /// ballots and shuffles. No GroupShape has more. With 0, subgroups work through shared memory.
     uint32_t subgroupSize = 0;
-    /// Zero, or the shape of the cooperative matrices that add products of halves to floats. It divides a tile's, and
-    /// the subgroups are full and no wider than a tile.
+    /// Zero, or the shape of the cooperative matrices that add products of halves to floats. See suitsTiles.
     MatrixShape matrices = {};
     /// Whether no allocation can be larger, so that an offset in a region has 32 bits.
     bool arraysAreBelow4GiB = false;

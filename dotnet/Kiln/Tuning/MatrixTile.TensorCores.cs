@@ -58,7 +58,7 @@ public partial struct MatrixTile
         return Ptx.Reads(in array[index]);
     }
 
-    private static uint Pair<T>(T low, T high) where T : unmanaged =>
+    internal static uint Pair<T>(T low, T high) where T : unmanaged =>
         Unsafe.BitCast<T, ushort>(low) | (uint)Unsafe.BitCast<T, ushort>(high) << 16;
 
     private void AddFragments<T>(Fragment top, Fragment bottom, Fragment first, Fragment second)

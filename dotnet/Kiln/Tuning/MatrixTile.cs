@@ -6,8 +6,9 @@ namespace Kiln;
 /// <summary>A matrix of 32 by 32 float sums in registers, to which tensor cores add products. It starts as zeros.</summary>
 /// <remarks>
 /// Each run of 32 items of a group holds one tile, and each item 32 of its elements; which ones depends on the device.
-/// Those items must make the same calls with the same arguments. Products are exact. CUDA adds them in an order and
-/// with a rounding of its own, and other devices in the order of the inner index.
+/// Those items must make the same calls with the same arguments. Products are exact. CUDA's tensor cores and
+/// Vulkan's cooperative matrices add them in an order and with a rounding of their own, and other devices in the order
+/// of the inner index.
 /// </remarks>
 public partial struct MatrixTile
 {
@@ -55,14 +56,7 @@ public partial struct MatrixTile
     public void Update(Func<int, int, float, float> change)
     {
         CheckGroup();
-        top0.Update(0, change);
-        top1.Update(4, change);
-        top2.Update(8, change);
-        top3.Update(12, change);
-        bottom0.Update(16, change);
-        bottom1.Update(20, change);
-        bottom2.Update(24, change);
-        bottom3.Update(28, change);
+        UpdateByIndex((index, sum) => change(RowOf(index), ColumnOf(index), sum));
     }
 
     /// <summary>Calls <c>use(row, column, element)</c> for each of this item's elements, as to store it.</summary>
@@ -85,6 +79,8 @@ public partial struct MatrixTile
             throw new ArgumentException("The starts and strides of a tile's factors must be multiples of 8 elements.");
         if (HasTensorCores<T>())
             AddOnTensorCores(left, leftStart, leftStride, right, rightStart, rightStride);
+        else if (HasCooperativeMatrices<T>())
+            AddCooperatively(left, leftStart, leftStride, right, rightStart, rightStride);
         else
             AddOneByOne((row, k) => left[leftStart + row * leftStride + k], (k, column) => right[rightStart + k * rightStride + column]);
     }
@@ -105,7 +101,7 @@ public partial struct MatrixTile
         for (int step = 0; step < Depth; step++)
         {
             int k = step;
-            if (Target.IsCuda)
+            if (Target.IsCuda || CooperativeMatrices.AreOffered)
             {
                 Update((row, column, sum) => sum + ToSingle(left(row, k)) * ToSingle(right(k, column)));
                 continue;
@@ -126,21 +122,40 @@ public partial struct MatrixTile
             throw new InvalidOperationException("A group that uses a MatrixTile must have a multiple of 32 items.");
     }
 
+    // Without matrix units an item holds a column, so that SIMD lanes read one element of the left factor and a row of
+    // the right.
+    private static int RowOf(int index) =>
+        Target.IsCuda ? (index & 16) + (index & 2) * 4 + (Lane >> 2)
+        : CooperativeMatrices.AreOffered ? CooperativeMatrices.Row(index)
+        : index;
+
+    private static int ColumnOf(int index) =>
+        Target.IsCuda ? (index & 12) * 2 + (Lane & 3) * 2 + (index & 1)
+        : CooperativeMatrices.AreOffered ? CooperativeMatrices.Column(index)
+        : Lane;
+
+    private void UpdateByIndex(Func<int, float, float> change)
+    {
+        top0.Update(0, change);
+        top1.Update(4, change);
+        top2.Update(8, change);
+        top3.Update(12, change);
+        bottom0.Update(16, change);
+        bottom1.Update(20, change);
+        bottom2.Update(24, change);
+        bottom3.Update(28, change);
+    }
+
     private struct Quad
     {
         public (float, float, float, float) Sums;
 
-        public void Update(int first, Func<int, int, float, float> change)
+        public void Update(int first, Func<int, float, float> change)
         {
-            Sums.Item1 = Changed(first, Sums.Item1, change);
-            Sums.Item2 = Changed(first + 1, Sums.Item2, change);
-            Sums.Item3 = Changed(first + 2, Sums.Item3, change);
-            Sums.Item4 = Changed(first + 3, Sums.Item4, change);
+            Sums.Item1 = change(first, Sums.Item1);
+            Sums.Item2 = change(first + 1, Sums.Item2);
+            Sums.Item3 = change(first + 2, Sums.Item3);
+            Sums.Item4 = change(first + 3, Sums.Item4);
         }
-
-        // Off CUDA an item holds a column, so that SIMD lanes read one element of the left factor and a row of the right.
-        private static float Changed(int index, float sum, Func<int, int, float, float> change) => Target.IsCuda
-            ? change((index & 16) + (index & 2) * 4 + (Lane >> 2), (index & 12) * 2 + (Lane & 3) * 2 + (index & 1), sum)
-            : change(index, Lane, sum);
     }
 }

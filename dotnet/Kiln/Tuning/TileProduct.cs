@@ -46,22 +46,49 @@ internal static class TileProduct<T> where T : unmanaged
         int top = g.Index.Y * Side, first = g.Index.X * Side;
         int down = number / Across * MatrixTile.Size, across = number % Across * MatrixTile.Size;
         MatrixTile tile = default;
-        for (int step = 0, steps = Tuning.DivideUp(left.Width, Step); step < steps; step++)
-        {
-            for (int pass = 0; pass < Side / Tiles; pass++)
-            {
-                int row = pass * Tiles + number, k = pass * Across + number / Across;
-                a[row * LeftStride + lane] = Stage<TStaged>(left, step * Step + lane, top + row);
-                b[k * RightStride + across + lane] = Stage<TStaged>(right, first + across + lane, step * Step + k);
-            }
-            g.Barrier();
-            for (int k = 0; k < Step; k += MatrixTile.Depth)
-                tile.AddProduct(a, down * LeftStride + k, LeftStride, b, k * RightStride + across, RightStride);
-            g.Barrier();
-        }
+        if (MatrixTile.HasCooperativeMatrices<T>())
+            AddPairs(ref tile);
+        else
+            AddElements(ref tile);
         if (adds)
             AddEarlier(ref tile, result, first + across, top + down);
         Store(tile, result, first + across, top + down);
+
+        void AddElements(ref MatrixTile tile)
+        {
+            for (int step = 0, steps = Tuning.DivideUp(left.Width, Step); step < steps; step++)
+            {
+                for (int pass = 0; pass < Side / Tiles; pass++)
+                {
+                    int row = pass * Tiles + number, k = pass * Across + number / Across;
+                    a[row * LeftStride + lane] = Stage<TStaged>(left, step * Step + lane, top + row);
+                    b[k * RightStride + across + lane] = Stage<TStaged>(right, first + across + lane, step * Step + k);
+                }
+                g.Barrier();
+                for (int k = 0; k < Step; k += MatrixTile.Depth)
+                    tile.AddProduct(a, down * LeftStride + k, LeftStride, b, k * RightStride + across, RightStride);
+                g.Barrier();
+            }
+        }
+
+        // A shader stores whole words fastest, and as pairs of halves the arrays hold a square of each factor.
+        void AddPairs(ref MatrixTile tile)
+        {
+            const int Stride = Side + 8;
+            for (int step = 0, steps = Tuning.DivideUp(left.Width, Side); step < steps; step++)
+            {
+                for (int pass = 0; pass < Side / Tiles; pass++)
+                {
+                    int row = pass * Tiles + number, word = row * Stride / 2 + lane;
+                    a[word] = StagePair<TStaged>(left, step * Side + 2 * lane, top + row);
+                    b[word] = StagePair<TStaged>(right, first + 2 * lane, step * Side + row);
+                }
+                g.Barrier();
+                for (int k = 0; k < Side; k += MatrixTile.Depth)
+                    tile.AddCooperatively(a, down * Stride + k, Stride, b, k * Stride + across, Stride);
+                g.Barrier();
+            }
+        }
     }
 
     /// <summary>Adds what the result holds. No load has a test or a store in front of it, so they all overlap.</summary>
@@ -76,6 +103,9 @@ internal static class TileProduct<T> where T : unmanaged
     });
 
     private static int Within(int index, int count) => (int)Math.Min((uint)index, (uint)count - 1);
+
+    private static TWord StagePair<TWord>(DeviceArray2D<T> matrix, int x, int y) where TWord : unmanaged =>
+        Unsafe.BitCast<uint, TWord>(MatrixTile.Pair(Stage<T>(matrix, x, y), Stage<T>(matrix, x + 1, y)));
 
     private static TStaged Stage<TStaged>(DeviceArray2D<T> matrix, int x, int y) where TStaged : unmanaged
     {

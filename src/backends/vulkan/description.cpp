@@ -1,5 +1,6 @@
 #include "backends/vulkan/description.h"
 
+#include "backends/vulkan/matrices.h"
 #include "ir/features.h"
 
 namespace kiln::vulkan {
@@ -40,6 +41,7 @@ shader::Target targetOf(const PhysicalDevice& device) {
     target.narrowAccesses = features.version12.storageBuffer8BitAccess && features.version11.storageBuffer16BitAccess;
     target.floatAtomicAdd = features.floatAtomics.shaderBufferFloat32AtomicAdd;
     target.subgroupSize = usableSubgroupSize(device);
+    target.matrices = chooseMatrices(device, target.subgroupSize);
     target.arraysAreBelow4GiB = device.largestBuffer <= UINT32_MAX;
     target.isLavapipe = device.version12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
     target.directBytes = device.limits().maxPushConstantsSize;

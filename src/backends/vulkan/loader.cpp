@@ -51,6 +51,9 @@ Instance openInstance() {
 #define KILN_VULKAN_FUNCTION(name) find(instance.name, "vk" #name);
     KILN_VULKAN_FUNCTIONS(KILN_VULKAN_FUNCTION)
 #undef KILN_VULKAN_FUNCTION
+    instance.GetPhysicalDeviceCooperativeMatrixProperties =
+        reinterpret_cast<PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR>(
+            lookUp(handle, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR"));
     PFN_vkEnumeratePhysicalDevices listDevices = nullptr;
     find(listDevices, "vkEnumeratePhysicalDevices");
     instance.physicalDevices = enumerate<VkPhysicalDevice>(

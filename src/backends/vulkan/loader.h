@@ -27,6 +27,8 @@ struct Instance {
 #define KILN_VULKAN_FUNCTION(name) PFN_vk##name name = nullptr;
     KILN_VULKAN_FUNCTIONS(KILN_VULKAN_FUNCTION)
 #undef KILN_VULKAN_FUNCTION
+    /// Null unless the loader or some driver knows the extension.
+    PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR GetPhysicalDeviceCooperativeMatrixProperties = nullptr;
 
     std::vector<VkPhysicalDevice> physicalDevices;
 };

@@ -106,12 +106,15 @@ void PhysicalDevice::chooseFeatures(const std::vector<VkExtensionProperties>& of
     ask(features.reconvergence, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR,
         VK_KHR_SHADER_MAXIMAL_RECONVERGENCE_EXTENSION_NAME);
     ask(features.fma, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FMA_FEATURES_KHR, VK_KHR_SHADER_FMA_EXTENSION_NAME);
+    ask(features.matrices, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
+        VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
     vk().GetPhysicalDeviceFeatures2(handle, &features.core);
 
     using Core = VkPhysicalDeviceFeatures;
     using Version12 = VkPhysicalDeviceVulkan12Features;
     keepOnly(features.core.features, &Core::shaderInt16, &Core::shaderInt64, &Core::shaderFloat64);
     keepOnly(features.version11, &VkPhysicalDeviceVulkan11Features::storageBuffer16BitAccess);
+    keepOnly(features.matrices, &VkPhysicalDeviceCooperativeMatrixFeaturesKHR::cooperativeMatrix);
     keepOnly(features.version12, &Version12::bufferDeviceAddress, &Version12::timelineSemaphore,
              &Version12::storageBuffer8BitAccess, &Version12::shaderInt8, &Version12::shaderFloat16,
              &Version12::shaderBufferInt64Atomics, &Version12::shaderSharedInt64Atomics, &Version12::scalarBlockLayout,

@@ -16,6 +16,7 @@ struct Features {
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT floatAtomics;
     VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR reconvergence;
     VkPhysicalDeviceShaderFmaFeaturesKHR fma;
+    VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices;
 };
 
 /// What a driver says of a device. The structures of extensions that it lacks are zero.

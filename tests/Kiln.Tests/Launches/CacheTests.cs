@@ -152,6 +152,13 @@ public sealed class CacheTests : IDisposable
         ChildProcess.Run(RunKernel, device.Id, ("KILN_CACHE", _cache.Path), ("KILN_DUMP", dump.Path));
         string?[] kinds = Array.ConvertAll(dump.Files, Path.GetExtension);
         Assert.Contains(".ll", kinds);
-        Assert.Contains(device.Id == Device.Cpu.Id ? ".s" : ".ptx", kinds);
+        string code = device.Id.Split(':')[0] switch
+        {
+            "cuda" => ".ptx",
+            "vulkan" => ".comp",
+            "opencl" => ".cl",
+            _ => ".s",
+        };
+        Assert.Contains(code, kinds);
     }
 }

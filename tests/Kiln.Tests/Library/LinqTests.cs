@@ -106,7 +106,7 @@ public class LinqTests
     {
         void Run() => device.MapsLikeClr(i => InOrder(1, i % 8).Aggregate(0, (digits, node) => digits * 10 + node));
         if (device.Id.Split(':')[0] is "vulkan" or "opencl")
-            Assert.Contains("a shader may merge", Assert.Throws<KernelCompileException>(Run).Message);
+            Assert.Matches(@"LinqTests\.cs:\d+: .*may merge", Assert.Throws<KernelCompileException>(Run).Message);
         else
             Run();
     }
