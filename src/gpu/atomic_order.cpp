@@ -1,9 +1,8 @@
 #include "gpu/atomic_order.h"
 
-#include "gpu/accesses.h"
+#include "ir/accesses.h"
 
 #include <llvm/Analysis/CFG.h>
-#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 using namespace llvm;
 
@@ -16,9 +15,7 @@ bool observesOthers(Instruction& instruction) {
     if (!pointer || instruction.use_empty())
         return false;
     return any_of(objectsOf(pointer), [](const Value* object) {
-        const auto* region = dyn_cast<Argument>(object);
-        return !isa<AllocaInst, GlobalVariable>(object) &&
-               !(region && region->hasNoAliasAttr() && region->onlyReadsMemory());
+        return !isa<AllocaInst, GlobalVariable>(object) && !isUnchangingRegion(object);
     });
 }
 
@@ -36,17 +33,6 @@ bool orderIsObservable(Function& item) {
         atomically |= instruction.isAtomic();
     }
     return atomically && observations >= 2;
-}
-
-void makePlain(Instruction& atomic) {
-    if (auto* update = dyn_cast<AtomicRMWInst>(&atomic))
-        lowerAtomicRMWInst(update);
-    else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&atomic))
-        lowerAtomicCmpXchgInst(exchange);
-    else if (auto* load = dyn_cast<LoadInst>(&atomic))
-        load->setAtomic(AtomicOrdering::NotAtomic);
-    else
-        cast<StoreInst>(atomic).setAtomic(AtomicOrdering::NotAtomic);
 }
 
 } // namespace kiln

@@ -8,7 +8,4 @@ namespace kiln {
 /// twice, at least once atomically.
 bool orderIsObservable(llvm::Function& item);
 
-/// Turns an atomic access to memory that no other item can reach into plain ones.
-void makePlain(llvm::Instruction& atomic);
-
 } // namespace kiln

@@ -1,6 +1,6 @@
 #include "gpu/clamps.h"
 
-#include "gpu/accesses.h"
+#include "ir/accesses.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;

@@ -1,6 +1,6 @@
 #include "gpu/fault_indices.h"
 
-#include "gpu/accesses.h"
+#include "ir/accesses.h"
 
 using namespace llvm;
 

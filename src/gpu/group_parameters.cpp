@@ -1,6 +1,7 @@
 #include "gpu/group_parameters.h"
 
 #include "ir/group.h"
+#include "ir/positions.h"
 
 using namespace llvm;
 
@@ -31,33 +32,6 @@ Function& withIndices(Function& item, unsigned indices, unsigned slots) {
 }
 
 } // namespace
-
-Value* emitLocalIndex(IRBuilderBase& builder, Value* flat, const GroupShape& shape, unsigned axis) {
-    uint32_t below = 1;
-    for (unsigned faster = 0; faster < axis; faster++)
-        below *= shape.size.at(faster);
-    Value* index = below == 1 ? flat : builder.CreateUDiv(flat, builder.getInt32(below));
-    const uint32_t size = shape.size.at(axis);
-    return below * size == shape.itemCount() ? index : builder.CreateURem(index, builder.getInt32(size));
-}
-
-Value* emitGlobalIndex(IRBuilderBase& builder, Value* group, Value* local, uint32_t size) {
-    return builder.CreateAdd(builder.CreateMul(group, builder.getInt32(size), "", true, true), local, "", true, true);
-}
-
-void replacePositionCalls(Function& function, ArrayRef<Value*> groups, Value* flat, ArrayRef<Value*> locals,
-                          ArrayRef<Value*> counts) {
-    for (GroupCall* call : findGroupCalls(function)) {
-        switch (call->operation()) {
-        case GroupOperation::LocalIndex: call->replaceAllUsesWith(locals[call->axis()]); break;
-        case GroupOperation::FlatLocalIndex: call->replaceAllUsesWith(flat); break;
-        case GroupOperation::GroupIndex: call->replaceAllUsesWith(groups[call->axis()]); break;
-        case GroupOperation::GroupCount: call->replaceAllUsesWith(counts[call->axis()]); break;
-        default: continue;
-        }
-        call->eraseFromParent();
-    }
-}
 
 Function& makeGroupParameters(Function& item, const Signature& signature) {
     const unsigned rank = signature.rank;

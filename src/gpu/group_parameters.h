@@ -17,13 +17,4 @@ llvm::Function& makeGroupParameters(llvm::Function& item, const Signature& signa
 /// Replaces such an item by one with the parameters of ir/item.h again.
 llvm::Function& removeGroupParameters(llvm::Function& item, const Signature& signature);
 
-/// An item's index along one axis of its group, from its number in the group.
-llvm::Value* emitLocalIndex(llvm::IRBuilderBase& builder, llvm::Value* flat, const GroupShape& shape, unsigned axis);
-
-llvm::Value* emitGlobalIndex(llvm::IRBuilderBase& builder, llvm::Value* group, llvm::Value* local, uint32_t size);
-
-/// Replaces the calls of GroupCall that ask for a position.
-void replacePositionCalls(llvm::Function& function, llvm::ArrayRef<llvm::Value*> groups, llvm::Value* flat,
-                          llvm::ArrayRef<llvm::Value*> locals, llvm::ArrayRef<llvm::Value*> counts);
-
 } // namespace kiln

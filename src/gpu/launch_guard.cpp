@@ -1,7 +1,7 @@
 #include "gpu/launch_guard.h"
 
-#include "gpu/accesses.h"
 #include "gpu/group_parameters.h"
+#include "ir/accesses.h"
 #include "passes/conditions.h"
 #include "passes/interior.h"
 

@@ -1,6 +1,6 @@
 #include "gpu/region_stores.h"
 
-#include "gpu/accesses.h"
+#include "ir/accesses.h"
 #include "ir/ptx.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>

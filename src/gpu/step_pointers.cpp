@@ -1,6 +1,6 @@
 #include "gpu/step_pointers.h"
 
-#include "gpu/accesses.h"
+#include "ir/accesses.h"
 
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 

@@ -1,32 +1,19 @@
 #include "gpu/worker_loop.h"
 
 #include "gpu/unroll.h"
-#include "ir/intrinsics.h"
 #include "ir/item.h"
+#include "ir/positions.h"
 
 using namespace llvm;
 
 namespace kiln {
-namespace {
-
-void lowerWorkerCalls(Function& item, const Workers& workers) {
-    for (Instruction& instruction : make_early_inc_range(instructions(item))) {
-        if (calleeName(&instruction) != workerName)
-            continue;
-        IRBuilder<> builder(&instruction);
-        instruction.replaceAllUsesWith(workers.emitNumber(builder));
-        instruction.eraseFromParent();
-    }
-}
-
-} // namespace
 
 void emitWorkerLoop(IRBuilderBase& builder, const Workers& workers, ArrayRef<Value*> launchExtents, RunItem runItem,
                     BasicBlock& done) {
     const unsigned rank = launchExtents.size();
     BasicBlock* start = builder.GetInsertBlock();
     Function& entry = *start->getParent();
-    lowerWorkerCalls(itemFunction(*entry.getParent()), workers);
+    replaceWorkerCalls(itemFunction(*entry.getParent()), workers.emitNumber);
 
     Type* word = builder.getInt64Ty();
     Value* first = builder.CreateZExt(workers.emitNumber(builder), word);

@@ -17,7 +17,7 @@ public:
     void widened(unsigned width) override;
     void file(llvm::StringRef name, llvm::StringRef contents) override;
 
-    /// [RegionUse], [Remark], [Listing], as dotnet/Kiln/Diagnostics/Findings.cs reads them.
+    /// [RegionUse], [Remark], [Listing], as dotnet/Kiln/Diagnostics/Inspecting/Inspector.cs reads them.
     std::string encode() const;
 
 private:

@@ -1,7 +1,7 @@
 #include "inspect/latitude.h"
 
 #include "inspect/regions.h"
-#include "ir/intrinsics.h"
+#include "ir/accesses.h"
 
 #include <llvm/ADT/SCCIterator.h>
 
@@ -69,7 +69,7 @@ private:
         uint32_t flags = control_.lookup(instruction.getParent()) | originOf(instruction);
         for (const Value* operand : instruction.operand_values())
             flags |= values_.lookup(operand);
-        if (Value* address = addressOf(instruction))
+        if (Value* address = accessedPointer(instruction))
             flags |= access(instruction, address, flags);
         else if (isa<CheckCall>(instruction))
             raise(throws_, control_.lookup(instruction.getParent()) | values_.lookup(instruction.getOperand(0)));
@@ -97,7 +97,7 @@ private:
     uint32_t access(const Instruction& instruction, const Value* address, uint32_t flags) {
         const bool synchronises = instruction.isAtomic() || instruction.isVolatile();
         uint32_t loaded = synchronises ? Latitude::Ordered : 0;
-        for (const Value* object : objectsBehind(address)) {
+        for (const Value* object : objectsOf(address)) {
             if (isa<LoadInst, IntToPtrInst>(object))
                 object = anywhere;
             if (!isa<LoadInst>(instruction)) {

@@ -14,17 +14,6 @@ std::optional<uint32_t> regionOf(const Value* object, const Signature& signature
     return std::nullopt;
 }
 
-SmallVector<const Value*> objectsBehind(const Value* pointer) {
-    SmallVector<const Value*> objects;
-    getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
-    return objects;
-}
-
-Value* addressOf(Instruction& instruction) {
-    return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) ? instruction.getOperand(0)
-                                                              : getLoadStorePointerOperand(&instruction);
-}
-
 bool takesArena(const Instruction& instruction, const Signature& signature) {
     const auto* atomic = dyn_cast<AtomicRMWInst>(&instruction);
     if (!atomic || !signature.allocates())

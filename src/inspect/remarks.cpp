@@ -1,7 +1,7 @@
 #include "inspect/remarks.h"
 
 #include "inspect/regions.h"
-#include "ir/intrinsics.h"
+#include "ir/accesses.h"
 #include "simd/access_groups.h"
 #include "simd/item_copy.h"
 
@@ -86,14 +86,14 @@ private:
     }
 
     std::optional<int32_t> regionAt(const Value* pointer) const {
-        for (const Value* object : objectsBehind(pointer))
+        for (const Value* object : objectsOf(pointer))
             if (std::optional<uint32_t> region = regionOf(object, signature_))
                 return *region;
         return std::nullopt;
     }
 
     void reviewAlone(Instruction& instruction, bool isInLoop) {
-        Value* address = addressOf(instruction);
+        Value* address = accessedPointer(instruction);
         if (const auto* check = dyn_cast<CheckCall>(&instruction)) {
             const auto* site = dyn_cast<ConstantInt>(check->site());
             if (const char* what = whatIsChecked(site ? siteKinds_(site->getZExtValue()) : SiteKind::ThrowObject))

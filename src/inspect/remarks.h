@@ -10,7 +10,7 @@ namespace kiln {
 
 /// Something that a line of the user's costs, or how the kernel as a whole runs.
 struct Remark {
-    /// dotnet/Kiln/Diagnostics/KernelRemark.cs mirrors and explains these.
+    /// dotnet/Kiln/Diagnostics/Inspecting/KernelRemark.cs mirrors and explains these.
     enum Kind : int32_t {
         Vectorized,
         RunsScalar,

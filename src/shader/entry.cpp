@@ -1,10 +1,10 @@
 #include "shader/entry.h"
 
-#include "gpu/accesses.h"
 #include "gpu/fault_indices.h"
-#include "gpu/group_parameters.h"
 #include "gpu/worker_loop.h"
+#include "ir/accesses.h"
 #include "ir/intrinsics.h"
+#include "ir/positions.h"
 #include "shader/primitives.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
@@ -103,9 +103,7 @@ void answerGroupQuestions(CallInst& item, const Signature& signature) {
         counts.push_back(inGroups(offsetof(Dispatch, extent)));
     }
     replacePositionCalls(entry, groups, emitFlatLocalIndex(builder, group), locals, counts);
-    replaceEach<CallInst>(entry, [&](IRBuilder<>& at, CallInst& call) {
-        return calleeName(&call) == workerName ? flatThreadIndex(at, signature.rank) : nullptr;
-    });
+    replaceWorkerCalls(entry, [&](IRBuilderBase& at) { return flatThreadIndex(at, signature.rank); });
 }
 
 /// Padded to constantAlignment.
@@ -155,10 +153,7 @@ SmallVector<Value*, 3> emitGlobalIndices(IRBuilderBase& builder, Function& entry
 }
 
 bool isFixed(const Value* pointer) {
-    return all_of(objectsOf(pointer), [](const Value* object) {
-        const auto* region = dyn_cast<llvm::Argument>(object);
-        return region && region->hasNoAliasAttr() && region->onlyReadsMemory();
-    });
+    return all_of(objectsOf(pointer), isUnchangingRegion);
 }
 
 bool differsBetweenItems(const Instruction& instruction) {

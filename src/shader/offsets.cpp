@@ -1,6 +1,6 @@
 #include "shader/offsets.h"
 
-#include "gpu/accesses.h"
+#include "ir/accesses.h"
 #include "shader/entry.h"
 
 #include <llvm/Support/KnownBits.h>

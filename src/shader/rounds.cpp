@@ -1,4 +1,4 @@
-#include "gpu/accesses.h"
+#include "ir/accesses.h"
 #include "ir/group.h"
 #include "shader/barriers.h"
 #include "shader/entry.h"

@@ -1,6 +1,6 @@
 #include "backends/cpu/group_item.h"
 
-#include "ir/group.h"
+#include "ir/positions.h"
 
 using namespace llvm;
 
@@ -10,18 +10,6 @@ void boundParameter(Argument& parameter, uint64_t first, uint64_t end) {
     parameter.addAttr(Attribute::NoUndef);
     parameter.addAttr(
         Attribute::get(parameter.getContext(), Attribute::Range, ConstantRange(APInt(32, first), APInt(32, end))));
-}
-
-std::array<Value*, 3> localIndices(IRBuilderBase& builder, Value* flat, const GroupShape& group) {
-    std::array<Value*, 3> indices = {};
-    uint32_t left = group.itemCount();
-    for (auto [index, size] : zip_equal(indices, group.size)) {
-        left /= size;
-        Value* divisor = ConstantInt::get(flat->getType(), size);
-        index = left == 1 ? flat : builder.CreateURem(flat, divisor);
-        flat = left == 1 ? Constant::getNullValue(flat->getType()) : builder.CreateUDiv(flat, divisor);
-    }
-    return indices;
 }
 
 GroupItem makeGroupItem(Function& item, const Signature& signature) {
@@ -37,33 +25,26 @@ GroupItem makeGroupItem(Function& item, const Signature& signature) {
     function->splice(function->begin(), &item);
 
     const GroupItem result = {function, rank};
-    const auto count = [&](unsigned axis) { return function->getArg(types.size() - rank + axis); };
     for (auto [slot, parameter] : zip(drop_begin(item.args(), rank), drop_begin(function->args(), 2 * rank + 1))) {
         AttrBuilder facts(item.getContext(), slot.getAttributes());
         parameter.addAttrs(facts);
         slot.replaceAllUsesWith(&parameter);
     }
     boundParameter(*result.flat(), 0, group.itemCount());
+    SmallVector<Value*, 3> groups, locals, counts;
     for (unsigned axis = 0; axis < rank; axis++) {
         const uint32_t size = group.size.at(axis);
-        boundParameter(*function->getArg(axis), 0, INT32_MAX / size);
+        Argument *index = function->getArg(axis), *count = function->getArg(types.size() - rank + axis);
+        boundParameter(*index, 0, INT32_MAX / size);
         boundParameter(*result.local(axis), 0, size);
-        boundParameter(*count(axis), 1, uint64_t{INT32_MAX} / size + 1);
-        Value* first = builder.CreateMul(function->getArg(axis), builder.getInt32(size), "", true, true);
-        item.getArg(axis)->replaceAllUsesWith(builder.CreateAdd(first, result.local(axis), "", true, true));
+        boundParameter(*count, 1, uint64_t{INT32_MAX} / size + 1);
+        item.getArg(axis)->replaceAllUsesWith(emitGlobalIndex(builder, index, result.local(axis), size));
+        groups.push_back(index);
+        locals.push_back(result.local(axis));
+        counts.push_back(count);
     }
     item.eraseFromParent();
-
-    for (GroupCall* call : findGroupCalls(*function)) {
-        switch (call->operation()) {
-        case GroupOperation::LocalIndex: call->replaceAllUsesWith(result.local(call->axis())); break;
-        case GroupOperation::FlatLocalIndex: call->replaceAllUsesWith(result.flat()); break;
-        case GroupOperation::GroupIndex: call->replaceAllUsesWith(function->getArg(call->axis())); break;
-        case GroupOperation::GroupCount: call->replaceAllUsesWith(count(call->axis())); break;
-        default: continue;
-        }
-        call->eraseFromParent();
-    }
+    replacePositionCalls(*function, groups, result.flat(), locals, counts);
     return result;
 }
 

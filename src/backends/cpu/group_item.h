@@ -32,9 +32,6 @@ llvm::Function& guardWholeBox(llvm::Function& guard, unsigned first, llvm::Array
 /// What a guard always answers, if it does.
 std::optional<bool> constantAnswer(const llvm::Function& guard);
 
-/// The local indices of the item with that number.
-std::array<llvm::Value*, 3> localIndices(llvm::IRBuilderBase& builder, llvm::Value* flat, const GroupShape& group);
-
 /// Tells LLVM that a parameter is defined and lies from `first` up to `end`.
 void boundParameter(llvm::Argument& parameter, uint64_t first, uint64_t end);
 

@@ -5,6 +5,7 @@
 #include "backends/cpu/group_widths.h"
 #include "backends/cpu/stack_rows.h"
 #include "ir/group.h"
+#include "ir/positions.h"
 
 #include <llvm/IR/MDBuilder.h>
 
@@ -81,9 +82,8 @@ private:
         BasicBlock* failed = newBlock("failed");
         builder_.SetInsertPoint(failed);
         failingItem_ = builder_.CreatePHI(builder_.getInt64Ty(), 2);
-        for (const auto [axis, local] : enumerate(localIndices(builder_, failingItem_, group_))) {
-            if (axis >= item_.rank)
-                break;
+        for (const unsigned axis : seq(item_.rank)) {
+            Value* local = emitLocalIndex(builder_, failingItem_, group_, axis);
             Value* first = builder_.CreateMul(builder_.CreateZExt(result_.function->getArg(axis), local->getType()),
                                               builder_.getInt64(group_.size.at(axis)));
             builder_.CreateStore(builder_.CreateAdd(first, local), faultWord(offsetof(kiln_fault, index), axis));

@@ -1,13 +1,13 @@
 #include "backends/cpu/group_memory.h"
 
+#include "ir/accesses.h"
 #include "ir/group.h"
-#include "ir/intrinsics.h"
+#include "ir/positions.h"
 #include "simd/private_memory.h"
 #include "simd/vectorize.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/ReplaceConstant.h>
-#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 using namespace llvm;
 
@@ -51,10 +51,8 @@ bool lastsAcross(ArrayRef<GroupCall*> barriers, AllocaInst& alloca) {
 }
 
 bool isInSharedArray(const Value* pointer) {
-    SmallVector<const Value*> objects;
-    getUnderlyingObjects(pointer, objects);
     // No other global can be written.
-    return all_of(objects, IsaPred<GlobalVariable>);
+    return all_of(objectsOf(pointer), IsaPred<GlobalVariable>);
 }
 
 void place(GlobalVariable& global, uint64_t offset) {
@@ -87,16 +85,11 @@ void giveItemsOwnMemory(const GroupItem& item, const GroupShape& group) {
     Function& function = *item.function;
     Module& module = *function.getParent();
     const auto barriers = findGroupCalls(function, GroupOperation::Barrier);
-    for (Instruction* instruction : to_vector(make_pointer_range(instructions(function)))) {
-        if (calleeName(instruction) != workerName)
-            continue;
-        IRBuilder<> builder(instruction);
-        Value* first =
-            builder.CreateLoad(builder.getInt32Ty(), module.getOrInsertGlobal(firstWorkerName, builder.getInt32Ty()));
-        instruction->replaceAllUsesWith(builder.CreateAdd(first, item.flat()));
-        instruction->eraseFromParent();
-    }
-
+    replaceWorkerCalls(function, [&](IRBuilderBase& builder) {
+        Type* number = builder.getInt32Ty();
+        return builder.CreateAdd(builder.CreateLoad(number, module.getOrInsertGlobal(firstWorkerName, number)),
+                                 item.flat());
+    });
     SmallVector<AllocaInst*> lasting;
     for (Instruction& instruction : function.getEntryBlock())
         if (auto* alloca = dyn_cast<AllocaInst>(&instruction); alloca && lastsAcross(barriers, *alloca))
@@ -116,14 +109,10 @@ void markGroupAtomics(Function& function) {
 }
 
 void lowerGroupAtomics(Function& function) {
-    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-        if (getAtomicSyncScopeID(&instruction) != SyncScope::SingleThread)
-            continue;
-        if (auto* update = dyn_cast<AtomicRMWInst>(&instruction))
-            lowerAtomicRMWInst(update);
-        else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction))
-            lowerAtomicCmpXchgInst(exchange);
-    }
+    for (Instruction& instruction : make_early_inc_range(instructions(function)))
+        if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) &&
+            getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread)
+            makePlain(instruction);
 }
 
 uint64_t placeGroupMemory(Module& module, uint64_t used) {

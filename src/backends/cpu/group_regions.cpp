@@ -5,6 +5,7 @@
 #include "backends/cpu/group_uniformity.h"
 #include "backends/cpu/group_values.h"
 #include "ir/group.h"
+#include "ir/positions.h"
 #include "simd/prepare.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -249,9 +250,9 @@ private:
             flat = builder_.CreateAdd(flat, region_.function->getArg(axis), "", true, true);
         }
         counterpart(*item.flat())->replaceAllUsesWith(flat);
-        const auto indices = localIndices(builder_, flat, group);
         for (const auto [axis, local] : enumerate(locals))
-            local->replaceAllUsesWith(inRows ? region_.function->getArg(axis) : indices.at(axis));
+            local->replaceAllUsesWith(inRows ? region_.function->getArg(axis)
+                                             : emitLocalIndex(builder_, flat, group, axis));
     }
 
     struct Save {

@@ -1,5 +1,6 @@
 #include "backends/cpu/group_uniformity.h"
 
+#include "ir/accesses.h"
 #include "ir/group.h"
 #include "simd/divergence.h"
 
@@ -12,8 +13,8 @@ namespace {
 
 bool readsWhatNeverChanges(const LoadInst& load) {
     const Value* object = getUnderlyingObject(load.getPointerOperand());
-    if (const auto* region = dyn_cast<Argument>(object))
-        return load.isSimple() && region->hasNoAliasAttr() && region->onlyReadsMemory();
+    if (isUnchangingRegion(object))
+        return load.isSimple();
     return isa<GlobalVariable>(object) && cast<GlobalVariable>(object)->isConstant();
 }
 

@@ -1,8 +1,8 @@
 #include "backends/cuda/codegen/atomics.h"
 
 #include "backends/cuda/codegen/float_atomics.h"
-#include "gpu/accesses.h"
 #include "gpu/atomic_order.h"
+#include "ir/accesses.h"
 #include "ir/group.h"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>

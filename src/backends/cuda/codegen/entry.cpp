@@ -2,10 +2,10 @@
 
 #include "backends/cuda/codegen/group_entry.h"
 #include "backends/cuda/entry_layout.h"
-#include "gpu/accesses.h"
 #include "gpu/fault_indices.h"
 #include "gpu/unroll.h"
 #include "gpu/worker_loop.h"
+#include "ir/accesses.h"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>
 

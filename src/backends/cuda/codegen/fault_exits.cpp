@@ -1,7 +1,7 @@
 #include "backends/cuda/codegen/fault_exits.h"
 
 #include "backends/cuda/entry_layout.h"
-#include "gpu/accesses.h"
+#include "ir/accesses.h"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/MDBuilder.h>

@@ -3,10 +3,9 @@
 #include "backends/cuda/codegen/collectives.h"
 #include "backends/cuda/codegen/entry.h"
 #include "backends/cuda/entry_layout.h"
-#include "gpu/group_parameters.h"
 #include "gpu/worker_loop.h"
 #include "ir/group.h"
-#include "ir/intrinsics.h"
+#include "ir/positions.h"
 #include "support/error.h"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -31,14 +30,10 @@ Value* emitThread(IRBuilderBase& builder, uint32_t threads) {
 
 /// Each thread of the grid has an arena, and not only each block.
 void numberWorkers(Function& item, uint32_t threads) {
-    for (Instruction& call : make_early_inc_range(instructions(item))) {
-        if (calleeName(&call) != workerName)
-            continue;
-        IRBuilder<> builder(&call);
+    replaceWorkerCalls(item, [&](IRBuilderBase& builder) {
         Value* block = emitBlockIndex(builder, 0);
-        call.replaceAllUsesWith(emitGlobalIndex(builder, block, emitThread(builder, threads), threads));
-        call.eraseFromParent();
-    }
+        return emitGlobalIndex(builder, block, emitThread(builder, threads), threads);
+    });
 }
 
 } // namespace

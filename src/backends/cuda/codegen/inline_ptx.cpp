@@ -1,7 +1,7 @@
 #include "backends/cuda/codegen/inline_ptx.h"
 
 #include "backends/cuda/codegen/entry.h"
-#include "gpu/accesses.h"
+#include "ir/accesses.h"
 #include "ir/ptx.h"
 #include "support/error.h"
 

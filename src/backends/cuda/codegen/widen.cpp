@@ -1,8 +1,8 @@
 #include "backends/cuda/codegen/widen.h"
 
 #include "backends/cuda/entry_layout.h"
-#include "gpu/accesses.h"
 #include "gpu/launch_test.h"
+#include "ir/accesses.h"
 
 using namespace llvm;
 
