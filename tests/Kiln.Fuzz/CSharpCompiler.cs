@@ -32,7 +32,7 @@ internal static class CSharpCompiler
         MetadataReference.CreateFromFile(typeof(Device).Assembly.Location),
     ];
 
-    /// <summary>Writes an assembly of those kernels that are valid, and gives the first error of each other, by seed.</summary>
+    /// <summary>Writes an assembly of the valid kernels, and gives the first error of each other, by seed.</summary>
     public static Dictionary<int, string> Compile(IEnumerable<KernelSource> kernels, Il il, string path)
     {
         var level = il == Il.Debug ? OptimizationLevel.Debug : OptimizationLevel.Release;

@@ -85,7 +85,8 @@ internal sealed class Campaign(Settings settings) : IDisposable
         return worker.Run(next.Assembly, next.Kernel.Seed, next.Trial.Width);
     }
 
-    private Outcome Run(KernelSource kernel, Trial trial) => Run(Compile([kernel], _ => trial, _scratch).Single()).Outcome;
+    private Outcome Run(KernelSource kernel, Trial trial) =>
+        Run(Compile([kernel], _ => trial, _scratch).Single()).Outcome;
 
     private void Report(Case failed, Outcome outcome)
     {

@@ -3,7 +3,7 @@ namespace Kiln.Fuzz;
 /// <summary>How a kernel fared. <paramref name="Kind"/> is what the shrinker must preserve.</summary>
 internal sealed record Outcome(string Kind, string Detail = "")
 {
-    /// <summary>The kind of a fault in the generator: no valid C#, or a program that throws outside its launch.</summary>
+    /// <summary>A fault in the generator: no valid C#, or a program that throws outside its launch.</summary>
     public const string Invalid = "invalid program";
 
     /// <summary>At least one launch ended normally, and all that it wrote is as on the CLR.</summary>

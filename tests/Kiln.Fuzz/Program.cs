@@ -7,6 +7,12 @@ if (args is [.., Worker.Option, var device])
     return 0;
 }
 
+if (args is ["--help"])
+{
+    Console.WriteLine(Settings.Usage);
+    return 0;
+}
+
 Settings settings;
 try
 {

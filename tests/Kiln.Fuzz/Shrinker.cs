@@ -52,13 +52,15 @@ internal sealed class Shrinker(int seed, Outcome failure, Func<KernelSource, Out
     {
         for (int at = 0; at < statement.Clauses.Length; at++)
         {
-            Statement With(Clause clause) => new([.. statement.Clauses[..at], clause, .. statement.Clauses[(at + 1)..]]);
+            Statement With(Clause clause) =>
+                new([.. statement.Clauses[..at], clause, .. statement.Clauses[(at + 1)..]]);
+            bool FailsAs(Clause clause) => failsWith(With(clause));
 
             Clause clause = statement.Clauses[at];
             if (clause.Body is { } body)
-                clause = clause with { Body = ShrinkBlock(body, less => failsWith(With(clause with { Body = less }))) };
+                clause = clause with { Body = ShrinkBlock(body, less => FailsAs(clause with { Body = less })) };
             if (_entersLines)
-                clause = clause with { Head = ShrinkLine(clause.Head, less => failsWith(With(clause with { Head = less }))) };
+                clause = clause with { Head = ShrinkLine(clause.Head, less => FailsAs(clause with { Head = less })) };
             statement = With(clause);
         }
         return statement;

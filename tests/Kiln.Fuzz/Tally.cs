@@ -1,13 +1,19 @@
+using System.Numerics;
 using System.Text;
 using Kiln.Fuzz.Generation;
 
 namespace Kiln.Fuzz;
 
-/// <summary>Counts distinct programs and their outcomes. With a log, the programs of earlier runs are not new.</summary>
+/// <summary>Counts distinct programs and their outcomes. Those in the log of an earlier run are not new.</summary>
 internal sealed class Tally(string deviceId, string? logFile)
 {
     private readonly HashSet<string> _digests = !File.Exists(logFile) ? [] :
-        [.. File.ReadLines(logFile).Select(line => line.Split('\t')).Where(at => at[0] == deviceId).Select(at => at[2])];
+    [
+        .. from line in File.ReadLines(logFile)
+           let fields = line.Split('\t')
+           where fields[0] == deviceId
+           select fields[2],
+    ];
 
     private readonly List<(int Tokens, Trial Trial, Outcome Outcome, TimeSpan Work)> _runs = [];
 
@@ -24,8 +30,9 @@ internal sealed class Tally(string deviceId, string? logFile)
         Failed += outcome.IsFailure ? 1 : 0;
         if (logFile is not null)
         {
-            File.AppendAllLines(logFile, [string.Join('\t', deviceId, kernel.Seed, kernel.Digest(), tokens, trial.Il,
-                trial.Width, trial.Machine.Processor, trial.Machine.Tuning, outcome.Kind, (int)work.TotalMilliseconds)]);
+            string line = string.Join('\t', deviceId, kernel.Seed, kernel.Digest(), tokens, trial.Il, trial.Width,
+                trial.Machine.Processor, trial.Machine.Tuning, outcome.Kind, (int)work.TotalMilliseconds);
+            File.AppendAllLines(logFile, [line]);
         }
     }
 
@@ -37,7 +44,7 @@ internal sealed class Tally(string deviceId, string? logFile)
 
         Count("Outcomes", _runs.Select(run => run.Outcome.Kind));
         Count("IL", _runs.Select(run => run.Trial.Il));
-        Count("Tokens, at most", _runs.Select(run => System.Numerics.BitOperations.RoundUpToPowerOf2((uint)run.Tokens)));
+        Count("Tokens, at most", _runs.Select(run => BitOperations.RoundUpToPowerOf2((uint)run.Tokens)));
         if (deviceId == "cpu")
         {
             Count("Widths", _runs.Select(run => run.Trial.Width));

@@ -18,9 +18,11 @@ internal sealed class Arrays(Generators all, Scope outer) : Feature(all, outer)
 
     public override IEnumerable<Declaration> Fixtures =>
     [
-        new($"{T}[]", "items", OneOf($"new {T}[4]", $"[{T}0, 1, {T}1, 7]", $"new {T}[] {{ 1, 2, 3, 4, 5 }}", "jagged[i]"),
+        new($"{T}[]", "items",
+            OneOf($"new {T}[4]", $"[{T}0, 1, {T}1, 7]", $"new {T}[] {{ 1, 2, 3, 4, 5 }}", "jagged[i]"),
             T.Bits("items[i & 3]")),
-        new($"{T}[,]", "matrix", OneOf($"new {T}[2, 4]", $"{{ {{ 1, 2, 3, 4 }}, {{ 5, 6, 7, 8 }} }}", $"new {T}[2 + u, 4]"),
+        new($"{T}[,]", "matrix",
+            OneOf($"new {T}[2, 4]", $"{{ {{ 1, 2, 3, 4 }}, {{ 5, 6, 7, 8 }} }}", $"new {T}[2 + u, 4]"),
             T.Bits("matrix[1, i & 3]")),
         new($"List<{T}>", "list", $"[{T}0]", T.Bits("list[^1]")),
     ];

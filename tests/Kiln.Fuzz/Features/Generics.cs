@@ -34,7 +34,8 @@ internal sealed class Generics(Generators all, Scope outer) : Feature(all, outer
 
     public override IEnumerable<Declaration> Fixtures =>
     [
-        new(PairType, "pair", $"new({T}0, {_other.Input}[i])", $"{T.Bits("pair.First")} - {_other.Bits("pair.Second")}"),
+        new(PairType, "pair", $"new({T}0, {_other.Input}[i])",
+            $"{T.Bits("pair.First")} - {_other.Bits("pair.Second")}"),
         new("object", "box", OneOf($"{T}1", "boxIn[i]"), $"box is {T} ? 1 : 0"),
     ];
 
@@ -74,6 +75,8 @@ internal sealed class Generics(Generators all, Scope outer) : Feature(all, outer
         (4, () => $"({Formula(depth - 1)} {OneOf("+", "-", "*")} {Formula(depth - 1)})"),
         (1, () => $"U.{OneOf("Min", "Max", "MaxMagnitude", "MinNumber")}({Formula(depth - 1)}, {Formula(0)})"),
         (1, () => $"U.Create{OneOf("Truncating", "Saturating")}({_other}.CreateSaturating({Formula(depth - 1)}))"),
-        (1, () => $"({OneOf("p < q", "p.CompareTo(q) > 0", "p.Equals(q)", "U.IsZero(q)", $"typeof(U) == typeof({T})")}" +
-            $" ? {Formula(depth - 1)} : {Formula(0)})"));
+        (1, () => $"({Test()} ? {Formula(depth - 1)} : {Formula(0)})"));
+
+    private string Test() =>
+        OneOf("p < q", "p.CompareTo(q) > 0", "p.Equals(q)", "U.IsZero(q)", $"typeof(U) == typeof({T})");
 }

@@ -12,7 +12,8 @@ internal sealed class Handlers(Generators all, Scope outer) : Feature(all, outer
         new("Risky", () => $"static int Risky(int a) => (a & 3) switch {{ 0 => throw new Trouble(a), " +
             $"{OneOf("", "1 => throw new Worse(a, 2), ")}_ => a + 1 }};"),
         new("Tamed", () => "static int Tamed(int a, ref int count) { try { return Risky(a); } " +
-            $"catch (Trouble t) {OneOf("", "when (t.Code != 8 || a == 8) ")}{{ return -t.Code; }} finally {{ count++; }} }}"),
+            $"catch (Trouble t) {OneOf("", "when (t.Code != 8 || a == 8) ")}" +
+            "{ return -t.Code; } finally { count++; } }"),
         new("Lease", () => $"{OneOf("struct", "sealed class", "ref struct")} Lease(int i) : IDisposable " +
             "{ public void Dispose() => hashes[i] = ~hashes[i] << 1; }"),
     ];
@@ -33,7 +34,8 @@ internal sealed class Handlers(Generators all, Scope outer) : Feature(all, outer
         List<Clause> clauses = [new("try", Statements.Block(scope with { Exit = exit }))];
         if (Choices.Chance(50))
         {
-            string filter = OneOf("", $" when ({caught}.Cost > 1)", " when (int1++ > 2)", $" when (Risky({caught}.Code) > 3)");
+            string filter =
+                OneOf("", $" when ({caught}.Cost > 1)", " when (int1++ > 2)", $" when (Risky({caught}.Code) > 3)");
             clauses.Add(new($"catch (Worse {caught}){filter}", [$"{Values.Local(scope, T)} -= {caught}.Cost;"]));
         }
         // An enclosing block of this kind catches what is thrown again.

@@ -9,7 +9,8 @@ internal sealed class References(Generators all, Scope outer) : Feature(all, out
     [
         new("Larger", () => $"static ref {T} Larger(ref {T} p, ref {T} q) => ref p > q ? ref p : ref q;"),
         new("Both", () => Method($"static void Both(int i, ref {T} p, ref {T} q)", null, [new(T, "p"), new(T, "q")])),
-        new("Split", () => $"static bool Split(in {T} whole, out {T} half) {{ half = ({T})(whole / 2); return whole > 3; }}"),
+        new("Split", () =>
+            $"static bool Split(in {T} whole, out {T} half) {{ half = ({T})(whole / 2); return whole > 3; }}"),
         new("Cursor", () => $"ref struct Cursor(ref {T} start) {{ public ref {T} At = ref start; public int Moves; " +
             $"public {T} Take() {{ Moves++; return At++; }} }}"),
     ];

@@ -2,11 +2,12 @@ using Kiln.Fuzz.Generation;
 
 namespace Kiln.Fuzz.Features;
 
-/// <summary>The other simple types: bool, char, enums, strings, nuint, Half, 128-bit integers and small vectors.</summary>
+/// <summary>Bools, chars, enums, strings, nuint, Half, 128-bit integers and small vectors.</summary>
 internal sealed class Scalars(Generators all, Scope outer) : Feature(all, outer)
 {
     private readonly int _kind = all.Choose.Between(0, 5);
-    private readonly string _wide = all.Choose.OneOf("Int128", "UInt128"), _vector = $"Vector{all.Choose.Between(2, 4)}";
+    private readonly string _wide = all.Choose.OneOf("Int128", "UInt128");
+    private readonly string _vector = $"Vector{all.Choose.Between(2, 4)}";
 
     public override IEnumerable<Member> Members =>
     [
@@ -18,10 +19,12 @@ internal sealed class Scalars(Generators all, Scope outer) : Feature(all, outer)
         new("bool[]", "flags", "data.Make(\"flags\", seed => seed % 2 == 0, n)", Result: "flags"),
         new("Mode[]", "modes", "data.Make(\"modes\", seed => (Mode)seed, n)", Result: "modes"),
         new("string", "text", "\"a\\u00e9\\uffff Z09\"[(u & 1)..]"),
-        new("string[]", "words", "data.Make(\"words\", seed => (seed & 3) switch { 0 => \"\", 1 => \"one\", _ => text })"),
+        new("string[]", "words",
+            "data.Make(\"words\", seed => (seed & 3) switch { 0 => \"\", 1 => \"one\", _ => text })"),
         new("Half[]", "halves", "data.Make(\"halves\", seed => (Half)(seed * 0.3f), n)",
             "Array.ConvertAll(halves, each => (float)each)"),
-        new($"{_vector}[]", "points", $"data.Make(\"points\", seed => new {_vector}(seed) + {_vector}.UnitY, n)", "points"),
+        new($"{_vector}[]", "points", $"data.Make(\"points\", seed => new {_vector}(seed) + {_vector}.UnitY, n)",
+            "points"),
     ];
 
     public override IEnumerable<Declaration> Fixtures =>
@@ -51,7 +54,8 @@ internal sealed class Scalars(Generators all, Scope outer) : Feature(all, outer)
         _ when Choices.Chance(30) => $"{Values.Place(scope, T)} += ({T})({Value(scope)});",
         0 => $"{OneOf("flag", "flags[i]")} {OneOf("=", "&=", "|=", "^=")} {Flag(scope)};",
         1 => $"modes[i] {OneOf("=", "|=", "^=")} {OneOf("~", "")}(Mode)({Values.Value(scope, Numeric.Int, 1)});",
-        2 => OneOf("letter++;", $"letter = text[{Column(scope)}];", $"foreach (char each in {Word(scope)}) letter += each;"),
+        2 => OneOf("letter++;", $"letter = text[{Column(scope)}];",
+            $"foreach (char each in {Word(scope)}) letter += each;"),
         3 => $"halves[i] {OneOf("=", "+=", "*=")} (Half)({Values.Value(scope, Numeric.Float, 1)});",
         4 => OneOf($"wide {OneOf("+=", "-=", "*=", "^=")} ({_wide})({Values.Value(scope, Numeric.Long, 1)});",
             $"wide {OneOf("<<=", ">>=", ">>>=")} {Operand(scope, Numeric.Int)};"),

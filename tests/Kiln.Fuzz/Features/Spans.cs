@@ -17,7 +17,8 @@ internal sealed class Spans(Generators all, Scope outer) : Feature(all, outer)
             $"{string.Join(", ", Enumerable.Range(0, Choices.Between(4, 9)).Select(_ => Values.Literal(T)))} }};"),
         new("Total", () => $"static {T} Total(params ReadOnlySpan<{T}> all) " +
             $"{{ {T} sum = 1; foreach ({T} each in all) sum = ({T})(sum * 3 + each); return sum; }}"),
-        new("Edit", () => Method($"static void Edit(int i, Span<{T}> part)", null, [new(T, "part[0]"), new(T, "part[^1]")])),
+        new("Edit", () =>
+            Method($"static void Edit(int i, Span<{T}> part)", null, [new(T, "part[0]"), new(T, "part[^1]")])),
     ];
 
     public override IEnumerable<Declaration> Captures =>
@@ -26,8 +27,8 @@ internal sealed class Spans(Generators all, Scope outer) : Feature(all, outer)
     public override IEnumerable<Declaration> Fixtures =>
     [
         new("Quad", "quad", "default"),
-        new($"Span<{T}>", "stack", OneOf($"stackalloc {T}[4]", $"stackalloc {T}[4 + (u & 3)]", $"stackalloc {T}[4 + (i & 1)]",
-            $"[{T}0, {T}1, 1, 2, 3]", "quad", $"new {T}[4]"), T.Bits("stack[i & 3]")),
+        new($"Span<{T}>", "stack", OneOf($"stackalloc {T}[4]", $"stackalloc {T}[4 + (u & 3)]",
+            $"stackalloc {T}[4 + (i & 1)]", $"[{T}0, {T}1, 1, 2, 3]", "quad", $"new {T}[4]"), T.Bits("stack[i & 3]")),
         new($"Span<{T}>", "span", OneOf("rows.AsSpan(6 * i, 6)", "rows.AsSpan(6 * i + 1, 4 + i % 2)")),
     ];
 

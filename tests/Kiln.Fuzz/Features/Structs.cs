@@ -2,7 +2,7 @@ using Kiln.Fuzz.Generation;
 
 namespace Kiln.Fuzz.Features;
 
-/// <summary>A struct of random fields and layout, which may hold another, an inline array, a bool and a string.</summary>
+/// <summary>A struct of random layout, which may hold another, an inline array, a bool and a string.</summary>
 internal sealed class Structs : Feature
 {
     private readonly Variable[] _own, _inner, _paths;
@@ -28,10 +28,10 @@ internal sealed class Structs : Feature
         new("Trio", () => $"[InlineArray(3)] struct Trio {{ {T} _element; }}"),
         new("Inner", () => Statement.Block(
             _isUnion ? "[StructLayout(LayoutKind.Explicit)] struct Inner" : $"{Layout()}record struct Inner",
-            [.. _inner.Select(each => (Statement)
-                $"{(_isUnion ? $"[FieldOffset({OneOf("0", "0", "1", "4")})] " : "")}public {each.Type} {each.Name};")])),
+            [.. _inner.Select(each => (Statement)$"{Offset()}public {each.Type} {each.Name};")])),
         new("Outer", Outer),
-        new("Pass", () => Method($"static {T} Pass(int i, Outer copy, in Outer view)", T, [.. Of("copy")], [.. Of("view")])),
+        new("Pass", () =>
+            Method($"static {T} Pass(int i, Outer copy, in Outer view)", T, [.. Of("copy")], [.. Of("view")])),
     ];
 
     public override IEnumerable<Declaration> Captures =>
@@ -77,6 +77,8 @@ internal sealed class Structs : Feature
 
     private string RowIndex(Scope scope) => $"{Int(scope)} & {(scope.MayThrow ? OneOf("1", "3") : OneOf("1", "2"))}";
 
+    private string Offset() => _isUnion ? $"[FieldOffset({OneOf("0", "0", "1", "4")})] " : "";
+
     private string Layout() => Choices.Weighted(
         (4, () => ""),
         (2, () => $"[StructLayout(LayoutKind.Sequential, Pack = {OneOf("1", "1", "2", "4")})] "),
@@ -85,20 +87,25 @@ internal sealed class Structs : Feature
     private Statement Outer()
     {
         List<Statement> fields = [.. _own.Select(field => (Statement)$"public {field.Type} {field.Name};")];
-        foreach ((bool has, string field) in ((bool, string)[])
-            [(_inner.Length > 0, "Inner In"), (_hasRow, "Trio Row"), (_hasFlag, "bool Flag"), (_hasText, "string Text")])
+        void AddIf(bool has, string field)
         {
             if (has)
                 fields.Insert(Choices.Between(0, fields.Count), $"public {field};");
         }
-        string flag = _hasFlag ? "Flag = seed % 3 == 0; " : "", text = _hasText ? "Text = seed < 2 ? null : \"ab\"; " : "";
+
+        AddIf(_inner.Length > 0, "Inner In");
+        AddIf(_hasRow, "Trio Row");
+        AddIf(_hasFlag, "bool Flag");
+        AddIf(_hasText, "string Text");
+        string flag = _hasFlag ? "Flag = seed % 3 == 0; " : "";
+        string text = _hasText ? "Text = seed < 2 ? null : \"ab\"; " : "";
         return Statement.Block($"{Layout()}struct Outer",
         [
             .. fields,
             $"public Outer(long seed) {{ {Fill(_paths)}{flag}{text}}}",
             $"public readonly long Hash() => {Hash(_paths)}{(_hasFlag ? " + (Flag ? 5 : 0)" : "")}" +
                 $"{(_hasText ? " + (Text is null ? 9 : 0)" : "")};",
-            $"public static Outer operator +(Outer p, in Outer q) {{ p.F0 += q.F0; return p; }}",
+            "public static Outer operator +(Outer p, in Outer q) { p.F0 += q.F0; return p; }",
             Method($"public {T} Change(int i, {T} a)", T, [new(T, "a"), .. _paths]),
         ]);
     }

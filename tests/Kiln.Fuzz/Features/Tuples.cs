@@ -10,7 +10,8 @@ internal sealed class Tuples(Generators all, Scope outer) : Feature(all, outer)
 
     public override IEnumerable<Member> Members =>
     [
-        new("ToTuple", () => $"static {Triple} ToTuple(long seed) => (({T})seed, ({_second})(seed >> 1), ({_third})~seed);"),
+        new("ToTuple", () =>
+            $"static {Triple} ToTuple(long seed) => (({T})seed, ({_second})(seed >> 1), ({_third})~seed);"),
         new("ToMaybe", () => $"static {T}? ToMaybe(long seed) => seed % 3 == 0 ? null : ({T})seed;"),
     ];
 

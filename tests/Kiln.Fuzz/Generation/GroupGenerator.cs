@@ -24,7 +24,8 @@ internal sealed class GroupGenerator(Choices choose, ExpressionGenerator express
     public Statement[] Body(Scope scope) => Block(scope with { MayReturn = false }, depth: 0, isInLoop: false);
 
     private Statement[] Block(Scope scope, int depth, bool isInLoop) =>
-        [.. Enumerable.Range(0, depth == 0 || _budget > 0 ? choose.Between(2, 3) : 1).Select(_ => Any(scope, depth, isInLoop))];
+        [.. Enumerable.Range(0, depth == 0 || _budget > 0 ? choose.Between(2, 3) : 1)
+            .Select(_ => Any(scope, depth, isInLoop))];
 
     private Statement Any(Scope scope, int depth, bool isInLoop)
     {

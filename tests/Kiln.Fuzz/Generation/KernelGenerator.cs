@@ -55,8 +55,8 @@ internal sealed class KernelGenerator
         Helper[] helpers = [.. Enumerable.Range(0, _choose.Chance(15) ? _choose.Between(1, 2) : 0).Select(k =>
             new Helper($"Helper{k}", _all.Values.CommonType(), _all.Values.CommonType(), _all.Values.CommonType()))];
         bool recurses = _choose.Chance(40);
-        Statement[] Definitions(string modifier) => [.. helpers.Select((helper, k) => Define(
-            modifier, helper, recurses ? scope with { Cycle = [.. helpers] } : scope with { Helpers = [.. helpers[..k]] }))];
+        Statement[] Definitions(string modifier) => [.. helpers.Select((helper, k) => Define(modifier, helper,
+            recurses ? scope with { Cycle = [.. helpers] } : scope with { Helpers = [.. helpers[..k]] }))];
 
         Scope launch = scope with { Helpers = [.. helpers] };
         Statement code = hasGroups ? LaunchGroups(launch) : Launch(launch);
@@ -127,7 +127,9 @@ internal sealed class KernelGenerator
                 new Clause("catch (ArithmeticException)", ["hashes[i] += 1;"]),
                 new Clause("catch (Exception)", ["hashes[i] += 2;"]))];
         }
-        return new(new Clause(launch.Head, launch.Index is null ? body : [$"int i = {launch.Index};", .. body]), new(");"));
+        if (launch.Index is not null)
+            body = [$"int i = {launch.Index};", .. body];
+        return new(new Clause(launch.Head, body), new Clause(");"));
     }
 
     private Statement LaunchGroups(Scope scope)
