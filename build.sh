@@ -14,7 +14,7 @@ usage: ./build.sh COMMAND
   demo [WIDTH HEIGHT]     draw the Mandelbrot set, timed beside Parallel.For
   demo NAME [ARGUMENT...] run another of the samples
   test [STEP...]          run every test, or only:
-                          native cpu cuda vulkan opencl fuzz package samples bench bundle
+                          native cpu cuda vulkan opencl fuzz stress package samples bench bundle
   package                 write the NuGet packages of the library and the tool to build/packages
   bench [cpu|gpu|blocks|objects|instructions|software|radv|startup] [--check] [WORKLOAD...]
                           time the workloads beside other compilers, or count their GPU instructions

@@ -3,10 +3,18 @@
 
 # The drivers take a tenth of a second and more for each kernel, so by default they run these classes and methods only.
 transfer_tests=(AliasingTests DeviceArrayTests StreamTests StreamFaultTests KeepTests)
+# What the table of known faults in docs/testing.md names, beyond the classes below.
+known_fault_tests=(
+    KnownFaultTests LayoutTests.{ABoolField,NestedPaddedFields,Int128Fields}'*'
+    ControlFlowTests.{ContinueKeepsEarlierUpdates,LoopsMakeTheirExactNumberOfTrips}
+    SpanTests.WritingToAnEmptySliceChangesNothing CacheTests.AnEditedCalleeIsCompiledAgain
+    StaticTests.ChangedStaticsAreSeenByTheNextLaunch ShapeTests.{TwentyFiveMillionItems,ItemsOfVeryUnequalLength}
+    LifetimeTests.QueuedWorkKeepsWhatIsDisposedOrCollected
+)
 sampled_tests=(
     "${transfer_tests[@]}" DeviceTests BoundsTests IntegerTests FloatingPointTests AtomicTests AllocationTests
     BarrierTests CollectiveTests GroupFaultTests SegmentTests HistogramTests
-    RadixSortTests.{IntsAreSortedAtEverySize,EnumsOfOneByteTakeOnePass}
+    RadixSortTests.{IntsAreSortedAtEverySize,EnumsOfOneByteTakeOnePass} "${known_fault_tests[@]}"
 )
 
 # Succeeds if the back ends and their software drivers are there, and otherwise reports the step as skipped.

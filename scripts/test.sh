@@ -112,6 +112,9 @@ step_package() {
     fi
 }
 
+# shellcheck source=test-stress.sh
+source "$root/scripts/test-stress.sh"
+
 # shellcheck source=test-samples.sh
 source "$root/scripts/test-samples.sh"
 
@@ -135,7 +138,7 @@ step_bundle() {
     check bundle run_bundle
 }
 
-(($#)) || set -- native cpu cuda vulkan opencl fuzz package arm64 samples manual bench bundle
+(($#)) || set -- native cpu cuda vulkan opencl fuzz stress package arm64 samples manual bench bundle
 for step; do
     declare -F "step_$step" >/dev/null || die "there is no test step named '$step'."
 done
