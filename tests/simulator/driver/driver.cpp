@@ -72,9 +72,16 @@ Context& Driver::context(CUcontext handle) {
 }
 
 std::vector<Context*>& Driver::contextStack() {
-    // Callers' own thread-local and static destructors may call in, so this must have none.
-    thread_local std::vector<Context*>& stack = *new std::vector<Context*>;
-    return stack;
+    // Callers' own thread-local and static destructors may call in. A key's destructor runs after those, or never.
+    using Stack = std::vector<Context*>;
+    static const pthread_key_t key = [] {
+        pthread_key_t made = 0;
+        pthread_key_create(&made, [](void* stack) { delete static_cast<Stack*>(stack); });
+        return made;
+    }();
+    if (!pthread_getspecific(key))
+        pthread_setspecific(key, new Stack);
+    return *static_cast<Stack*>(pthread_getspecific(key));
 }
 
 Context& Driver::currentContext() {
