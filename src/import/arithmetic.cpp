@@ -1,5 +1,6 @@
 #include "import/arithmetic.h"
 
+#include "import/objects.h"
 #include "ir/intrinsics.h"
 #include "support/error.h"
 
@@ -16,7 +17,9 @@ using il::Op;
 using il::within;
 
 /// Both operands in the wider of their types.
-std::pair<Value*, Value*> unify(Emitter& emit, const Operand& left, const Operand& right, bool isUnsigned) {
+std::pair<Value*, Value*> unify(Emitter& emit, Op op, const Operand& left, const Operand& right) {
+    // As in the JIT, the other unsigned instructions extend an int32's sign.
+    const bool isUnsigned = op == AddOvfUn || op == SubOvfUn || op == MulOvfUn || within(op, BneUn, BltUn);
     Value *a = emit.asNumber(left), *b = emit.asNumber(right);
     Type* type =
         a->getType()->getPrimitiveSizeInBits() > b->getType()->getPrimitiveSizeInBits() ? a->getType() : b->getType();
@@ -137,6 +140,18 @@ void checkIntegerFits(Emitter& emit, Value* value, bool isUnsigned, TypeKind tar
                SiteKind::Overflow);
 }
 
+/// Older compilers pin a string, and add RuntimeHelpers.OffsetToStringData to its address. No other object has one.
+Operand addressOfObject(Emitter& emit, const Operand& object) {
+    constexpr int offsetToStringData = 12;
+    IRBuilder<>& ir = emit.ir;
+    if (!object.type || !object.type->is("System.String"))
+        return emit.refuse(Reason::ObjectAddress, emit.method.handle, &emit.clr.type(clr::CoreType::Int64));
+    Value* characters = dataOf(emit, object.value, emit.clr.type(clr::CoreType::Char));
+    Value* address = ir.CreatePtrAdd(characters, ir.getInt64(-offsetToStringData));
+    return Operand::pointer(
+        ir.CreateSelect(ir.CreateIsNull(object.value), Constant::getNullValue(ir.getPtrTy()), address));
+}
+
 } // namespace
 
 Operand binary(Emitter& emit, Op op, const Operand& left, const Operand& right) {
@@ -150,8 +165,7 @@ Operand binary(Emitter& emit, Op op, const Operand& left, const Operand& right) 
     }
     if (within(op, Shl, ShrUn))
         return Operand::number(shift(ir, op, emit.asNumber(left), right.value));
-    auto [a, b] =
-        unify(emit, left, right, op == DivUn || op == RemUn || op == AddOvfUn || op == SubOvfUn || op == MulOvfUn);
+    auto [a, b] = unify(emit, op, left, right);
     return Operand::number(a->getType()->isIntegerTy() ? integerArithmetic(emit, op, a, b)
                                                        : floatArithmetic(ir, op, a, b));
 }
@@ -178,7 +192,7 @@ Value* compare(Emitter& emit, Op op, const Operand& left, const Operand& right) 
         bool same = left.value == right.value;
         return emit.ir.getInt1(forIntegers == CmpInst::ICMP_EQ ? same : !same);
     }
-    auto [a, b] = unify(emit, left, right, CmpInst::isUnsigned(forIntegers));
+    auto [a, b] = unify(emit, op, left, right);
     return emit.ir.CreateCmp(a->getType()->isIntegerTy() ? forIntegers : forFloats, a, b);
 }
 
@@ -199,6 +213,8 @@ Operand convert(Emitter& emit, Op op, const Operand& operand, Op next) {
     TypeKind target = il::namedKind(op).value();
     if (operand.kind == Operand::Pointer && (op == ConvI || op == ConvU))
         return Operand::pointer(operand.value);
+    if (operand.kind == Operand::Reference && !isa<Constant>(operand.value))
+        return addressOfObject(emit, operand);
 
     Value* value = emit.asNumber(operand);
     bool isFromFloat = !value->getType()->isIntegerTy();

@@ -1,5 +1,6 @@
 #include "import/calls.h"
 
+#include "import/casts.h"
 #include "import/intrinsics.h"
 #include "import/memberwise.h"
 #include "import/objects.h"
@@ -46,7 +47,7 @@ Operand callDirect(Emitter& emit, const clr::Method& method, Stack operands) {
     if (isPlaceholder(emit.unit, method))
         return emit.refuse(method.owner->has(clr::Type::Library) ? Reason::InsideRuntime : Reason::NoCode,
                            method.handle, method.result);
-    if (std::optional<Reason> limit = emit.unit.limitPassedBy(method))
+    if (std::optional<Reason> limit = emit.unit.limitPassedBy(method, emit.guard()))
         return emit.refuse(*limit, method.handle, method.result);
     return emit.invoke(emit.unit.callee(method, emit.guard()), method, operands);
 }
@@ -100,10 +101,14 @@ Operand compareDelegates(Emitter& emit, llvm::Value* delegate, llvm::Value* othe
     return emit.boolean(equal);
 }
 
-Operand newDelegate(Emitter& emit, const clr::Type& type, const Stack& operands) {
+Operand newDelegate(Emitter& emit, const clr::Method& constructor, const Stack& operands) {
+    const clr::Type& type = *constructor.owner;
     const Operand& pointer = operands.at(1);
     if (!pointer.method)
         return emit.refuse(Reason::FunctionPointer, type.handle, &type);
+    // A lambda's target is never null, and ldvirtftn has tested its own.
+    if (pointer.method->hasThis() && !pointer.isVirtual && !pointer.method->name.starts_with('<'))
+        callDirect(emit, *emit.clr.overrideOf(constructor, nullptr), {operands[0]});
     llvm::Value* delegate = newObject(emit, emit.clr.delegateClass(type, *pointer.method, pointer.isVirtual));
     emit.store(hiddenField(emit, delegate, HiddenField::DelegateTarget), operands[0],
                emit.clr.type(clr::CoreType::Object));
@@ -128,7 +133,9 @@ Operand call(Emitter& emit, const clr::Method& method, Stack operands, bool isVi
 
     // A struct is called in place, as a box that is allocated only if a method of a class takes it.
     Operand& receiver = operands.at(0);
-    if (constrained && constrained->isValueType())
+    if (constrained && constrained->is("System.Nullable`1") && !method.has(clr::Method::Overridable))
+        receiver = box(emit, emit.load(emit.asPointer(receiver), *constrained), *constrained);
+    else if (constrained && constrained->isValueType())
         receiver = {Operand::Boxed, emit.asPointer(receiver), constrained};
     else if (constrained)
         receiver = emit.load(emit.asPointer(receiver), *constrained);
@@ -167,7 +174,7 @@ Operand construct(Emitter& emit, const clr::Method& constructor, Stack operands)
         return operands.size() == type.rank ? newArray(emit, type, operands)
                                             : emit.refuse(Reason::InsideRuntime, constructor.handle, &type);
     if (type.has(clr::Type::Delegate))
-        return newDelegate(emit, type, operands);
+        return newDelegate(emit, constructor, operands);
     if (type.is("System.String"))
         return newString(emit, constructor, operands);
     if (constructor.has(clr::Method::MakesFinalizable))

@@ -122,10 +122,10 @@ void storeElement(Emitter& emit, const Operand& array, Value* address, const Ope
     ir.CreateAlignedStore(stored, address, Align(1));
 }
 
-void checkElementType(Emitter& emit, const Operand& array, const clr::Type& element) {
-    if (!isReference(element.kind) || element.isExact())
+void checkArrayType(Emitter& emit, const Operand& array, const clr::Type& type) {
+    if (!isReference(type.element->kind) || type.element->isExact())
         return;
-    Value* exact = emit.ir.getInt32(emit.clr.relative(clr::Relative::ArrayOf, element)->handle);
+    Value* exact = emit.ir.getInt32(type.handle);
     emit.check(emit.ir.CreateICmpEQ(classOf(emit, array.value), exact), SiteKind::ArrayTypeMismatch);
 }
 

@@ -18,6 +18,6 @@ Operand castObject(Emitter& emit, const Operand& object, const clr::Type& target
 void storeElement(Emitter& emit, const Operand& array, llvm::Value* address, const Operand& value,
                   const clr::Type& element);
 /// For the same reason, a `ref` to an element needs the array to be of exactly that type.
-void checkElementType(Emitter& emit, const Operand& array, const clr::Type& element);
+void checkArrayType(Emitter& emit, const Operand& array, const clr::Type& type);
 
 } // namespace kiln::import

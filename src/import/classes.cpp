@@ -16,6 +16,10 @@ void keepClassAlive(IRBuilder<>& ir, Value* exactClass) {
 
 namespace kiln::import {
 
+const clr::Type& underlyingType(clr::Clr& clr, const clr::Type& type) {
+    return type.has(clr::Type::Enum) ? *clr.declaredFields(type).at(0)->type : type;
+}
+
 struct Classes::Dispatcher {
     Dispatcher(Unit& unit, const clr::Method& method, const clr::Type& receiver, Guard guard)
         : receiver(receiver), callee{unit.declare(method, guard, true)},
@@ -52,7 +56,7 @@ Function* Classes::castTest(const clr::Type& type) {
 Function* Classes::unboxTest(const clr::Type& type) {
     if (!isInteger(type.kind))
         return castTest(type);
-    open_.insert({unit_.clr.type(clr::CoreType::Enum).handle, unit_.clr.type(type.kind).handle});
+    open_.insert({unit_.clr.type(clr::CoreType::Enum).handle, underlyingType(unit_.clr, type).handle});
     return test(Test::Unbox, type);
 }
 
@@ -116,8 +120,7 @@ void Classes::defineTest(Test kind, const clr::Type& type, const clr::Type* valu
     Value* matches = ir.getFalse();
     for (clr::Handle handle : known_) {
         const clr::Type& known = *clr.classOf(handle).type;
-        bool unboxes =
-            kind == Test::Unbox && known.kind == type.kind && (known.has(clr::Type::Enum) || type.has(clr::Type::Enum));
+        bool unboxes = kind == Test::Unbox && &underlyingType(clr, known) == &underlyingType(clr, type);
         if (!unboxes && !clr.isAssignable(known, type))
             continue;
         Value* isKnown = ir.CreateICmpEQ(function.getArg(0), ir.getInt32(handle));
@@ -147,6 +150,7 @@ void Classes::finish() {
         grew = false;
         for (auto& [key, dispatcher] : dispatchers_)
             grew |= addCases(*dispatcher);
+        grew |= unit_.importPostponed();
     }
     for (auto& [key, dispatcher] : dispatchers_) {
         Emitter& emit = dispatcher->emit;

@@ -13,6 +13,9 @@ class Emitter;
 struct Callee;
 enum class Guard;
 
+/// What an enum is made of, which its kind does not tell: that of a char is a ushort's. Any other type is itself.
+const clr::Type& underlyingType(clr::Clr& clr, const clr::Type& type);
+
 /// The classes whose objects a kernel may meet, and the functions that tell them apart.
 ///
 /// These are the classes that launches have captured and those that imported code makes. Each can bring new targets

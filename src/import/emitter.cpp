@@ -33,8 +33,9 @@ bool isTrue(const Value* condition) {
 
 Emitter::Emitter(Unit& unit, const clr::Method& method, Callee& callee, Guard guard, Role role)
     : Values(unit, *callee.function), method(method), code(role == Stub ? noCode : unit.code(method)),
-      clauses(role == Stub ? noClauses : clr.body(method).clauses), flow(*this, code, clauses), callee_(callee),
-      callerGuard_(guard), callerRecord_(guard == Guard::None ? nullptr : function.getArg(function.arg_size() - 1)),
+      clauses(role == Stub ? noClauses : clr.body(method).clauses), flow(*this, code, clauses, callee.widenings),
+      callee_(callee), callerGuard_(guard),
+      callerRecord_(guard == Guard::None ? nullptr : function.getArg(function.arg_size() - 1)),
       handlers_(clauses.size()) {}
 
 void Emitter::moveTo(const il::Instruction& instruction) {

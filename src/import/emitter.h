@@ -64,6 +64,9 @@ public:
     Flow flow;
     /// Set while the kernel builds the fields of an exception whose message is left to the host.
     std::optional<Origin> pendingThrow;
+    /// An earlier instruction that one is known to lead to, or -1 for a way out of its try block or method. This spares
+    /// findThrowPath a walk to the end of the method from every `new`.
+    llvm::DenseMap<uint32_t, int64_t> leadsBackTo;
 
 private:
     /// A finally block or a filter, of which all who run it share one copy.

@@ -23,8 +23,8 @@ bool canMeet(const Operand& operand, const Operand& join) {
 
 } // namespace
 
-Flow::Flow(Values& values, const il::Code& code, const std::vector<clr::Clause>& clauses)
-    : values_(values), predecessors_(code.size() + 1), inLoop_(code.size()) {
+Flow::Flow(Values& values, const il::Code& code, const std::vector<clr::Clause>& clauses, Widenings& widenings)
+    : values_(values), predecessors_(code.size() + 1), inLoop_(code.size()), widenings_(widenings) {
     predecessors_[0] = 1;
     for (const clr::Clause& clause : clauses)
         for (uint32_t offset : {clause.handlerBegin, clause.filterBegin})
@@ -55,11 +55,25 @@ BasicBlock* Flow::edgeTo(uint32_t index, const Stack& stack) {
 
     Edge edge{values_.newBlock(), stack};
     BranchInst::Create(block.head, edge.from)->setDebugLoc(values_.ir.getCurrentDebugLocation());
-    if (block.joined)
+    if (block.joined) {
         connect(edge, *block.joined);
-    else
+        widen(index, stack);
+    } else {
         block.early.push_back(edge);
+    }
     return edge.from;
+}
+
+void Flow::widen(uint32_t index, const Stack& late) {
+    for (auto [depth, operand, join] : enumerate(late, blocks_[index].joined.value())) {
+        const bool isWider = rankOf(operand) > rankOf(join);
+        const bool isOtherType = join.kind != Operand::Struct && join.type && join.type != operand.type;
+        if (!isWider && (!isOtherType || isa<Constant>(operand.value)))
+            continue;
+        const Operand& widest = isWider ? operand : join;
+        widenings_[{index, depth}] = widest.value->getType();
+        hasWidened_ = true;
+    }
 }
 
 std::optional<uint32_t> Flow::next(Stack& stack) {
@@ -77,14 +91,15 @@ std::optional<uint32_t> Flow::next(Stack& stack) {
     }
     stack.clear();
     for (size_t depth = 0; !block.early.empty() && depth < block.early[0].stack.size(); depth++)
-        stack.push_back(joinAt(block, depth));
+        stack.push_back(joinAt(index, depth));
     for (const Edge& edge : block.early)
         connect(edge, stack);
     block.joined = stack;
     return index;
 }
 
-Operand Flow::joinAt(const Block& block, size_t depth) {
+Operand Flow::joinAt(uint32_t index, size_t depth) {
+    const Block& block = blocks_[index];
     Operand widest = block.early[0].stack[depth];
     SmallPtrSet<const clr::Type*, 2> types;
     for (const Edge& edge : block.early) {
@@ -98,6 +113,12 @@ Operand Flow::joinAt(const Block& block, size_t depth) {
         return {Operand::Struct, values_.temporary(widest.type->size), widest.type};
     if (widest.kind == Operand::Boxed)
         widest = Operand::reference(values_.ir.getInt64(0), nullptr);
+    if (auto widened = widenings_.find({index, depth}); widened != widenings_.end()) {
+        Type* type = widened->second;
+        const Operand late{type->isPointerTy() ? Operand::Pointer : Operand::Number, PoisonValue::get(type)};
+        widest = rankOf(late) > rankOf(widest) ? late : widest;
+        types.clear();
+    }
     Operand joined{widest.kind, values_.ir.CreatePHI(widest.value->getType(), 2),
                    types.size() == 1 ? *types.begin() : nullptr};
     // As in `a?.GetType() == b`.

@@ -8,7 +8,7 @@ namespace kiln::import {
 /// evaluation stacks where paths meet. Instructions are named by their indices.
 class Flow {
 public:
-    Flow(Values& values, const il::Code& code, const std::vector<clr::Clause>& clauses);
+    Flow(Values& values, const il::Code& code, const std::vector<clr::Clause>& clauses, Widenings& widenings);
 
     bool startsBlock(uint32_t index) const { return predecessors_[index] != 0; }
     /// Whether some backward branch passes over the instruction.
@@ -19,6 +19,10 @@ public:
 
     /// Moves the builder to the first block that has been reached but not read, and gives its index and its stack.
     std::optional<uint32_t> next(Stack& stack);
+
+    /// Whether a backward branch has brought an operand that the join before it does not fit. The code is then wrong,
+    /// and reading the method again with the same widenings makes room.
+    bool hasWidened() const { return hasWidened_; }
 
 private:
     struct Edge {
@@ -32,7 +36,8 @@ private:
         std::optional<Stack> joined;
     };
 
-    Operand joinAt(const Block& block, size_t depth);
+    Operand joinAt(uint32_t index, size_t depth);
+    void widen(uint32_t index, const Stack& late);
     void connect(const Edge& edge, const Stack& joined);
 
     Values& values_;
@@ -41,6 +46,8 @@ private:
     std::vector<bool> inLoop_;
     std::map<uint32_t, Block> blocks_;
     std::set<uint32_t> unread_;
+    Widenings& widenings_;
+    bool hasWidened_ = false;
 };
 
 } // namespace kiln::import

@@ -76,6 +76,8 @@ struct Imported {
     GroupShape group;
     /// Whether the module would be different for another kind of device.
     bool dependsOnDeviceKind = false;
+    /// The limit at which the importer stopped following calls. Each call that it left has a refusal for that reason.
+    std::optional<Reason> passedLimit;
 };
 
 /// Translates the launch's body from CIL. The result depends on nothing but the arguments and the CLR's answers.

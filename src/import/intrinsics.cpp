@@ -70,6 +70,15 @@ Expansion expandThreadId(const IntrinsicCall& call) {
                : std::nullopt;
 }
 
+/// A lane's other operations are too many to ask about.
+Expansion expandCopySign(const IntrinsicCall& call) {
+    return call.is("CopySign") ? expandOverride(call) : std::nullopt;
+}
+
+Expansion expandProcessWidth(const IntrinsicCall& call) {
+    return call.is("get_Is64BitProcess") ? Expansion(call.emit.boolean(true)) : std::nullopt;
+}
+
 using Family = Expansion (*)(const IntrinsicCall&);
 
 constexpr std::pair<std::string_view, Family> families[] = {
@@ -107,6 +116,7 @@ constexpr std::pair<std::string_view, Family> families[] = {
     {"System.Exception", expandObject},
     {"System.GC", expandObject},
     {"System.Environment", expandThreadId},
+    {"System.Environment", expandProcessWidth},
     {"Kiln.Overrides.ArrayOverrides", expandArray},
     {"System.Array", expandOverride},
     {"System.Activator", expandOverride},
@@ -117,6 +127,7 @@ constexpr std::pair<std::string_view, Family> families[] = {
     {"System.Globalization.OrdinalCasing", expandOverride},
     {"System.Globalization.TextInfo", expandOverride},
     {"System.GC", expandOverride},
+    {"System.Runtime.Intrinsics.Scalar`1", expandCopySign},
     {"System.Runtime.CompilerServices.RuntimeHelpers", expandOverride},
     {"System.Buffers.SharedArrayPool`1", expandOverride},
     {"System.Collections.Generic.Comparer`1", expandComparer},

@@ -79,7 +79,8 @@ Expansion expandMath(const IntrinsicCall& call) {
     }
     if (!isFloat(first.kind))
         return std::nullopt;
-    if (call.is("ConvertToIntegerNative") && isInteger(method.result->kind))
+    // The JIT makes a cast of either, although the IL of the first saturates to types narrower than int.
+    if ((call.is("ConvertToInteger") || call.is("ConvertToIntegerNative")) && isInteger(method.result->kind))
         return floatToInteger(call.emit, call.value(0), method.result->kind);
     if (method.parameters.back()->kind == clr::TypeKind::Pointer)
         return expandWithPointers(call);

@@ -32,7 +32,7 @@ Expansion foldTypeProperty(const IntrinsicCall& call, const clr::Type& type) {
     if (call.is("get_IsPrimitive"))
         return call.emit.boolean(type.has(clr::Type::Primitive));
     if (call.is("GetEnumUnderlyingType") && type.has(clr::Type::Enum))
-        return typeObject(call.emit, call.emit.clr.type(type.kind));
+        return typeObject(call.emit, underlyingType(call.emit.clr, type));
     return std::nullopt;
 }
 

@@ -19,12 +19,13 @@ using il::within;
 MethodImporter::MethodImporter(Unit& unit, const clr::Method& method, Callee& callee, Guard guard)
     : emit_(unit, method, callee, guard), method_(method) {}
 
-void MethodImporter::run() {
+bool MethodImporter::run() {
     requireValidBody(emit_);
     declareVariables();
     emit_.ir.CreateBr(emit_.flow.edgeTo(0, {}));
     while (std::optional<uint32_t> first = emit_.flow.next(stack_))
         readBlock(*first);
+    return !emit_.flow.hasWidened();
 }
 
 void MethodImporter::declareVariables() {
@@ -45,7 +46,9 @@ void MethodImporter::declareVariables() {
         }
         variables_.push_back(variable);
     };
-    if (method_.hasThis() && method_.owner->isValueType())
+    if (method_.hasThis() && method_.owner->isValueType() && changes[0])
+        addArgument(emit_.clr.type(clr::CoreType::Pointer));
+    else if (method_.hasThis() && method_.owner->isValueType())
         variables_.push_back({nullptr, nullptr, Operand::pointer(argument++, method_.owner), {}});
     else if (method_.hasThis())
         addArgument(*method_.owner);
@@ -84,10 +87,17 @@ void MethodImporter::readBlock(uint32_t first) {
         } else if (isPrefixed) {
             isVolatile_ |= instruction.op == Volatile;
             isReadOnly_ |= instruction.op == Readonly;
+            isUnaligned_ |= instruction.op == Unaligned;
         } else {
+            // No device has atomic accesses that are not aligned, and ECMA-335 asks only for their order.
+            const bool isFenced = isUnaligned_ && std::exchange(isVolatile_, false);
+            if (isFenced)
+                ir.CreateFence(AtomicOrdering::SequentiallyConsistent);
             read(instruction);
+            if (isFenced)
+                ir.CreateFence(AtomicOrdering::SequentiallyConsistent);
             constrained_ = nullptr;
-            isVolatile_ = isReadOnly_ = false;
+            isVolatile_ = isReadOnly_ = isUnaligned_ = false;
             if (!instruction.fallsThrough() || !instruction.targets.empty())
                 return;
         }
@@ -95,17 +105,31 @@ void MethodImporter::readBlock(uint32_t first) {
 }
 
 void MethodImporter::read(const il::Instruction& instruction) {
-    if (instruction.isCall()) {
-        const clr::Method& target = emit_.unit.methodAt(method_, instruction);
-        if (instruction.op == Newobj)
-            return push(construct(emit_, target, pop(target.parameters.size())));
-        return push(call(emit_, target, pop(target.operandCount()), instruction.op == Callvirt, constrained_));
-    }
+    if (instruction.isCall() || instruction.op == Jmp)
+        return readCall(instruction);
     if (readVariable(instruction) || readConstant(instruction) || readMemory(instruction) || readObject(instruction) ||
         readControl(instruction) || readArithmetic(instruction))
         return;
     emit_.refuse(instruction.op == Calli ? Reason::FunctionPointer : Reason::RareInstruction, method_.handle);
     emit_.abandon();
+}
+
+void MethodImporter::readCall(const il::Instruction& instruction) {
+    const clr::Method& target = emit_.unit.methodAt(method_, instruction);
+    if (instruction.op == Newobj)
+        return push(construct(emit_, target, pop(target.parameters.size())));
+    if (instruction.op == Jmp) {
+        for (const Variable& argument : ArrayRef(variables_).take_front(method_.operandCount()))
+            push(loadVariable(argument));
+        return emit_.returnValue(call(emit_, target, pop(target.operandCount()), false), emit_.function.arg_begin());
+    }
+    const Stack operands = pop(target.operandCount());
+    // Unlike ldelema, this tests the type before the indices.
+    if (target.owner->kind == clr::TypeKind::Array && target.name == "Address" && !isReadOnly_) {
+        emit_.checkNotNull(operands[0].value);
+        checkArrayType(emit_, operands[0], *target.owner);
+    }
+    push(call(emit_, target, operands, instruction.op == Callvirt, constrained_));
 }
 
 bool MethodImporter::readConstant(const il::Instruction& instruction) {
@@ -159,10 +183,14 @@ bool MethodImporter::readVariable(const il::Instruction& instruction) {
     } else if (instruction.addressesVariable()) {
         push({Operand::Pointer, variable.address, variable.type, number});
     } else {
-        push(variable.address ? emit_.load(variable.address, *variable.type) : variable.value);
+        push(loadVariable(variable));
         stack_.back().caughtBy = variable.caughtBy;
     }
     return true;
+}
+
+Operand MethodImporter::loadVariable(const Variable& variable) {
+    return variable.address ? emit_.load(variable.address, *variable.type) : variable.value;
 }
 
 bool MethodImporter::readMemory(const il::Instruction& instruction) {
@@ -254,8 +282,8 @@ void MethodImporter::readElement(const il::Instruction& instruction) {
     if (stores) {
         storeElement(emit_, operands[0], address, operands[2], element);
     } else if (op == Ldelema) {
-        if (!isReadOnly_)
-            checkElementType(emit_, operands[0], element);
+        if (!isReadOnly_ && isReference(element.kind))
+            checkArrayType(emit_, operands[0], *emit_.clr.relative(clr::Relative::ArrayOf, element));
         push(Operand::pointer(address, &element));
     } else {
         push(emit_.load(address, element));
@@ -287,7 +315,8 @@ bool MethodImporter::readObject(const il::Instruction& instruction) {
     } else if (op == Ldftn || op == Ldvirtftn) {
         if (op == Ldvirtftn)
             emit_.checkNotNull(emit_.asReference(pop()));
-        const clr::Method& target = emit_.unit.methodAt(method_, instruction);
+        const clr::Method& named = emit_.unit.methodAt(method_, instruction);
+        const clr::Method& target = constrained_ ? emit_.clr.dispatch(*constrained_, named) : named;
         push(emit_.refuseIfUsed(Reason::FunctionPointer, target.handle, emit_.clr.type(clr::CoreType::Int64)));
         stack_.back().method = &target;
         stack_.back().isVirtual = op == Ldvirtftn;

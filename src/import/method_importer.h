@@ -20,13 +20,16 @@ class MethodImporter {
 public:
     MethodImporter(Unit& unit, const clr::Method& method, Callee& callee, Guard guard);
 
-    void run();
+    /// False if the function must be emptied and the method read again; see Flow::hasWidened.
+    bool run();
 
 private:
     void declareVariables();
     void readBlock(uint32_t first);
     void read(const il::Instruction& instruction);
+    void readCall(const il::Instruction& instruction);
     bool readConstant(const il::Instruction& instruction);
+    Operand loadVariable(const Variable& variable);
     bool readArithmetic(const il::Instruction& instruction);
     bool readVariable(const il::Instruction& instruction);
     bool readMemory(const il::Instruction& instruction);
@@ -48,7 +51,7 @@ private:
     /// The instruction being read, the first of its block, and the prefixes in front of it.
     uint32_t index_ = 0, blockStart_ = 0;
     const clr::Type* constrained_ = nullptr;
-    bool isVolatile_ = false, isReadOnly_ = false;
+    bool isVolatile_ = false, isReadOnly_ = false, isUnaligned_ = false;
 };
 
 } // namespace kiln::import

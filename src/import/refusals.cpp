@@ -10,6 +10,8 @@ namespace {
 using enum Reason;
 
 constexpr size_t mostCauses = 20;
+/// A longer chain of calls is shown without its middle.
+constexpr size_t callsAtEachEnd = 10;
 
 struct Words {
     /// {0} is the subject.
@@ -79,10 +81,12 @@ Words wordsFor(Reason reason) {
     case ThrowReadsKernelMemory: return {"The exception is built on the host, which cannot read this {0}.", useLocals};
     case ThrowWithManyValues:
         return {"{0} builds its exception from more values than a kernel can hand to the host.", useLocals};
-    case RareInstruction: return {"{0} uses __arglist, a typed reference or jmp.", "Use ordinary parameters."};
-    case TooDeep: return {"Calls nest more than 200 deep at {0}.", split};
+    case RareInstruction: return {"{0} uses __arglist or a typed reference.", "Use ordinary parameters."};
+    case ObjectAddress:
+        return {"{0} takes the address of an object, which has none in a kernel.", "Use a ref to one of its fields."};
+    case TooDeep: return {"Calls nest more than 1,000 deep at {0}.", split};
     case TypesTooDeep:
-        return {"Generic arguments nest more than 12 deep at {0}.",
+        return {"Generic arguments nest more than 64 deep, or name more than 10,000 types, at {0}.",
                 "Do not call a generic method with ever larger types."};
     case TooLarge: return {"The kernel has more than 1,000,000 IL instructions by the time that it calls {0}.", split};
     case HashOfNewObject:
@@ -164,8 +168,12 @@ std::pair<std::string, std::string> explain(clr::Clr& clr, const PlacedRefusal& 
     std::string text = where + ": " + cause + "\n";
     if (user > 0)
         text += "    through " + chainOf(clr, frames.take_front(user)) + "\n";
-    for (size_t i = user; i + 1 < frames.size(); i++)
-        text += "    in " + clr.displayName(frames[i].method) + ", called from " + position(frames[i + 1]) + "\n";
+    for (size_t i = user; i + 1 < frames.size(); i++) {
+        if (i < user + callsAtEachEnd || i + 1 + callsAtEachEnd >= frames.size())
+            text += "    in " + clr.displayName(frames[i].method) + ", called from " + position(frames[i + 1]) + "\n";
+        else if (i == user + callsAtEachEnd)
+            text += "    ...\n";
+    }
     bool hasLine = !clr.sourceLine(frames[user].method, frames[user].offset).empty();
     return {hasLine ? where : text, text + "  " + words.advice + "\n"};
 }

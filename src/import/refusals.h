@@ -34,6 +34,7 @@ enum class Reason {
     ThrowReadsKernelMemory,
     ThrowWithManyValues,
     RareInstruction,
+    ObjectAddress,
     TooDeep,
     TypesTooDeep,
     TooLarge,

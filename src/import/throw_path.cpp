@@ -121,29 +121,44 @@ std::optional<ThrowPath> findThrowPath(Emitter& emit, uint32_t first) {
     ThrowPath path;
     // How far the stack has grown on the way to each instruction.
     std::map<uint32_t, int> growth = {{first, 0}};
+    std::map<uint32_t, uint32_t> cameFrom;
     const clr::Type* failing = nullptr;
     bool escapes = false, throws = false;
     walk(code, first, [&](uint32_t index) {
-        const il::Instruction& instruction = code[index];
-        il::Op op = instruction.op;
-        escapes |= op == Ret || op == Leave || op == Endfinally || op == Endfilter || op == Rethrow || op == Jmp ||
-                   op == Calli || index < first || emit.protecting(instruction.offset) != clause;
         if (escapes)
             return false;
+        const il::Instruction& instruction = code[index];
+        il::Op op = instruction.op;
+        const bool leaves = op == Ret || op == Leave || op == Endfinally || op == Endfilter || op == Rethrow ||
+                            op == Jmp || op == Calli || emit.protecting(instruction.offset) != clause;
+        const int64_t reach = leaves ? -1 : emit.leadsBackTo.lookup_or(index, index);
+        escapes = reach < first;
+        if (escapes) {
+            for (uint32_t step = index; step != first; emit.leadsBackTo[step] = reach)
+                step = cameFrom.at(step);
+            return false;
+        }
 
         path.instructions.insert(index);
         il::StackEffect effect = effectOf(emit, instruction);
         int lowest = growth.at(index) - static_cast<int>(effect.pops);
         path.operands = std::max<size_t>(path.operands, std::max(-lowest, 0));
-        for (uint32_t next : instruction.targets)
-            growth.try_emplace(next, lowest + effect.pushes);
-        if (instruction.fallsThrough())
-            growth.try_emplace(index + 1, lowest + effect.pushes);
 
-        if (neverReturns(emit.unit, emit.method, instruction, 0) || finishesFailwithf(emit, instruction, failing))
+        const bool isFinal =
+            neverReturns(emit.unit, emit.method, instruction, 0) || finishesFailwithf(emit, instruction, failing);
+        throws |= op == Throw || isFinal;
+        if (isFinal) {
             path.finalCalls.insert(index);
-        throws |= op == Throw || path.finalCalls.contains(index);
-        return !path.finalCalls.contains(index);
+            return false;
+        }
+        auto goTo = [&](uint32_t next) {
+            growth.try_emplace(next, lowest + effect.pushes);
+            cameFrom.try_emplace(next, index);
+        };
+        llvm::for_each(instruction.targets, goTo);
+        if (instruction.fallsThrough())
+            goTo(index + 1);
+        return true;
     });
     return throws && !escapes ? std::optional(path) : std::nullopt;
 }

@@ -2,21 +2,32 @@
 
 #include "import/method_importer.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 using namespace llvm;
 
 namespace kiln::import {
 namespace {
 
-constexpr unsigned mostNestedCalls = 200;
-constexpr unsigned mostNestedTypes = 12;
+// refusals.cpp and docs/limits.md state these.
+constexpr unsigned mostNestedCalls = 1000;
+constexpr unsigned mostNestedTypes = 64;
+constexpr unsigned mostTypeNames = 10'000;
 constexpr uint64_t mostInstructions = 1'000'000;
 
-bool nestsDeeper(const std::vector<const clr::Type*>& arguments, unsigned levels) {
+/// A callee is imported before its caller goes on, on the stack of the user's thread, which may be small.
+constexpr unsigned mostNestedImports = 100;
+/// One call with too deep a type may prove dead. Many are a recursion that branches, and would go on for hours.
+constexpr unsigned mostDeepTypes = 16;
+
+/// `names` is the number of types that may yet be named, since each level may name the one below it twice.
+bool nestsDeeper(const std::vector<const clr::Type*>& arguments, unsigned levels, unsigned& names) {
     return any_of(arguments, [&](const clr::Type* type) {
         // The stages of a query nest as deeply as its chain is long, but no kernel can add to them.
         if (type->has(clr::Type::Library) && type->name.starts_with("Kiln.Queries."))
-            return nestsDeeper(type->arguments, levels);
-        return levels == 0 || nestsDeeper(type->element ? std::vector{type->element} : type->arguments, levels - 1);
+            return nestsDeeper(type->arguments, levels, names);
+        return levels == 0 || names-- == 0 ||
+               nestsDeeper(type->element ? std::vector{type->element} : type->arguments, levels - 1, names);
     });
 }
 
@@ -91,21 +102,50 @@ const Callee& Unit::callee(const clr::Method& method, Guard guard) {
     if (method.owner->has(clr::Type::InitializedByCalls))
         clr.initialize(*method.owner);
 
-    depth_++;
     instructions_ += code(method).size();
-    MethodImporter(*this, method, callee, guard).run();
-    depth_--;
-    callee.finished = true;
-    findConstantResult(callee);
+    if ((depth_ + 1) % mostNestedImports == 0)
+        postponed_.push_back({&method, guard, depth_ + 1});
+    else
+        import(method, guard, depth_ + 1);
     return callee;
 }
 
-std::optional<Reason> Unit::limitPassedBy(const clr::Method& method) const {
-    if (depth_ > mostNestedCalls)
-        return Reason::TooDeep;
-    if (nestsDeeper(method.arguments, mostNestedTypes) || nestsDeeper(method.owner->arguments, mostNestedTypes))
-        return Reason::TypesTooDeep;
-    return instructions_ > mostInstructions ? std::optional(Reason::TooLarge) : std::nullopt;
+void Unit::import(const clr::Method& method, Guard guard, unsigned depth) {
+    const SaveAndRestore nested(depth_, depth);
+    Callee& callee = callees_.at({method.handle, guard});
+    while (!MethodImporter(*this, method, callee, guard).run()) {
+        DISubprogram* frame = callee.function->getSubprogram();
+        callee.function->dropAllReferences();
+        callee.function->setSubprogram(frame);
+    }
+    callee.finished = true;
+    findConstantResult(callee);
+}
+
+bool Unit::importPostponed() {
+    const std::vector<Postponed> due = std::exchange(postponed_, {});
+    for (const auto& [method, guard, depth] : due)
+        import(*method, guard, depth);
+    return !due.empty();
+}
+
+std::optional<Reason> Unit::limitPassedBy(const clr::Method& method, Guard guard) {
+    if (callees_.contains({method.handle, guard}))
+        return std::nullopt;
+    if (result_.passedLimit)
+        return result_.passedLimit;
+    unsigned names = mostTypeNames;
+    if (nestsDeeper(method.arguments, mostNestedTypes, names) ||
+        nestsDeeper(method.owner->arguments, mostNestedTypes, names)) {
+        if (++deepTypes_ <= mostDeepTypes)
+            return Reason::TypesTooDeep;
+        result_.passedLimit = Reason::TypesTooDeep;
+    } else if (depth_ >= mostNestedCalls) {
+        result_.passedLimit = Reason::TooDeep;
+    } else if (instructions_ + code(method).size() > mostInstructions) {
+        result_.passedLimit = Reason::TooLarge;
+    }
+    return result_.passedLimit;
 }
 
 const il::Code& Unit::code(const clr::Method& method) {

@@ -18,6 +18,9 @@ enum class Guard {
     Object,
 };
 
+/// The types that backward branches bring to an instruction, by its index and the depth in the evaluation stack.
+using Widenings = std::map<std::pair<uint32_t, size_t>, llvm::Type*>;
+
 /// A method as an LLVM function. A struct is passed as the address of a copy, and returned through a first parameter.
 /// A guarded function has a last parameter, the record that it fills in when it throws.
 struct Callee {
@@ -29,6 +32,7 @@ struct Callee {
     /// Whether it has no effects and always returns `constant`, or nothing.
     bool isTrivial = false;
     llvm::Constant* constant = nullptr;
+    Widenings widenings = {};
 };
 
 /// What the methods of one kernel share while they are imported.
@@ -36,10 +40,12 @@ class Unit {
 public:
     Unit(llvm::LLVMContext& context, clr::Clr& clr, const Options& options, const GroupShape& group);
 
-    /// Imports a method, unless that has been begun.
+    /// Imports a method, unless that has been begun, or postpones it if too many others are under way.
     const Callee& callee(const clr::Method& method, Guard guard);
+    /// Whether there were any.
+    bool importPostponed();
     /// The limit that importing this method now would pass, if any.
-    std::optional<Reason> limitPassedBy(const clr::Method& method) const;
+    std::optional<Reason> limitPassedBy(const clr::Method& method, Guard guard);
 
     llvm::Function* declare(llvm::FunctionType* type, const llvm::Twine& name);
     /// A dispatcher has the receiver's class in front of the method's parameters, and no frame of its own.
@@ -80,6 +86,14 @@ public:
     std::map<clr::Handle, bool> returns;
 
 private:
+    struct Postponed {
+        const clr::Method* method;
+        Guard guard;
+        unsigned depth;
+    };
+
+    void import(const clr::Method& method, Guard guard, unsigned depth);
+
     Imported result_;
     std::optional<FrameTable> frames_;
     std::map<std::pair<clr::Handle, Guard>, Callee> callees_;
@@ -87,7 +101,10 @@ private:
     std::map<clr::Handle, llvm::Constant*> constants_;
     llvm::Function* exceptionsChangeTest_ = nullptr;
     bool exceptionsChange_ = false;
+    std::vector<Postponed> postponed_;
+    /// The calls that lead to the method being imported.
     unsigned depth_ = 0;
+    unsigned deepTypes_ = 0;
     uint64_t instructions_ = 0;
 
 public:

@@ -37,6 +37,15 @@ std::vector<PlacedRefusal> survivingRefusals(const Imported& imported) {
     return refusals;
 }
 
+/// Optimising a kernel that is past a limit would take long, and could not make it whole.
+std::vector<PlacedRefusal> firstCallPastLimit(const Imported& imported) {
+    for (Function& function : *imported.module)
+        for (auto [call, number] : findMarkers(function, Marker::Refusal))
+            if (imported.refusals[number].reason == imported.passedLimit)
+                return {{imported.refusals[number], framesOf(*call)}};
+    return {};
+}
+
 /// A launch makes sure that it knows every class, so once the plan says which to look at, no dispatch can miss.
 bool dropUnknownClassChecks(Function& function, FunctionAnalysisManager& /*analyses*/) {
     bool changed = false;
@@ -70,6 +79,8 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
     result.signature.rank = item->arg_size();
     result.signature.longIndex = item->getArg(0)->getType()->isIntegerTy(64);
 
+    if (imported.passedLimit)
+        refuseIfAny(clr, device, firstCallPastLimit(imported));
     PassRunner passes(module, dump);
     result.signature.group = imported.group;
     markConvergent(module);

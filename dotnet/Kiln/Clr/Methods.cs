@@ -8,7 +8,7 @@ internal static class Methods
 {
     private const int StringTable = 0x70;
 
-    private const BindingFlags Declared =
+    public const BindingFlags Declared =
         BindingFlags.DeclaredOnly | BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
 
     /// <summary>The runtime implements the generic interfaces of arrays with this class's methods.</summary>
@@ -66,7 +66,7 @@ internal static class Methods
                 (candidate.GetBaseDefinition().HasSameMetadataDefinitionAs(slot) || OverridesCovariantly(candidate, inherited)))
                 return candidate;
         }
-        return inherited;
+        return RenamedOverrides.Find(receiver, method, inherited) ?? inherited;
     }
 
     // Reflection does not say what such a method overrides, but C# makes it the nearest with its name and parameters.

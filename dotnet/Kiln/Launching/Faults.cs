@@ -51,7 +51,9 @@ internal static unsafe class Faults
             SiteKind.DivergentBarrier => new InvalidOperationException(
                 "Only some items of a group reached a barrier; the others returned or reached another one. " +
                 "Run the body on Device.Debug to see where."),
-            SiteKind.ThrowObject => resolve((int)words[0]) as Exception ?? new NullReferenceException(),
+            SiteKind.ThrowObject => resolve((int)words[0]) is { } thrown
+                ? thrown as Exception ?? new RuntimeWrappedException(thrown)
+                : new NullReferenceException(),
             _ => FinishThrow(site.Rest!, words, resolve),
         };
     }

@@ -15,10 +15,13 @@ internal static class OverrideTable
     public static MethodInfo? Find(MethodBase method, Type? operand)
     {
         Type owner = method.DeclaringType!;
+        if (owner.IsAssignableTo(typeof(Delegate)))
+            return typeof(RuntimeOverrides).GetMethod(nameof(RuntimeOverrides.CheckDelegateTarget));
         if (owner == typeof(CultureInfo) && !CultureOverrides.Apply)
             return null;
         Type family = owner == typeof(Array) || owner == typeof(Buffer) ? typeof(ArrayOverrides)
             : owner == typeof(CultureInfo) ? typeof(CultureOverrides)
+            : owner.Namespace == "System.Runtime.Intrinsics" ? typeof(VectorOverrides)
             : owner == typeof(Debug) ? typeof(DebugOverrides)
             : owner == typeof(Enum) ? typeof(EnumOverrides)
             : owner.Namespace == "System.Globalization" ? typeof(CasingOverrides) : typeof(RuntimeOverrides);

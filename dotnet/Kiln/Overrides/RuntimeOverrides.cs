@@ -33,6 +33,13 @@ internal static class RuntimeOverrides
         }
     }
 
+    /// <summary>A delegate's constructor, for an instance method. The importer does the rest of its work.</summary>
+    public static void CheckDelegateTarget(object? target)
+    {
+        if (target == null)
+            throw new ArgumentException("Delegate to an instance method cannot have null 'this'.");
+    }
+
     /// <summary>GC.</summary>
     public static T[] AllocateUninitializedArray<T>(int length, bool _) => new T[length];
 
