@@ -102,10 +102,15 @@ bool isWorthInlining(const Function& function) {
     return size <= smallSize || size * function.getNumUses() <= size + growth;
 }
 
-void inlineCall(CallInst& call) {
+std::vector<CallInst*> inlineCall(CallInst& call) {
     InlineFunctionInfo info;
     if (InlineResult result = InlineFunction(call, info); !result.isSuccess())
         throw InternalError(std::string("a call cannot be inlined: ") + result.getFailureReason());
+    std::vector<CallInst*> brought;
+    for (CallBase* inner : info.InlinedCallSites)
+        if (definedCallee(*inner))
+            brought.push_back(cast<CallInst>(inner));
+    return brought;
 }
 
 } // namespace kiln::objects

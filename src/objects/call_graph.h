@@ -34,6 +34,7 @@ std::vector<Component> componentsOf(llvm::ArrayRef<llvm::Function*> functions);
 /// Whether copying a function into all of its callers keeps the size of the program about linear.
 bool isWorthInlining(const llvm::Function& function);
 
-void inlineCall(llvm::CallInst& call);
+/// Returns the calls of defined functions that this brings to the caller.
+std::vector<llvm::CallInst*> inlineCall(llvm::CallInst& call);
 
 } // namespace kiln::objects

@@ -8,6 +8,9 @@ using namespace llvm;
 namespace kiln::objects {
 namespace {
 
+/// A chain of calls would copy and simplify a larger function once for each link.
+constexpr unsigned mostCopiedUpChains = 400;
+
 /// The member that the most cycles are likely to pass through.
 Function* chooseCycleBreaker(const Functions& members) {
     DenseMap<Function*, uint64_t> callsTo, callsFrom;
@@ -69,14 +72,30 @@ void Inliner::visit(Function& function) {
 }
 
 bool Inliner::inlineCalls(Function& caller) {
+    const bool isLink = isLinkOfChain(caller);
     bool changed = false;
-    for (CallInst* call : callsIn(caller)) {
-        if (call->getCalledFunction() != &caller && shouldInline(*call->getCalledFunction())) {
-            inlineCall(*call);
+    for (std::vector<CallInst*> calls = callsIn(caller); !calls.empty();) {
+        std::vector<CallInst*> brought;
+        for (CallInst* call : calls) {
+            Function& callee = *call->getCalledFunction();
+            if (&callee == &caller || !shouldInline(callee))
+                continue;
+            if (isLink && callee.getInstructionCount() > mostCopiedUpChains) {
+                postponed_.insert(&callee);
+                continue;
+            }
+            copy_if(inlineCall(*call), std::back_inserter(brought),
+                    [&](CallInst* inner) { return postponed_.contains(inner->getCalledFunction()); });
             changed = true;
         }
+        calls = std::move(brought);
     }
     return changed;
+}
+
+bool Inliner::isLinkOfChain(Function& function) const {
+    return function.hasOneUse() && !awaitsClasses(*cast<Instruction>(function.user_back())->getFunction()) &&
+           !function.hasFnAttribute(Attribute::NoInline) && !verdicts_.contains(&function);
 }
 
 bool Inliner::shouldInline(Function& callee) {

@@ -23,10 +23,14 @@ private:
     void visit(llvm::ArrayRef<llvm::Function*> functions);
     void visit(llvm::Function& function);
     bool inlineCalls(llvm::Function& caller);
+    /// Whether the function is sure to be inlined into its only caller, which then does what this one leaves.
+    bool isLinkOfChain(llvm::Function& function) const;
     bool shouldInline(llvm::Function& callee);
 
     std::function<void(llvm::Function&)> simplify_;
     llvm::DenseSet<const llvm::Function*> prepared_;
+    /// Large functions that some link of a chain has left as calls.
+    llvm::DenseSet<const llvm::Function*> postponed_;
     /// Kept, since a function has fewer callers with each call that is inlined.
     llvm::DenseMap<const llvm::Function*, bool> verdicts_;
 };

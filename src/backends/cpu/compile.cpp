@@ -90,8 +90,12 @@ Function& addInterior(PassRunner& passes, Function& item, unsigned rank) {
 
 /// Replaces `scalar` by a row function, and makes room in `traits` for the scratch memory that it needs.
 Row addRow(StringRef name, Function& scalar, const Signature& signature, unsigned width, Lanes active,
-           const TargetMachine& target, CodeTraits& traits) {
+           const TargetMachine& target, CodeTraits& traits, bool isLarge = false) {
     const VectorFunction gang = vectorize(scalar, signature.rank, target, width, active);
+    // Inlined, all its constants would leave the row's loop only to be spilled, at a cost to the register allocator
+    // of their number times that of the blocks.
+    if (isLarge && !canDeferAtomics(scalar))
+        gang.function->addFnAttr(Attribute::NoInline);
     Row row = addRowFunction(name, *gang.function, scalar, signature, width, active);
     uint64_t scratchBytes = gang.scratchBytes;
     if (Function& function = *row.function; canDeferAtomics(scalar))
@@ -109,7 +113,7 @@ CodeTraits addOnlyRow(Function& item, const Signature& signature, unsigned reque
                          .picosecondsPerItem = estimatePicoseconds(item, width),
                          .hasInterior = 0,
                          .generalSize = width};
-    addRow(generalRowName, item, signature, width, Lanes::Counted, target, traits);
+    addRow(generalRowName, item, signature, width, Lanes::Counted, target, traits, /*isLarge=*/true);
     return traits;
 }
 

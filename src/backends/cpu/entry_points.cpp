@@ -116,8 +116,10 @@ Row addRowFunction(StringRef name, Function& gang, const Function& item, const S
 
     builder.SetInsertPoint(done);
     builder.CreateRet(passed);
-    inlineAndDeleteCallee(*passed);
-    hoistTables(*row);
+    const bool isInlined = !gang.hasFnAttribute(Attribute::NoInline);
+    if (isInlined)
+        inlineAndDeleteCallee(*passed);
+    hoistTables(isInlined ? *row : gang);
     return result;
 }
 

@@ -23,7 +23,7 @@ struct Row {
     const Region* regionOf(const llvm::Value* pointer) const;
 };
 
-/// Adds a RowFunction that loops over `gang`, which `vectorize` made from `item`.
+/// Adds a RowFunction that loops over `gang`, which `vectorize` made from `item`. One that is `noinline` stays a call.
 Row addRowFunction(llvm::StringRef name, llvm::Function& gang, const llvm::Function& item, const Signature& signature,
                    unsigned width, Lanes lanes);
 
