@@ -18,7 +18,9 @@ internal sealed record Timing(bool Once)
     /// <summary>The least seconds per call of the work, over batches of up to 200 calls that the clock times.</summary>
     public double LeastSeconds(Action work, Func<Action, TimeSpan> clock) => LeastSeconds(work, clock, Budget, 200);
 
-    /// <summary>The same by the host's clock. With a <paramref name="reset"/>, that runs untimed before each call.</summary>
+    /// <summary>
+    /// The same by the host's clock. With a <paramref name="reset"/>, that runs untimed before each call.
+    /// </summary>
     /// <param name="brief">Whether the work is steady enough for a tenth of the usual time, as on a GPU.</param>
     public double LeastSecondsOnHost(Action work, Action? reset, bool brief)
     {

@@ -1,7 +1,9 @@
 using System.Numerics;
 using Kiln;
 
-/// <summary>The same three passes without a device. .NET keeps each pixel's four channels in one SIMD register.</summary>
+/// <summary>
+/// The same three passes without a device. .NET keeps each pixel's four channels in one SIMD register.
+/// </summary>
 internal sealed class ParallelBlur(Rgba8Srgb[] source, int width, int height, float[] weights)
 {
     private readonly Vector4[] linear = new Vector4[source.Length], across = new Vector4[source.Length];

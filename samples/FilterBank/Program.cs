@@ -1,5 +1,5 @@
-// A graphic equaliser: a bank of band-pass filters, run on blocks of 128 samples as an audio callback would. What counts
-// here is the slowest block, and that the collector has nothing to do.
+// A graphic equaliser: a bank of band-pass filters, run on blocks of 128 samples as an audio callback would. What
+// counts here is the slowest block, and that the collector has nothing to do.
 using Kiln;
 
 const int BlockLength = 128, SampleRate = 48_000;
@@ -71,7 +71,8 @@ float[] Play(string name, Action processBlock)
     long allocated = GC.GetAllocatedBytesForCurrentThread() - before;
 
     Array.Sort(times);
-    Console.WriteLine($"{name,-12} {times[blocks / 2],9:F1} {times[blocks * 99 / 100],9:F1} {times[^1],9:F1} {allocated,17:N0}");
+    Console.WriteLine(
+        $"{name,-12} {times[blocks / 2],9:F1} {times[blocks * 99 / 100],9:F1} {times[^1],9:F1} {allocated,17:N0}");
     return sound;
 }
 

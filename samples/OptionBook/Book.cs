@@ -26,7 +26,8 @@ internal static class Book
 
     /// <summary>Each option's average payoff: a row of paths for each, which is never stored.</summary>
     public static double[] Price(Device device, List<Option> book, int paths) =>
-        device.Range(book.Count * paths).Select(i => book[i / paths].Simulate(i % paths)).Rows(paths).Average().ToArray();
+        device.Range(book.Count * paths).Select(i => book[i / paths].Simulate(i % paths)).Rows(paths)
+            .Average().ToArray();
 
     public static double[] PriceWithParallelFor(List<Option> book, int paths)
     {

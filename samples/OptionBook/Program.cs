@@ -17,7 +17,9 @@ Report.Compare($"Pricing {count:N0} options with {paths:N0} paths each on {devic
 Console.WriteLine($"The book is worth {prices.Sum():F6}");
 return Report.Check(Book.Agree(prices, expected), "the prices agree to nine decimals");
 
-/// <summary>Draws at once. In a console program, a <see cref="Progress{T}"/> would draw later and in any order.</summary>
+/// <summary>
+/// Draws at once. In a console program, a <see cref="Progress{T}"/> would draw later and in any order.
+/// </summary>
 internal sealed class ProgressBar : IProgress<double>
 {
     public void Report(double done)

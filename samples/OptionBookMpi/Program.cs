@@ -34,6 +34,7 @@ MPI.Environment.Run(world =>
     Report.Print(dotnet.Milliseconds, kiln.Milliseconds);
     Console.WriteLine($"The book is worth {kiln.Prices.Sum():R}");
     status = Report.Check(Book.Agree(kiln.Prices, dotnet.Prices), "the prices agree to nine decimals") |
-             Report.Check(kiln.Prices.SequenceEqual(Book.Price(device, book, paths)), "one rank alone gets the same bits");
+             Report.Check(
+                 kiln.Prices.SequenceEqual(Book.Price(device, book, paths)), "one rank alone gets the same bits");
 });
 return status;

@@ -39,7 +39,8 @@ internal sealed class Glass(Vector3 color, float index) : Material(color)
     public override Vector3 Scatter(Vector3 direction, Vector3 normal, ref Pcg random)
     {
         bool enters = Vector3.Dot(direction, normal) < 0;
-        Vector3 facing = enters ? normal : -normal, bent = Kiln.Glsl.refract(direction, facing, enters ? 1 / index : index);
+        Vector3 facing = enters ? normal : -normal;
+        Vector3 bent = Kiln.Glsl.refract(direction, facing, enters ? 1 / index : index);
         bool reflects = bent == Vector3.Zero || random.Next() < Reflectance(-Vector3.Dot(direction, facing));
         return reflects ? Vector3.Reflect(direction, normal) : bent;
     }

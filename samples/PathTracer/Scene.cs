@@ -25,7 +25,8 @@ internal sealed class Scene(Shape[] shapes)
                 2 => new Metal(hue, roughness: 0.1f),
                 _ => new Matte(hue * hue),
             };
-            shapes.Add(new Sphere(new(3.7f * MathF.Cos(angle), radius, 2.9f * MathF.Sin(angle) - 0.2f), radius, material));
+            shapes.Add(
+                new Sphere(new(3.7f * MathF.Cos(angle), radius, 2.9f * MathF.Sin(angle) - 0.2f), radius, material));
         }
         return new([.. shapes]);
     }

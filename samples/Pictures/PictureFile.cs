@@ -40,7 +40,9 @@ internal static class PictureFile
         Console.WriteLine($"Wrote {path}");
     }
 
-    /// <summary>The next argument as the name of a file to write, so that a wrong one is refused before the work.</summary>
+    /// <summary>
+    /// The next argument as the name of a file to write, so that a wrong one is refused before the work.
+    /// </summary>
     public static string OutputPicture(this Arguments arguments, string? fallback = null)
     {
         string path = arguments.Text("OUTPUT", fallback);
@@ -76,7 +78,8 @@ internal static class PictureFile
             for (int x = 0; x < width; x++)
             {
                 (int u, int v) = swapsAxes ? (y, x) : (x, y);
-                to[(corner >= 2 ? bottom - v : v) * (right + 1) + (corner is 1 or 2 ? right - u : u)] = from[y * width + x];
+                to[(corner >= 2 ? bottom - v : v) * (right + 1) + (corner is 1 or 2 ? right - u : u)] =
+                    from[y * width + x];
             }
         }
         return upright;

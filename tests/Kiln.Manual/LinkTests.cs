@@ -16,7 +16,8 @@ public class LinkTests
     [Fact]
     public void LinksLeadSomewhere() => Assert.Empty(Links.Where(link =>
         !Path.Exists(link.File) ||
-        (link.Anchor is not null && !new Page(Path.GetRelativePath(Page.Root, link.File)).Anchors.Contains(link.Anchor)))
+        (link.Anchor is not null &&
+            !new Page(Path.GetRelativePath(Page.Root, link.File)).Anchors.Contains(link.Anchor)))
         .Select(link => $"{link.From} to {Path.GetFileName(link.File)}#{link.Anchor}"));
 
     [Fact]

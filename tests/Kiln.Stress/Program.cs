@@ -20,7 +20,8 @@ if (args[(isFull ? 1 : 0)..] is not [var device, .. var words] || device.StartsW
 
 var run = new Run(Device.Get(device), isFull);
 (int passed, int failed) = (0, 0);
-foreach (MethodInfo method in typeof(Run).Assembly.GetTypes().OrderBy(type => type.Name).SelectMany(t => t.GetMethods()))
+foreach (MethodInfo method in typeof(Run).Assembly.GetTypes().OrderBy(type => type.Name)
+    .SelectMany(t => t.GetMethods()))
 {
     string name = $"{method.DeclaringType!.Name}.{method.Name}";
     if (method.GetCustomAttribute<ScenarioAttribute>() is not { } scenario || !scenario.Suits(run) ||

@@ -22,7 +22,8 @@ internal abstract class ProductOf<T> : Row where T : unmanaged, System.Numerics.
         heat.CudaPeer("cuBLAS", "matrices", library =>
         {
             var product = heat.CudaCopy(c);
-            return new(library.Bind($"multiply{typeof(T).Name}", heat.CudaCopy(a).Address, heat.CudaCopy(b).Address, product.Address, n),
+            string name = $"multiply{typeof(T).Name}";
+            return new(library.Bind(name, heat.CudaCopy(a).Address, heat.CudaCopy(b).Address, product.Address, n),
                 () => IsProduct(product.ToArray()));
         });
 
@@ -30,7 +31,8 @@ internal abstract class ProductOf<T> : Row where T : unmanaged, System.Numerics.
         static T Draw(Random random) => T.CreateChecked(random.Next(-8, 9));
 
         bool IsProduct(T[] product) => Enumerable.Range(0, 200).Select(_ => random.Next(n * n)).All(i =>
-            product[i] == Enumerable.Range(0, n).Aggregate(T.Zero, (sum, k) => sum + a[i / n * n + k] * b[k * n + i % n]));
+            product[i] == Enumerable.Range(0, n)
+                .Aggregate(T.Zero, (sum, k) => sum + a[i / n * n + k] * b[k * n + i % n]));
     }
 }
 
@@ -49,13 +51,15 @@ internal sealed class Transpose : Row
     {
         int n = heat.Size;
         float[] a = new Random(1).Floats(n * n, 0, 1), b = new float[n * n];
-        DeviceArray2D<float> matrix = heat.Own(heat.Device.Upload(a, n, n)), result = heat.Own(heat.Device.Allocate<float>(n, n));
+        DeviceArray2D<float> matrix = heat.Own(heat.Device.Upload(a, n, n));
+        DeviceArray2D<float> result = heat.Own(heat.Device.Allocate<float>(n, n));
         heat.Kiln(() => new(() => matrix.Transpose(result), () => IsTransposed(result.ToArray())));
         heat.CpuPeer("OpenBLAS", () => new(OpenBlas.Transposition(a, b, n), () => IsTransposed(b)));
         heat.CudaPeer("cuBLAS", "matrices", library =>
         {
             var transposed = heat.CudaCopy(b);
-            return new(library.Bind("transpose", heat.CudaCopy(a).Address, transposed.Address, n), () => IsTransposed(transposed.ToArray()));
+            return new(library.Bind("transpose", heat.CudaCopy(a).Address, transposed.Address, n),
+                () => IsTransposed(transposed.ToArray()));
         });
 
         bool IsTransposed(float[] found) => Enumerable.Range(0, n * n).All(i => found[i] == a[i % n * n + i / n]);
@@ -72,14 +76,17 @@ internal sealed class SparseProduct : Row
         while (bounds[^1] < heat.Size)
             bounds.Add(Math.Min(bounds[^1] + random.Next(33), heat.Size));
         int n = bounds.Count - 1;
-        int[] starts = [.. bounds], columns = [.. Enumerable.Range(0, heat.Size).Select(i => (i / 16 + random.Next(4000)) % n)];
-        float[] values = random.Many(heat.Size, r => (float)r.Next(9)), x = random.Many(n, r => (float)r.Next(9)), y = new float[n];
+        int[] starts = [.. bounds];
+        int[] columns = [.. Enumerable.Range(0, heat.Size).Select(i => (i / 16 + random.Next(4000)) % n)];
+        float[] values = random.Many(heat.Size, r => (float)r.Next(9)), x = random.Many(n, r => (float)r.Next(9));
+        float[] y = new float[n];
         float[] expected = [.. Enumerable.Range(0, n).Select(RowSum)];
 
         SparseMatrix<float> matrix = heat.Own(heat.Device.UploadSparse(starts, columns, values, n));
         DeviceArray<float> vector = heat.Own(heat.Device.Upload(x)), result = heat.Own(heat.Device.Upload(y));
         heat.Kiln(() => new(() => matrix.Multiply(vector, result), () => result.ToArray().SequenceEqual(expected)));
-        heat.CpuPeer("Parallel.For", () => new(() => Parallel.For(0, n, row => y[row] = RowSum(row)), () => y.SequenceEqual(expected)));
+        heat.CpuPeer("Parallel.For",
+            () => new(() => Parallel.For(0, n, row => y[row] = RowSum(row)), () => y.SequenceEqual(expected)));
 
         float RowSum(int row)
         {
@@ -104,10 +111,12 @@ internal static unsafe class OpenBlas
             fixed (T* left = a, right = b, result = c)
             {
                 if (typeof(T) == typeof(float))
-                    ((delegate* unmanaged<int, int, int, int, int, int, float, void*, int, void*, int, float, void*, int, void>)gemm)(
+                    ((delegate* unmanaged<int, int, int, int, int, int, float, void*, int, void*, int, float, void*,
+                        int, void>)gemm)(
                         RowMajor, AsItIs, AsItIs, n, n, n, 1, left, n, right, n, 0, result, n);
                 else
-                    ((delegate* unmanaged<int, int, int, int, int, int, double, void*, int, void*, int, double, void*, int, void>)gemm)(
+                    ((delegate* unmanaged<int, int, int, int, int, int, double, void*, int, void*, int, double, void*,
+                        int, void>)gemm)(
                         RowMajor, AsItIs, AsItIs, n, n, n, 1, left, n, right, n, 0, result, n);
             }
         };
@@ -115,7 +124,8 @@ internal static unsafe class OpenBlas
 
     public static Action Transposition(float[] a, float[] b, int n)
     {
-        var copy = (delegate* unmanaged<int, int, int, int, float, float*, int, float*, int, void>)Export("cblas_somatcopy");
+        var copy =
+            (delegate* unmanaged<int, int, int, int, float, float*, int, float*, int, void>)Export("cblas_somatcopy");
         return () =>
         {
             fixed (float* from = a, to = b)

@@ -48,8 +48,10 @@ internal abstract class SortOf<T, TIlgpuOrder>(Func<Random, T> draw) : Row
         var input = new UnsortedKeys<T>(heat.Size, draw);
         var host = new T[heat.Size];
         DeviceArray<T> keys = heat.Own(heat.Device.Allocate<T>(heat.Size));
-        heat.Kiln(() => new(() => keys.Sort(), () => input.AreSorted(keys.ToArray()), () => keys.CopyFrom(input.Next())));
-        heat.CpuPeer("Array.Sort", () => new(() => Array.Sort(host), () => input.AreSorted(host), () => input.Next().CopyTo(host)));
+        heat.Kiln(
+            () => new(() => keys.Sort(), () => input.AreSorted(keys.ToArray()), () => keys.CopyFrom(input.Next())));
+        heat.CpuPeer("Array.Sort",
+            () => new(() => Array.Sort(host), () => input.AreSorted(host), () => input.Next().CopyTo(host)));
         heat.CudaPeer("CUB", "algorithms", library =>
         {
             var (from, to) = (heat.CudaCopy(host), heat.CudaCopy(host));
@@ -79,18 +81,20 @@ internal sealed class SortPairs : Row
     public override void Run(Heat heat)
     {
         var input = new UnsortedKeys<int>(heat.Size, random => (int)random.NextInt64());
-        int[] indices = [.. Enumerable.Range(0, heat.Size)], hostKeys = new int[heat.Size], hostValues = new int[heat.Size];
+        int[] indices = [.. Enumerable.Range(0, heat.Size)], hostKeys = new int[heat.Size],
+            hostValues = new int[heat.Size];
         DeviceArray<int> keys = heat.Own(heat.Device.Upload(hostKeys)), values = heat.Own(heat.Device.Upload(indices));
         heat.Kiln(() => new(() => keys.Sort(values), () => input.AreSorted(keys.ToArray(), values.ToArray()), () =>
         {
             keys.CopyFrom(input.Next());
             values.CopyFrom(indices);
         }));
-        heat.CpuPeer("Array.Sort", () => new(() => Array.Sort(hostKeys, hostValues), () => input.AreSorted(hostKeys, hostValues), () =>
-        {
-            input.Next().CopyTo(hostKeys);
-            indices.CopyTo(hostValues, 0);
-        }));
+        heat.CpuPeer("Array.Sort", () => new(
+            () => Array.Sort(hostKeys, hostValues), () => input.AreSorted(hostKeys, hostValues), () =>
+            {
+                input.Next().CopyTo(hostKeys);
+                indices.CopyTo(hostValues, 0);
+            }));
         heat.CudaPeer("CUB", "algorithms", library =>
         {
             var (from, to) = (heat.CudaCopy(hostKeys), heat.CudaCopy(hostKeys));
@@ -105,7 +109,8 @@ internal sealed class SortPairs : Row
         heat.IlgpuPeer(gpu =>
         {
             var (first, second) = (heat.Own(gpu.Allocate1D<int>(heat.Size)), heat.Own(gpu.Allocate1D<int>(heat.Size)));
-            var scratch = heat.Own(gpu.Allocate1D<int>(gpu.ComputeRadixSortPairsTempStorageSize<int, int, AscendingInt32>(heat.Size)));
+            var scratch = heat.Own(
+                gpu.Allocate1D<int>(gpu.ComputeRadixSortPairsTempStorageSize<int, int, AscendingInt32>(heat.Size)));
             var sort = gpu.CreateRadixSortPairs<int, Stride1D.Dense, int, Stride1D.Dense, AscendingInt32>();
             return new(() => sort(gpu.DefaultStream, first.View, second.View, scratch.View),
                 () => input.AreSorted(first.GetAsArray1D(), second.GetAsArray1D()), () =>
@@ -128,8 +133,10 @@ internal sealed class SortByComparison : Row
         var host = new int[heat.Size];
         Comparison<int> comparison = (a, b) => a.CompareTo(b);
         DeviceArray<int> keys = heat.Own(heat.Device.Upload(host));
-        heat.Kiln(() => new(() => keys.Sort(comparison), () => input.AreSorted(keys.ToArray()), () => keys.CopyFrom(input.Next())));
-        heat.CpuPeer("Array.Sort", () => new(() => Array.Sort(host, comparison), () => input.AreSorted(host), () => input.Next().CopyTo(host)));
+        heat.Kiln(() =>
+            new(() => keys.Sort(comparison), () => input.AreSorted(keys.ToArray()), () => keys.CopyFrom(input.Next())));
+        heat.CpuPeer("Array.Sort", () =>
+            new(() => Array.Sort(host, comparison), () => input.AreSorted(host), () => input.Next().CopyTo(host)));
         heat.CudaPeer("CUB", "algorithms", library =>
         {
             var sorted = heat.CudaCopy(host);

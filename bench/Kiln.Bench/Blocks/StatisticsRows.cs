@@ -13,12 +13,14 @@ internal sealed class FloatHistogram : Row
         int[] expected = Count(), found = [];
         DeviceArray<float> samples = heat.Own(heat.Device.Upload(x));
         DeviceArray<int> counts = heat.Own(heat.Device.Allocate<int>(Bins));
-        heat.Kiln(() => new(() => samples.Histogram(counts, sample => (int)(sample * Bins)), () => counts.ToArray().SequenceEqual(expected)));
+        heat.Kiln(() => new(() => samples.Histogram(counts, sample => (int)(sample * Bins)),
+            () => counts.ToArray().SequenceEqual(expected)));
         heat.CpuPeer("plain loop", () => new(() => found = Count(), () => found.Sum() == x.Length));
         heat.CudaPeer("CUB", "algorithms", library =>
         {
             var bins = heat.CudaCopy(new int[Bins]);
-            return new(library.Bind("histogram", heat.CudaCopy(x).Address, x.Length, bins.Address, Bins), () => bins.ToArray().SequenceEqual(expected));
+            return new(library.Bind("histogram", heat.CudaCopy(x).Address, x.Length, bins.Address, Bins),
+                () => bins.ToArray().SequenceEqual(expected));
         });
 
         int[] Count()

@@ -1,7 +1,8 @@
 namespace Kiln.Bench.Blocks;
 
 /// <summary>Square matrices of 16-bit floats with float sums, whose side is the size.</summary>
-internal abstract class TileProductOf<T>(Func<float, T> narrow, Action<DeviceArray2D<T>, DeviceArray2D<T>, DeviceArray2D<float>> multiply)
+internal abstract class TileProductOf<T>(
+    Func<float, T> narrow, Action<DeviceArray2D<T>, DeviceArray2D<T>, DeviceArray2D<float>> multiply)
     : Row where T : unmanaged
 {
     public override int CheckSize => 72;
@@ -26,7 +27,8 @@ internal abstract class TileProductOf<T>(Func<float, T> narrow, Action<DeviceArr
         heat.CudaPeer("cuBLAS", "tiles", library =>
         {
             var product = heat.CudaCopy(new float[n * n]);
-            return new(library.Bind($"multiply{typeof(T).Name}", heat.CudaCopy(a).Address, heat.CudaCopy(b).Address, product.Address, n),
+            string name = $"multiply{typeof(T).Name}";
+            return new(library.Bind(name, heat.CudaCopy(a).Address, heat.CudaCopy(b).Address, product.Address, n),
                 () => IsProduct(product.ToArray()));
         });
 

@@ -110,7 +110,8 @@ internal sealed class IlgpuContender : ManagedContender
 
     internal static class Entries
     {
-        public static void Run1D<TKernel>(Index1D i, TKernel kernel) where TKernel : struct, IPortable1D => kernel.Run(i);
+        public static void Run1D<TKernel>(Index1D i, TKernel kernel) where TKernel : struct, IPortable1D =>
+            kernel.Run(i);
 
         public static void Run2D<TKernel>(Index2D at, TKernel kernel) where TKernel : struct, IPortable2D =>
             kernel.Run(at.X, at.Y);

@@ -5,7 +5,9 @@ using Kiln.Bench.Workloads;
 
 namespace Kiln.Bench.Shaders;
 
-/// <summary>What RADV, AMD's Vulkan driver, makes of the workloads. It compiles without a card, but cannot run.</summary>
+/// <summary>
+/// What RADV, AMD's Vulkan driver, makes of the workloads. It compiles without a card, but cannot run.
+/// </summary>
 internal static partial class RadvTable
 {
     public static void Print(Family workloads)
@@ -30,7 +32,8 @@ internal static partial class RadvTable
 
     private static void Row(string name, string listing, bool withLoop)
     {
-        string Statistic(string title) => Regex.Match(listing, $@"^{title}: (\d+)", RegexOptions.Multiline) is { Success: true } line
+        string Statistic(string title) =>
+            Regex.Match(listing, $@"^{title}: (\d+)", RegexOptions.Multiline) is { Success: true } line
             ? line.Groups[1].Value
             : throw new InvalidDataException($"RADV printed no count of {title} for {name}.");
         Markdown.Row(name, Statistic("Instructions"), Statistic("VGPRs"), Statistic("Spilled VGPRs"),
@@ -42,16 +45,20 @@ internal static partial class RadvTable
         using var scratch = new Scratch();
         string file = scratch.PathOf("kernel.comp");
         File.WriteAllText(file, glsl);
-        return Tool.Run(Tool.Find("kiln-pipeline") ?? "kiln-pipeline", launch.Height is null ? [file, "256", "1"] : [file, "32", "8"]);
+        return Tool.Run(Tool.Find("kiln-pipeline") ?? "kiln-pipeline",
+            launch.Height is null ? [file, "256", "1"] : [file, "32", "8"]);
     }
 
-    /// <summary>The instructions of a loop for each float multiplication in it; of several loops, the leanest.</summary>
+    /// <summary>
+    /// The instructions of a loop for each float multiplication in it; of several loops, the leanest.
+    /// </summary>
     private static double PerMultiplication(string listing)
     {
         List<string> code = [];
         Dictionary<string, int> labels = [];
         List<double> loops = [];
-        foreach (Match line in Disassembly().Matches(listing[listing.LastIndexOf("disasm:", StringComparison.Ordinal)..]))
+        foreach (Match line in Disassembly()
+            .Matches(listing[listing.LastIndexOf("disasm:", StringComparison.Ordinal)..]))
         {
             if (line.Groups["label"].Success)
             {
@@ -60,7 +67,8 @@ internal static partial class RadvTable
             }
             code.Add(line.Groups["opcode"].Value);
             if (labels.TryGetValue(line.Groups["operand"].Value, out int start))
-                loops.Add((double)(code.Count - start) / code.Skip(start).Count(opcode => opcode.StartsWith("v_mul_f32", StringComparison.Ordinal)));
+                loops.Add((double)(code.Count - start) / code.Skip(start)
+                    .Count(opcode => opcode.StartsWith("v_mul_f32", StringComparison.Ordinal)));
         }
         return loops.Min();
     }
@@ -75,7 +83,8 @@ internal static partial class RadvTable
 
         public override Placement Place<T>(T[] array) => OrdinaryArray<T>.CopyOf(array);
 
-        protected override Action Bind<TKernel>(TKernel kernel, int count) => Take(device.Inspect((int i) => kernel.Run(i)));
+        protected override Action Bind<TKernel>(TKernel kernel, int count) =>
+            Take(device.Inspect((int i) => kernel.Run(i)));
 
         protected override Action Bind<TKernel>(TKernel kernel, int width, int height) =>
             Take(device.Inspect((int x, int y) => kernel.Run(x, y)));

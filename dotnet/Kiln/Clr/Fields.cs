@@ -28,7 +28,8 @@ internal static unsafe class Fields
         // Measuring an instance is ten times quicker than compiling a method, but not every type has a harmless one.
         Type owner = field.DeclaringType!;
         bool hasInstance = !owner.IsAbstract && !owner.IsByRefLike && Nullable.GetUnderlyingType(owner) == null &&
-            (owner.IsValueType || owner.BaseType == typeof(object)) && (owner.Attributes & TypeAttributes.BeforeFieldInit) != 0 &&
+            (owner.IsValueType || owner.BaseType == typeof(object)) &&
+            (owner.Attributes & TypeAttributes.BeforeFieldInit) != 0 &&
             owner != typeof(string) && !field.FieldType.IsPointer && !field.FieldType.IsFunctionPointer;
         return hasInstance
             ? Measure(field, RuntimeHelpers.GetUninitializedObject(owner))
@@ -37,13 +38,16 @@ internal static unsafe class Fields
 
     /// <summary>Statics can move, so the address is asked for at each launch.</summary>
     public static StaticAddress AddressOf(FieldInfo field) =>
-        KernelImage.IsOn && KernelImage.Statics.TryGetValue(field, out StaticAddress? known) ? known : Accessor<StaticAddress>(field);
+        KernelImage.IsOn && KernelImage.Statics.TryGetValue(field, out StaticAddress? known)
+            ? known
+            : Accessor<StaticAddress>(field);
 
     /// <summary>For a field that has no offset, as hot reload has added it.</summary>
     public static InstanceAddress AddressWithin(FieldInfo field)
     {
         var method = new DynamicMethod(
-            "AddressOfField", typeof(byte).MakeByRefType(), [typeof(object)], typeof(Fields).Module, skipVisibility: true);
+            "AddressOfField", typeof(byte).MakeByRefType(), [typeof(object)], typeof(Fields).Module,
+            skipVisibility: true);
         ILGenerator il = method.GetILGenerator();
         il.Emit(OpCodes.Ldarg_0);
         il.Emit(OpCodes.Ldflda, field);
@@ -51,7 +55,9 @@ internal static unsafe class Fields
         return method.CreateDelegate<InstanceAddress>();
     }
 
-    /// <summary>Writes a <see cref="StaticAddress"/>, or a function from an instance's address to its field's.</summary>
+    /// <summary>
+    /// Writes a <see cref="StaticAddress"/>, or a function from an instance's address to its field's.
+    /// </summary>
     public static void EmitAccessor(ILGenerator il, FieldInfo field)
     {
         if (field.IsStatic)
@@ -106,8 +112,8 @@ internal static unsafe class Fields
     private static T Accessor<T>(FieldInfo field) where T : Delegate
     {
         var method = new DynamicMethod(
-            "AddressOfField", field.IsStatic ? typeof(byte).MakeByRefType() : typeof(nint), field.IsStatic ? [] : [typeof(nint)],
-            typeof(Fields).Module, skipVisibility: true);
+            "AddressOfField", field.IsStatic ? typeof(byte).MakeByRefType() : typeof(nint),
+            field.IsStatic ? [] : [typeof(nint)], typeof(Fields).Module, skipVisibility: true);
         EmitAccessor(method.GetILGenerator(), field);
         return method.CreateDelegate<T>();
     }

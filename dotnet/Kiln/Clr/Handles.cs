@@ -55,7 +55,9 @@ internal sealed class Handles
         }
     }
 
-    /// <summary>Gives a value the number that it had when the kernel was compiled. Numbers must come in order.</summary>
+    /// <summary>
+    /// Gives a value the number that it had when the kernel was compiled. Numbers must come in order.
+    /// </summary>
     public void Restore(int handle, object? value)
     {
         while (objects.Count < handle - 1)

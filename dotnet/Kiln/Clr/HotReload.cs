@@ -5,7 +5,9 @@ using System.Runtime.CompilerServices;
 
 namespace Kiln.Clr;
 
-/// <summary>An instance field that is added while the program runs lies outside its object, and has no offset.</summary>
+/// <summary>
+/// An instance field that is added while the program runs lies outside its object, and has no offset.
+/// </summary>
 internal static class HotReload
 {
     public static bool HasAdded(FieldInfo field) => MetadataUpdater.IsSupported && IsBeyondTheImage(field);
@@ -15,8 +17,9 @@ internal static class HotReload
         if (HasAdded(field))
         {
             throw new KernelCompileException(
-                $"Hot reload has added the field '{DisplayNames.Of(field)}' to {DisplayNames.Of(field.DeclaringType!)}, " +
-                "so Kiln cannot copy it with its object.\n  Restart the program.");
+                $"Hot reload has added the field '{DisplayNames.Of(field)}' to " +
+                $"{DisplayNames.Of(field.DeclaringType!)}, so Kiln cannot copy it with its object.\n" +
+                "  Restart the program.");
         }
     }
 

@@ -19,7 +19,8 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
         typeof(ulong), typeof(float), typeof(double), typeof(object), typeof(string), typeof(Type), typeof(Exception),
         typeof(NullReferenceException), typeof(IndexOutOfRangeException), typeof(DivideByZeroException),
         typeof(OverflowException), typeof(void*), typeof(InvalidCastException),
-        typeof(ArrayTypeMismatchException), typeof(Enum), typeof(Array), typeof(char), typeof(System.Collections.IEnumerator),
+        typeof(ArrayTypeMismatchException), typeof(Enum), typeof(Array), typeof(char),
+        typeof(System.Collections.IEnumerator),
     ];
 
     private byte[] answer = GC.AllocateArray<byte>(1024, pinned: true);
@@ -37,7 +38,9 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
     /// <summary>The types whose static constructors the kernel counts on.</summary>
     public List<Type> Initialized { get; } = [];
 
-    /// <summary>The handles of objects that the compiler took from a static field or property, each with that.</summary>
+    /// <summary>
+    /// The handles of objects that the compiler took from a static field or property, each with that.
+    /// </summary>
     public List<(int Handle, MemberInfo Source)> Evaluated { get; } = [];
 
     /// <summary>Compiles the body, and returns the kiln_kernel.</summary>
@@ -111,9 +114,9 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
             case Question.Initialize: Initialize(Handles.Type(first)); break;
             case Question.Evaluate: DescribeValue(Handles[first]); break;
             case Question.FusesEstimates: WriteFlags(Fma.IsSupported || AdvSimd.IsSupported); break;
-            case Question.SourceLine: WriteBytes(Encoding.UTF8.GetBytes(SourceLines.Describe(Handles.Method(first), second))); break;
-            case Question.DisplayName: WriteBytes(Encoding.UTF8.GetBytes(DisplayNames.Of((MemberInfo)Handles[first]))); break;
-            case Question.Text: WriteBytes(Encoding.UTF8.GetBytes((string)Handles[first])); break;
+            case Question.SourceLine: WriteUtf8(SourceLines.Describe(Handles.Method(first), second)); break;
+            case Question.DisplayName: WriteUtf8(DisplayNames.Of((MemberInfo)Handles[first])); break;
+            case Question.Text: WriteUtf8((string)Handles[first]); break;
             case Question.Classes: WriteHandles(classes); break;
             case Question.Class: DescribeClass(Handles[first]); break;
             case Question.DelegateClass:
@@ -122,7 +125,9 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
             case Question.HiddenField:
                 WriteHandle(HiddenFields.Of((HiddenFields.Kind)first, second == 0 ? null : Handles.Type(second)));
                 break;
-            case Question.Relative: WriteHandle(first == 0 ? Handles.Type(second).BaseType : Handles.Type(second).MakeArrayType()); break;
+            case Question.Relative:
+                WriteHandle(first == 0 ? Handles.Type(second).BaseType : Handles.Type(second).MakeArrayType());
+                break;
             case Question.Override:
                 WriteHandle(OverrideTable.Find(Handles.Method(first), second == 0 ? null : Handles.Type(second)));
                 break;
@@ -169,7 +174,8 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
     private void DescribeLayout(Type type)
     {
         WriteFlags(type.IsExplicitLayout || type.StructLayoutAttribute?.Size > 0);
-        WriteHandles(type.GetFields(BindingFlags.DeclaredOnly | BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic));
+        WriteHandles(type.GetFields(
+            BindingFlags.DeclaredOnly | BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic));
     }
 
     private void Describe(FieldInfo field)
@@ -216,7 +222,8 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
         foreach (LocalVariableInfo local in locals)
             WriteHandle(local.LocalType);
 
-        IList<ExceptionHandlingClause> clauses = code?.ExceptionHandlingClauses ?? Array.Empty<ExceptionHandlingClause>();
+        IList<ExceptionHandlingClause> clauses = code?.ExceptionHandlingClauses
+            ?? Array.Empty<ExceptionHandlingClause>();
         WriteInt(clauses.Count);
         foreach (ExceptionHandlingClause clause in clauses)
         {
@@ -276,6 +283,9 @@ internal sealed unsafe class Oracle(MethodInfo body, object[] classes)
             bits |= flags[i] ? 1 << i : 0;
         WriteInt(bits);
     }
+
+    /// <summary>For an answer that is all text, and so needs no length.</summary>
+    private void WriteUtf8(string text) => WriteBytes(Encoding.UTF8.GetBytes(text));
 
     private void WriteText(string text)
     {

@@ -91,7 +91,8 @@ internal static class SourceLines
                 return new Symbols(provider, provider!.GetMetadataReader(), null);
             return None(tried != null ? $"{tried} is of another build" : $"there is no portable PDB beside {path}");
         }
-        catch (Exception unreadable) when (unreadable is IOException or UnauthorizedAccessException or BadImageFormatException)
+        catch (Exception unreadable)
+            when (unreadable is IOException or UnauthorizedAccessException or BadImageFormatException)
         {
             return None($"its PDB cannot be read ({unreadable.Message.TrimEnd('.')})");
         }

@@ -4,12 +4,16 @@ using System.Linq;
 using System.Text;
 using Microsoft.Build.Framework;
 
-/// <summary>A build task that writes what the class Glsl has for each size of vector: about a thousand members.</summary>
+/// <summary>
+/// A build task that writes what the class Glsl has for each size of vector: about a thousand members.
+/// </summary>
 public sealed class GenerateGlsl : Microsoft.Build.Utilities.Task
 {
     private const string Components = "XYZW";
 
-    /// <summary>The functions that act on each component. A parameter with a star may also be one float for all.</summary>
+    /// <summary>
+    /// The functions that act on each component. A parameter with a star may also be one float for all.
+    /// </summary>
     private static readonly string[] ComponentWise =
     [
         .. ("radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 log log2 sqrt " +
@@ -47,16 +51,20 @@ public sealed class GenerateGlsl : Microsoft.Build.Utilities.Task
     /// <summary>All sequences of indices below <paramref name="size"/>.</summary>
     private static IEnumerable<int[]> Choices(int size, int length) => length == 0
         ? [[]]
-        : Choices(size, length - 1).SelectMany(start => Enumerable.Range(0, size).Select(last => (int[])[.. start, last]));
+        : Choices(size, length - 1)
+            .SelectMany(start => Enumerable.Range(0, size).Select(last => (int[])[.. start, last]));
 
     private void Lift(int size, string function)
     {
         string name = function.Split(' ')[0];
-        var parameters = function.Split(' ').Skip(1).Select(word => (Name: word.TrimEnd('*'), IsFloat: word.EndsWith("*")));
-        string Call(char component) => $"{name}({List(parameters.Select(p => p.IsFloat ? p.Name : $"{p.Name}.{component}"))})";
+        var parameters =
+            function.Split(' ').Skip(1).Select(word => (Name: word.TrimEnd('*'), IsFloat: word.EndsWith("*")));
+        string Call(char component) =>
+            $"{name}({List(parameters.Select(p => p.IsFloat ? p.Name : $"{p.Name}.{component}"))})";
+        string declared = List(parameters.Select(p => $"{(p.IsFloat ? "float" : $"Vector{size}")} {p.Name}"));
         code.AppendLine($"""
             /// <summary><see cref="{name}({List(parameters.Select(_ => "float"))})"/> of each component.</summary>
-            public static Vector{size} {name}({List(parameters.Select(p => $"{(p.IsFloat ? "float" : $"Vector{size}")} {p.Name}"))})
+            public static Vector{size} {name}({declared})
                 => new({List(Components.Take(size).Select(Call))});
             """);
     }
@@ -71,12 +79,13 @@ public sealed class GenerateGlsl : Microsoft.Build.Utilities.Task
         /// <summary>The vector of length 1 in the same direction.</summary>
         public static {{vector}} normalize({{vector}} v) => v * inversesqrt(dot(v, v));
         /// <summary>n if the reference normal faces against the incident direction i, and else its opposite.</summary>
-        public static {{vector}} faceforward({{vector}} n, {{vector}} i, {{vector}} reference) => dot(reference, i) < 0 ? n : -n;
+        public static {{vector}} faceforward({{vector}} n, {{vector}} i, {{vector}} reference) =>
+            dot(reference, i) < 0 ? n : -n;
         /// <summary>The direction i after a mirror with the unit normal n.</summary>
         public static {{vector}} reflect({{vector}} i, {{vector}} n) => i - 2 * dot(n, i) * n;
         /// <summary>
-        /// The unit direction i after a surface with the unit normal n, or zero if all is reflected. eta is the index of
-        /// refraction before the surface divided by that after it.
+        /// The unit direction i after a surface with the unit normal n, or zero if all is reflected. eta is the index
+        /// of refraction before the surface divided by that after it.
         /// </summary>
         public static {{vector}} refract({{vector}} i, {{vector}} n, float eta)
         {
@@ -113,9 +122,10 @@ public sealed class GenerateGlsl : Microsoft.Build.Utilities.Task
                 $"Unsafe.AsRef(in v).{field} = {(isOne ? "value" : $"value.{Components[i]}")}; "));
             foreach (string letters in new[] { "xyzw", "rgba" })
             {
+                string name = string.Concat(chosen.Select(index => letters[index]));
                 code.AppendLine($$"""
                     /// <summary>{{List(fields.Select(field => field.ToString()))}}.</summary>
-                    public {{(isOne ? "float" : $"Vector{fields.Length}")}} {{string.Concat(chosen.Select(index => letters[index]))}}
+                    public {{(isOne ? "float" : $"Vector{fields.Length}")}} {{name}}
                     { get => {{read}}; {{(fields.Distinct().Count() == fields.Length ? $"set {{ {write}}}" : "")}} }
                     """);
             }

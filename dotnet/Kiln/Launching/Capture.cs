@@ -28,7 +28,8 @@ internal unsafe ref struct Capture
     {
         if (KernelImage.IsOn && body.Target is StructBody holder)
         {
-            if (TryLaunch(Catalogue.Find(holder, device, extent), device, extent, body, stream, findsAll: true) is { } unknown)
+            if (TryLaunch(Catalogue.Find(holder, device, extent), device, extent, body, stream, findsAll: true)
+                is { } unknown)
                 throw Catalogue.Lacks(holder, unknown.Classes);
             return;
         }
@@ -179,8 +180,8 @@ internal unsafe ref struct Capture
     private readonly void Run()
     {
         NativeLaunch request = launch;
-        if (stream != null &&
-            QueuedKernel.For(kernel, device, body, extent).TryQueue(stream, device.Options, &request, objects, workspace))
+        if (stream != null && QueuedKernel.For(kernel, device, body, extent)
+            .TryQueue(stream, device.Options, &request, objects, workspace))
             return;
         stream?.AwaitTurn();
 

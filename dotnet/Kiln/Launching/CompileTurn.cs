@@ -2,7 +2,9 @@ using Kiln.Clr;
 
 namespace Kiln.Launching;
 
-/// <summary>Lets the threads that need one body's kernel wait for a single compile, unless that could deadlock.</summary>
+/// <summary>
+/// Lets the threads that need one body's kernel wait for a single compile, unless that could deadlock.
+/// </summary>
 /// <remarks>A compile runs static constructors, and so may be waiting for a thread that launches from one.</remarks>
 internal sealed class CompileTurn
 {

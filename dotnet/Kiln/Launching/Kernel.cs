@@ -16,7 +16,8 @@ internal sealed class Kernel
     }
 
     public Kernel(Device target, Oracle oracle, in Extent extent)
-        : this(target, extent, oracle.Compile(target.Handle, RequestOf(target.Options, extent)), oracle.Handles, oracle.Classes)
+        : this(target, extent, oracle.Compile(target.Handle, RequestOf(target.Options, extent)), oracle.Handles,
+            oracle.Classes)
     {
     }
 
@@ -58,7 +59,9 @@ internal sealed class Kernel
     public bool Suits(Device target, in Extent extent) =>
         device == target.Handle && groupSize == extent.GroupSize && Options.CompilesLike(target.Options);
 
-    /// <summary>To be called after the kernel has looked at a launch's objects, which may have taught it classes.</summary>
+    /// <summary>
+    /// To be called after the kernel has looked at a launch's objects, which may have taught it classes.
+    /// </summary>
     public void NoteUse()
     {
         if (!Handles.HasCollectible)

@@ -8,14 +8,16 @@ using Kiln.Clr;
 namespace Kiln.Launching;
 
 /// <summary>
-/// The kernels of one body, which differ in their device, their options, their group size or the classes that they know.
+/// The kernels of one body, which differ in their device, their options, their group size or the classes that they
+/// know.
 /// </summary>
 internal sealed class Variants(MethodInfo body)
 {
     private const int MostKernels = 64;
 
     // Weak, so that a body without kernels does not keep a collectible assembly loaded.
-    private static readonly ConditionalWeakTable<MethodInfo, Variants> Known = OwnContext.WeakTable<MethodInfo, Variants>();
+    private static readonly ConditionalWeakTable<MethodInfo, Variants> Known =
+        OwnContext.WeakTable<MethodInfo, Variants>();
 
     // Those that have kernels. Reflection forgets a MethodInfo that nobody holds, and its kernels would go with it.
     private static readonly HashSet<Variants> Loaded = [];

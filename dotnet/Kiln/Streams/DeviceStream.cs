@@ -163,7 +163,9 @@ public sealed partial class DeviceStream : IDisposable, IAsyncDisposable
     /// <summary>Leaves an exception to the next <see cref="Synchronize"/>, unless an earlier one is waiting.</summary>
     internal void Defer(Exception? failure) => Interlocked.CompareExchange(ref earlyFailure, failure, null);
 
-    /// <summary>Runs work that waits for its own launches, and leaves what their items throw to the next wait.</summary>
+    /// <summary>
+    /// Runs work that waits for its own launches, and leaves what their items throw to the next wait.
+    /// </summary>
     internal void RunInTurn(Action work)
     {
         lock (handle)
@@ -174,7 +176,8 @@ public sealed partial class DeviceStream : IDisposable, IAsyncDisposable
             {
                 work();
             }
-            catch (Exception thrown) when (thrown is OperationCanceledException || thrown.Data.Contains(Extent.IndexKey))
+            catch (Exception thrown)
+                when (thrown is OperationCanceledException || thrown.Data.Contains(Extent.IndexKey))
             {
                 first ??= thrown;
             }

@@ -11,7 +11,8 @@ public partial struct MatrixTile
     private static bool HasTensorCores<T>() =>
         Target.IsCuda && (typeof(T) == typeof(Half) || (typeof(T) == typeof(BFloat16) && Ptx.Architecture >= 80));
 
-    private void AddOnTensorCores<T>(SharedArray<T> left, int leftStart, int leftStride, SharedArray<T> right, int rightStart, int rightStride)
+    private void AddOnTensorCores<T>(
+        SharedArray<T> left, int leftStart, int leftStride, SharedArray<T> right, int rightStart, int rightStride)
         where T : unmanaged
     {
         const string Load = "ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];";
@@ -35,7 +36,8 @@ public partial struct MatrixTile
     {
         int outer = Lane >> 2, k = (Lane & 3) * 2;
         uint OfLeft(int row, int inner) => Pair(left(row + outer, inner + k), left(row + outer, inner + k + 1));
-        uint OfRight(int inner, int column) => Pair(right(inner + k, column + outer), right(inner + k + 1, column + outer));
+        uint OfRight(int inner, int column) =>
+            Pair(right(inner + k, column + outer), right(inner + k + 1, column + outer));
 
         Fragment top = (OfLeft(0, 0), OfLeft(8, 0), OfLeft(0, 8), OfLeft(8, 8));
         Fragment bottom = (OfLeft(16, 0), OfLeft(24, 0), OfLeft(16, 8), OfLeft(24, 8));
@@ -77,7 +79,8 @@ public partial struct MatrixTile
     {
         const string Whole = "mma.sync.aligned.m16n8k16.row.col.f32.";
         const string Operands = ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};";
-        const string HalfDepth = "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};";
+        const string HalfDepth =
+            "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};";
 
         if (typeof(T) == typeof(BFloat16))
         {

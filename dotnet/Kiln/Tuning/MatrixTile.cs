@@ -3,7 +3,9 @@ using Kiln.Groups;
 
 namespace Kiln;
 
-/// <summary>A matrix of 32 by 32 float sums in registers, to which tensor cores add products. It starts as zeros.</summary>
+/// <summary>
+/// A matrix of 32 by 32 float sums in registers, to which tensor cores add products. It starts as zeros.
+/// </summary>
 /// <remarks>
 /// Each run of 32 items of a group holds one tile, and each item 32 of its elements; which ones depends on the device.
 /// Those items must make the same calls with the same arguments. Products are exact. CUDA's tensor cores and
@@ -23,7 +25,9 @@ public partial struct MatrixTile
 
     // The first form shows the CPU's vectoriser that lanes are adjacent.
     private static int Lane =>
-        GroupPrimitives.GroupSize(0) == Size ? GroupPrimitives.LocalIndex(0) : GroupPrimitives.FlatLocalIndex() & (Size - 1);
+        GroupPrimitives.GroupSize(0) == Size
+            ? GroupPrimitives.LocalIndex(0)
+            : GroupPrimitives.FlatLocalIndex() & (Size - 1);
 
     /// <summary>Adds the product of two row-major blocks of shared memory, of 32 by 16 and 16 by 32 elements.</summary>
     /// <param name="left">The array of the left factor.</param>
@@ -35,11 +39,15 @@ public partial struct MatrixTile
     /// <exception cref="ArgumentException">A start or a stride is no multiple of 8.</exception>
     /// <exception cref="IndexOutOfRangeException">A factor does not lie within its array.</exception>
     /// <exception cref="InvalidOperationException">The group's size is no multiple of 32.</exception>
-    public void MultiplyAdd(SharedArray<Half> left, int leftStart, int leftStride, SharedArray<Half> right, int rightStart, int rightStride) =>
+    public void MultiplyAdd(
+        SharedArray<Half> left, int leftStart, int leftStride,
+        SharedArray<Half> right, int rightStart, int rightStride) =>
         AddProduct(left, leftStart, leftStride, right, rightStart, rightStride);
 
     /// <inheritdoc cref="MultiplyAdd(SharedArray{Half}, int, int, SharedArray{Half}, int, int)"/>
-    public void MultiplyAdd(SharedArray<BFloat16> left, int leftStart, int leftStride, SharedArray<BFloat16> right, int rightStart, int rightStride) =>
+    public void MultiplyAdd(
+        SharedArray<BFloat16> left, int leftStart, int leftStride,
+        SharedArray<BFloat16> right, int rightStart, int rightStride) =>
         AddProduct(left, leftStart, leftStride, right, rightStart, rightStride);
 
     /// <summary>Adds the product of two factors whose elements come from anywhere.</summary>
@@ -71,8 +79,11 @@ public partial struct MatrixTile
         });
     }
 
-    /// <summary>Also takes floats, which saves a device without tensor cores from converting each element many times.</summary>
-    internal void AddProduct<T>(SharedArray<T> left, int leftStart, int leftStride, SharedArray<T> right, int rightStart, int rightStride)
+    /// <summary>
+    /// Also takes floats, which saves a device without tensor cores from converting each element many times.
+    /// </summary>
+    internal void AddProduct<T>(
+        SharedArray<T> left, int leftStart, int leftStride, SharedArray<T> right, int rightStart, int rightStride)
         where T : unmanaged
     {
         if (((leftStart | leftStride | rightStart | rightStride) & 7) != 0)
@@ -82,7 +93,8 @@ public partial struct MatrixTile
         else if (HasCooperativeMatrices<T>())
             AddCooperatively(left, leftStart, leftStride, right, rightStart, rightStride);
         else
-            AddOneByOne((row, k) => left[leftStart + row * leftStride + k], (k, column) => right[rightStart + k * rightStride + column]);
+            AddOneByOne((row, k) => left[leftStart + row * leftStride + k],
+                (k, column) => right[rightStart + k * rightStride + column]);
     }
 
     private void AddProduct<T>(Func<int, int, T> left, Func<int, int, T> right) where T : unmanaged

@@ -36,12 +36,15 @@ internal static class TileProduct<T> where T : unmanaged
 
     private static DeviceArray2D<float> Widened(DeviceArray2D<T> matrix) => Operands.Fill(
         matrix.Device.Allocate<float>(matrix.Width, matrix.Height),
-        wide => matrix.Device.Cancellable().For(matrix.Width, matrix.Height, (x, y) => wide[x, y] = MatrixTile.ToSingle(matrix[x, y])));
+        wide => matrix.Device.Cancellable()
+            .For(matrix.Width, matrix.Height, (x, y) => wide[x, y] = MatrixTile.ToSingle(matrix[x, y])));
 
-    private static void Multiply<TStaged>(Group2D g, DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<float> result, bool adds)
+    private static void Multiply<TStaged>(
+        Group2D g, DeviceArray2D<T> left, DeviceArray2D<T> right, DeviceArray2D<float> result, bool adds)
         where TStaged : unmanaged
     {
-        SharedArray<TStaged> a = g.SharedUninitialized<TStaged>(Side * LeftStride), b = g.SharedUninitialized<TStaged>(Step * RightStride);
+        SharedArray<TStaged> a = g.SharedUninitialized<TStaged>(Side * LeftStride);
+        SharedArray<TStaged> b = g.SharedUninitialized<TStaged>(Step * RightStride);
         (int lane, int number) = g.LocalIndex;
         int top = g.Index.Y * Side, first = g.Index.X * Side;
         int down = number / Across * MatrixTile.Size, across = number % Across * MatrixTile.Size;
@@ -91,16 +94,19 @@ internal static class TileProduct<T> where T : unmanaged
         }
     }
 
-    /// <summary>Adds what the result holds. No load has a test or a store in front of it, so they all overlap.</summary>
+    /// <summary>
+    /// Adds what the result holds. No load has a test or a store in front of it, so they all overlap.
+    /// </summary>
     public static void AddEarlier(ref MatrixTile tile, DeviceArray2D<float> result, int x, int y) => tile.Update(
         (row, column, sum) => result[Within(x + column, result.Width), Within(y + row, result.Height)] + sum);
 
     /// <summary>Stores the part of a tile that lies within the result.</summary>
-    public static void Store(in MatrixTile tile, DeviceArray2D<float> result, int x, int y) => tile.ForEach((row, column, sum) =>
-    {
-        if ((uint)(x + column) < (uint)result.Width && (uint)(y + row) < (uint)result.Height)
-            result[x + column, y + row] = sum;
-    });
+    public static void Store(in MatrixTile tile, DeviceArray2D<float> result, int x, int y) =>
+        tile.ForEach((row, column, sum) =>
+        {
+            if ((uint)(x + column) < (uint)result.Width && (uint)(y + row) < (uint)result.Height)
+                result[x + column, y + row] = sum;
+        });
 
     private static int Within(int index, int count) => (int)Math.Min((uint)index, (uint)count - 1);
 

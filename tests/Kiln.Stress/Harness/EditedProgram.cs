@@ -35,14 +35,16 @@ internal sealed class EditedProgram
     {
         Assert.Contains(old, source);
         source = source.Replace(old, replacement);
-        CSharpCompilation edited = compilation.RemoveAllSyntaxTrees().AddSyntaxTrees(CSharpSyntaxTree.ParseText(source));
+        CSharpCompilation edited =
+            compilation.RemoveAllSyntaxTrees().AddSyntaxTrees(CSharpSyntaxTree.ParseText(source));
         SemanticEdit[] edits = Array.ConvertAll(members, name => Find(compilation, name) is { } before
             ? new SemanticEdit(SemanticEditKind.Update, before, Find(edited, name))
             : new SemanticEdit(SemanticEditKind.Insert, null, Find(edited, name)));
 
         using MemoryStream metadata = new(), il = new(), pdb = new();
         EmitDifferenceResult result = edited.EmitDifference(baseline, edits,
-            symbol => edits.Any(edit => edit.OldSymbol == null && symbol.Equals(edit.NewSymbol, SymbolEqualityComparer.Default)),
+            symbol => edits.Any(
+                edit => edit.OldSymbol == null && symbol.Equals(edit.NewSymbol, SymbolEqualityComparer.Default)),
             metadata, il, pdb, EmitDifferenceOptions.Default, CancellationToken.None);
         AssertSucceeded(result);
         (compilation, baseline) = (edited, result.Baseline!);

@@ -72,7 +72,8 @@ public static class Unloading
         AssertUnloads(MakeAdder, make => Assert.Equal([1, 5], ((Func<int[][], int[]>)make(run.Device.Id))(rows)));
     }
 
-    private static void AssertUnloads(Func<string, object> entry, Action<Func<string, object>> use, bool withKiln = false)
+    private static void AssertUnloads(
+        Func<string, object> entry, Action<Func<string, object>> use, bool withKiln = false)
     {
         WeakReference context = UseAndUnload(entry, use, withKiln);
         int collections = 0;
@@ -86,7 +87,8 @@ public static class Unloading
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private static WeakReference UseAndUnload(Func<string, object> entry, Action<Func<string, object>> use, bool withKiln)
+    private static WeakReference UseAndUnload(
+        Func<string, object> entry, Action<Func<string, object>> use, bool withKiln)
     {
         var context = new AssemblyLoadContext("plug-in", isCollectible: true);
         // The assertions remember the types that they have compared.

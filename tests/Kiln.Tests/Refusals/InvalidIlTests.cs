@@ -43,7 +43,8 @@ public class InvalidIlTests
         TypeBuilder type = AssemblyBuilder.DefineDynamicAssembly(new("Invalid"), AssemblyBuilderAccess.Run)
             .DefineDynamicModule("Invalid").DefineType("Broken");
         ILGenerator il = type
-            .DefineMethod("Body", MethodAttributes.Public | MethodAttributes.Static, null, [typeof(int)]).GetILGenerator();
+            .DefineMethod("Body", MethodAttributes.Public | MethodAttributes.Static, null, [typeof(int)])
+            .GetILGenerator();
         emit(il);
         il.Emit(OpCodes.Ret);
         var body = type.CreateType().GetMethod("Body")!.CreateDelegate<Action<int>>();

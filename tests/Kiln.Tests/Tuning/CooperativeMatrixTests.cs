@@ -4,7 +4,9 @@ public class CooperativeMatrixTests
 {
     private const int Elements = MatrixTile.Size * MatrixTile.Depth;
 
-    /// <summary>Both factors lie in one array of the launch's size, the left one with its rows in either order.</summary>
+    /// <summary>
+    /// Both factors lie in one array of the launch's size, the left one with its rows in either order.
+    /// </summary>
     private static Action<Group2D> Product(Half[] factors, float[] sums, bool backwards) => g =>
     {
         SharedArray<Half> shared = g.SharedUninitialized<Half>(factors.Length);

@@ -24,7 +24,8 @@ internal sealed record Leaf(string Path, Type Type, int Offset)
         return leaves.Length > 0 ? leaves : [new Leaf("", type, 0)];
     });
 
-    public ReadOnlySpan<byte> Bytes(ref byte value) => MemoryMarshal.CreateReadOnlySpan(ref Unsafe.Add(ref value, Offset), size);
+    public ReadOnlySpan<byte> Bytes(ref byte value) =>
+        MemoryMarshal.CreateReadOnlySpan(ref Unsafe.Add(ref value, Offset), size);
 
     /// <summary>The reference, or the number in a box.</summary>
     public object? Read(ref byte value) => IsReference

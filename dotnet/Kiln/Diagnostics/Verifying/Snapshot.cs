@@ -30,7 +30,8 @@ internal sealed class Snapshot : IDisposable
     {
         var taken = new Snapshot(footprint, ResidentCopies.Take(footprint, device, onlyWritten));
         foreach (Reached item in footprint.Objects)
-            taken.objects[item.Number] = item.IsFixed || (onlyWritten && !item.IsWritten) ? item.Instance : Copy(item.Instance);
+            taken.objects[item.Number] =
+                item.IsFixed || (onlyWritten && !item.IsWritten) ? item.Instance : Copy(item.Instance);
         taken.SaveFixed();
         return taken;
     }
@@ -44,14 +45,18 @@ internal sealed class Snapshot : IDisposable
         return taken;
     }
 
-    /// <summary>Makes copies that refer to each other, for a run to work on. Call <see cref="SaveFixed"/> after it.</summary>
+    /// <summary>
+    /// Makes copies that refer to each other, for a run to work on. Call <see cref="SaveFixed"/> after it.
+    /// </summary>
     public Snapshot Fork()
     {
         RestoreFixed();
         var fork = new Snapshot(footprint, resident.Fork());
-        bool NeedsOwn(Reached item) => !item.IsFixed && (item.IsWritten || item.Instance is not Array array || HoldsReferences(array));
+        bool NeedsOwn(Reached item) =>
+            !item.IsFixed && (item.IsWritten || item.Instance is not Array array || HoldsReferences(array));
         foreach (Reached item in footprint.Objects)
-            fork.objects[item.Number] = NeedsOwn(item) ? Copy(objects[item.Number]) : item.IsFixed ? item.Instance : objects[item.Number];
+            fork.objects[item.Number] =
+                NeedsOwn(item) ? Copy(objects[item.Number]) : item.IsFixed ? item.Instance : objects[item.Number];
         foreach (Reached item in footprint.Objects.Where(NeedsOwn))
             fork.Redirect(fork.objects[item.Number]);
         return fork;
@@ -77,7 +82,8 @@ internal sealed class Snapshot : IDisposable
                 Array saved = statics[variable] = Array.CreateInstance(variable.Type, 1);
                 Assign(ref MemoryMarshal.GetArrayDataReference(saved), ref Original(variable), variable.Type);
             }
-            else if (variable.Owner is { IsFixed: true, Instance: not DeviceMemory } item && objects[item.Number] == item.Instance)
+            else if (variable.Owner is { IsFixed: true, Instance: not DeviceMemory } item &&
+                objects[item.Number] == item.Instance)
             {
                 objects[item.Number] = Copy(item.Instance);
             }
@@ -101,7 +107,9 @@ internal sealed class Snapshot : IDisposable
         get
         {
             if (variable.Owner is not { } owner)
-                return ref statics.TryGetValue(variable, out Array? saved) ? ref MemoryMarshal.GetArrayDataReference(saved) : ref Original(variable);
+                return ref statics.TryGetValue(variable, out Array? saved)
+                    ? ref MemoryMarshal.GetArrayDataReference(saved)
+                    : ref Original(variable);
             if (owner.Instance is DeviceMemory memory)
                 return ref *(byte*)resident.AddressOf(memory);
             return ref Unsafe.Add(ref DataOf(objects[owner.Number]), variable.Offset);
@@ -117,12 +125,14 @@ internal sealed class Snapshot : IDisposable
 
     public void Dispose() => resident.Dispose();
 
-    public static ref byte AddressOf(FieldInfo staticField) => ref StaticAddresses.GetOrAdd(staticField, Fields.AddressOf)();
+    public static ref byte AddressOf(FieldInfo staticField) =>
+        ref StaticAddresses.GetOrAdd(staticField, Fields.AddressOf)();
 
     public static ref byte DataOf(object instance) =>
         ref instance is Array array ? ref MemoryMarshal.GetArrayDataReference(array) : ref Fields.DataOf(instance);
 
-    private static bool HoldsReferences(Array array) => ValueShape.Of(array.GetType().GetElementType()!).References.Length > 0;
+    private static bool HoldsReferences(Array array) =>
+        ValueShape.Of(array.GetType().GetElementType()!).References.Length > 0;
 
     private static ref byte Original(Variable variable) => ref variable.Owner == null
         ? ref AddressOf(variable.Field!)
@@ -135,14 +145,17 @@ internal sealed class Snapshot : IDisposable
         int done = 0;
         foreach ((int offset, _) in shape.References)
         {
-            Unsafe.CopyBlockUnaligned(ref Unsafe.Add(ref destination, done), ref Unsafe.Add(ref source, done), (uint)(offset - done));
+            Unsafe.CopyBlockUnaligned(
+                ref Unsafe.Add(ref destination, done), ref Unsafe.Add(ref source, done), (uint)(offset - done));
             ReferenceAt(ref destination, offset) = ReferenceAt(ref source, offset);
             done = offset + IntPtr.Size;
         }
-        Unsafe.CopyBlockUnaligned(ref Unsafe.Add(ref destination, done), ref Unsafe.Add(ref source, done), (uint)(shape.Bytes - done));
+        Unsafe.CopyBlockUnaligned(
+            ref Unsafe.Add(ref destination, done), ref Unsafe.Add(ref source, done), (uint)(shape.Bytes - done));
     }
 
-    private static ref object? ReferenceAt(ref byte value, int offset) => ref Unsafe.As<byte, object?>(ref Unsafe.Add(ref value, offset));
+    private static ref object? ReferenceAt(ref byte value, int offset) =>
+        ref Unsafe.As<byte, object?>(ref Unsafe.Add(ref value, offset));
 
     private void Redirect(object copy)
     {
