@@ -22,7 +22,7 @@ expect 0 '' build build Exported -p:KilnCheck=true -p:KilnDevices=cpu%3Bcuda
 
 echo "The tool reports the same from Debug IL"
 expect 0 '' dotnet build Refused --no-restore --output out
-expect 1 'Found 18 kernels' kiln check out/Refused.dll
+expect 1 'Found 19 kernels' kiln check out/Refused.dll
 reports Refused/Program.cs
 expect 1 '"errors": \[.*"file": ".*Program.cs",[[:space:]]*"line": [0-9]+' kiln check out/Refused.dll --json
 expect 0 'Found 1 kernel; 2 compiles' kiln check out/Refused.dll --kernel OnTheBestDevice --device cpu --device cuda

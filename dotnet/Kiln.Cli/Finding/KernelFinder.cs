@@ -45,9 +45,10 @@ internal static class KernelFinder
         // Of `Device.Gpu ?? Device.Cpu` only one side is named, and the other may be any device.
         string?[] devices =
             [.. call.Operands.Take(1).SelectMany(receiver => receiver).Select(device => (device as NamedDevice)?.Id)];
-        // Any code runs on the debug device. A group's own methods get lambdas that are part of a kernel.
+        // Any code runs on the debug device. Kiln's structs, such as a group or a matrix tile, live in kernels, and
+        // the lambdas that they get are part of those.
         if (devices is ["debug"] || call.Method.Name.StartsWith("Inspect", StringComparison.Ordinal) ||
-            call.Method.DeclaringType!.GetMethod(nameof(Group.Barrier)) != null)
+            call.Method.DeclaringType!.IsValueType)
             return [];
         bool isForCpu = devices.Length > 0 && !devices.Contains(null);
         return Launched(call).Select(kernel => kernel with { IsForCpu = isForCpu });

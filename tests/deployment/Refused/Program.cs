@@ -48,6 +48,11 @@ internal static class Program
         device.For(8, i => results[i] = i < 8 ? i : throw new InvalidOperationException($"Item {i} is {DateTime.Now}"));
         device.Launch(
             2, size, group => results[group.Index] = group.Reduce(group.Shared<int>(size)[0], (a, b) => a + b));
+        device.Launch(2, 32, group =>
+        {
+            SharedArray<Half> staged = group.Shared<Half>(512);
+            default(MatrixTile).MultiplyAdd((row, k) => staged[row * 16 + k], (k, _) => (Half)group.LocalIndex);
+        });
         Device.Debug.For(8, i => Console.WriteLine(i));
 
         Action<int> reused = i => Console.WriteLine(i);
