@@ -47,6 +47,17 @@ public class ProfileTests
     public void ATraceThatCannotBeWrittenStopsNoLaunch() =>
         ChildProcess.Run(LoadsDiagnostics, "cpu", ("KILN_TRACE", "/dev/null/trace.json"));
 
+    [Fact]
+    public void AChildProcessLeavesItsParentsTraceAlone()
+    {
+        using var folder = new TemporaryFolder();
+        string path = Path.Combine(folder.Path, "trace.json");
+        string parent = ChildProcess.Run(LaunchAroundAChild, "cpu", ("KILN_TRACE", path));
+
+        using var trace = JsonDocument.Parse(File.ReadAllBytes(path));
+        Assert.Equal([parent], trace.RootElement.EnumerateArray().Select(e => $"{e.GetProperty("pid")}").Distinct());
+    }
+
     [Theory, EachDevice]
     public void LinesReachTheProfilersAndChangeNoInstruction(Device device)
     {
@@ -65,6 +76,14 @@ public class ProfileTests
         Assert.Contains(Code(lined), line => line.Contains("ProfileTests.cs"));
         if (device.Id == "cpu")
             Assert.Contains("ProfileTests.cs", File.ReadAllText(Assert.Single(jit.Files)));
+    }
+
+    private static string LaunchAroundAChild(string device)
+    {
+        LoadsDiagnostics(device);
+        ChildProcess.Run(LoadsDiagnostics, device);
+        LoadsDiagnostics(device);
+        return $"{Environment.ProcessId}";
     }
 
     private static string LoadsDiagnostics(string device)

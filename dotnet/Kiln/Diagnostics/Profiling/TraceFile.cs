@@ -23,7 +23,8 @@ internal sealed class TraceFile
 
     private TraceFile(string path)
     {
-        (this.path, file) = (path, File.OpenHandle(path, FileMode.Create, FileAccess.Write, FileShare.Read));
+        // Child processes and other ranks inherit the variable, and would write over each other.
+        (this.path, file) = (path, File.OpenHandle(path, FileMode.Create, FileAccess.Write, FileShare.None));
         RandomAccess.Write(file, "[]"u8, 0);
     }
 
