@@ -1,6 +1,6 @@
 #include "shader/arrays.h"
 
-#include "gpu/accesses.h"
+#include "ir/accesses.h"
 #include "ir/group.h"
 #include "ir/tile.h"
 #include "shader/primitives.h"

@@ -1,7 +1,7 @@
 #include "shader/barriers.h"
 
-#include "gpu/accesses.h"
 #include "gpu/waits.h"
+#include "ir/accesses.h"
 #include "ir/group.h"
 #include "shader/entry.h"
 #include "shader/primitives.h"

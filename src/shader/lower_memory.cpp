@@ -1,6 +1,6 @@
 #include "shader/lower_memory.h"
 
-#include "gpu/accesses.h"
+#include "ir/accesses.h"
 #include "shader/cells.h"
 #include "shader/entry.h"
 #include "shader/primitives.h"

@@ -1,6 +1,6 @@
 #include "shader/subgroups.h"
 
-#include "gpu/accesses.h"
+#include "ir/accesses.h"
 #include "ir/group.h"
 #include "shader/entry.h"
 #include "shader/fault_exits.h"

@@ -2,8 +2,8 @@
 
 #include "backends/cuda/codegen/fault_exits.h"
 #include "backends/cuda/entry_layout.h"
-#include "gpu/accesses.h"
 #include "gpu/waits.h"
+#include "ir/accesses.h"
 #include "ir/group.h"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>
