@@ -63,7 +63,7 @@ case $mode in
     radv)
         find_mesa || die "the table needs Mesa's Vulkan drivers."
         build_native kiln-pipeline
-        PATH=$PATH:$build/native/lib RADV_FORCE_FAMILY=navi21 on_mesa radeon "${bench[@]}"
+        on_radv "${bench[@]}"
         ;;
     instructions)
         have_cuda_tools || die "the instruction table needs the CUDA tools named above."

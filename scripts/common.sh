@@ -106,3 +106,8 @@ on_mesa() {
     LD_LIBRARY_PATH=${libraries[0]} VK_ICD_FILENAMES=$manifest VK_DRIVER_FILES=$manifest MESA_SHADER_CACHE_DISABLE=true \
         "${@:2}"
 }
+
+# on_radv COMMAND...: runs it with AMD's compiler for a card that need not be there, and with kiln-pipeline at hand.
+on_radv() {
+    PATH=$PATH:$build/native/lib RADV_FORCE_FAMILY=navi21 on_mesa radeon "$@"
+}

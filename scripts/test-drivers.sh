@@ -65,7 +65,7 @@ driver_checks() {
 
 compile_with_radv() {
     find_mesa
-    PATH=$PATH:$build/native/lib RADV_FORCE_FAMILY=navi21 on_mesa radeon bench_on radv "$@"
+    on_radv bench_on radv "$@"
 }
 
 step_vulkan() {
