@@ -26,6 +26,15 @@ bool isViewCache(const clr::Field& field) {
            isReference(field.type->kind);
 }
 
+/// And C# with the array behind a constant span that cannot be plain bytes, such as one of decimals. The field is
+/// named for a hash of the elements.
+bool isArrayCache(const clr::Field& field) {
+    constexpr size_t hashDigits = 64;
+    const auto [hash, element] = StringRef(field.name).split('_');
+    return field.type->kind == clr::TypeKind::Array && hash.size() == hashDigits && all_of(hash, isHexDigit) &&
+           !element.empty();
+}
+
 Value* markField(Values& emit, const clr::Field& field, ArrayRef<Value*> owner) {
     emit.clr.layout(*field.type);
     askForLayout(emit, field.owner);
@@ -45,7 +54,7 @@ Value* declaredField(Emitter& emit, const clr::Field& field, ArrayRef<Value*> ow
         (field.owner->name.starts_with("System.Runtime.CompilerServices.Raw") ||
          field.owner->name == "System.Delegate" || field.owner->name == "System.MulticastDelegate"))
         return refusedAddress(emit, Reason::InsideRuntime, emit.method.handle);
-    if (!isDelegateCache(field) && !isViewCache(field))
+    if (!isDelegateCache(field) && !isViewCache(field) && !isArrayCache(field))
         return markField(emit, field, owner);
     Value* empty = emit.temporary(8);
     emit.zero(empty, *field.type);

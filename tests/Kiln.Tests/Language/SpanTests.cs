@@ -9,6 +9,20 @@ public class SpanTests
 
     private static ReadOnlySpan<double> Weights => [0.1, 0.25, -0.3, 7e200];
 
+    private static ReadOnlySpan<nint> Offsets => new nint[] { -4, 12, 1 };
+
+    private static ReadOnlySpan<decimal> Rates => new[] { 0.5m, 1.25m };
+
+    private static ReadOnlySpan<string> Names => new[] { "a", "bcd" };
+
+    [Theory, EachDevice]
+    public void ConstantsThatTheCompilerCachesInAnArrayAreRead(Device device)
+    {
+        var o = new (nint, decimal, int)[3];
+        device.For(o.Length, i => o[i] = (Offsets[i], Rates[i % 2], Names[i % 2].Length));
+        Assert.Equal([(-4, 0.5m, 1), (12, 1.25m, 3), (1, 0.5m, 1)], o);
+    }
+
     [Theory, EachDevice]
     public void ConstantDataIsRead(Device device) => device.MatchesClr(run =>
     {
