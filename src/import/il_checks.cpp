@@ -11,10 +11,10 @@ using enum il::Op;
 using il::within;
 using Kind = clr::Clause::Kind;
 
-[[noreturn]] void reject(const Emitter& emit, uint32_t offset, StringRef problem) {
-    throw CompileError(formatv("This kernel cannot run, because the IL of {0}.{1} is invalid: at IL_{2:x-4}, {3}.\n"
+[[noreturn]] void reject(Emitter& emit, uint32_t offset, StringRef problem) {
+    throw CompileError(formatv("This kernel cannot run, because the IL of {0} is invalid: at IL_{1:x-4}, {2}.\n"
                                "  Build the assembly again, without any tool that rewrites it.",
-                               emit.method.owner->name, emit.method.name, offset, problem));
+                               emit.clr.displayName(emit.method.handle), offset, problem));
 }
 
 bool isReal(const Operand& operand) {

@@ -50,7 +50,7 @@ public class InvalidIlTests
         var body = type.CreateType().GetMethod("Body")!.CreateDelegate<Action<int>>();
 
         string message = Assert.Throws<KernelCompileException>(() => Device.Cpu.For(N, body)).Message;
-        Assert.Contains("Body is invalid", message);
+        Assert.Contains("Broken.Body is invalid", message);
         Assert.Contains(problem, message);
         Device.Cpu.IsUsable();
     }
