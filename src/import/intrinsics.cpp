@@ -86,6 +86,7 @@ constexpr std::pair<std::string_view, Family> families[] = {
     {"System.MathF", expandMath},
     {"System.Double", expandMath},
     {"System.Single", expandMath},
+    {"System.Half", expandHalf},
     {"System.Numerics.BitOperations", expandBitOperations},
     {"System.Runtime.CompilerServices.Unsafe", expandUnsafe},
     {"System.Buffer", expandBlockOperations},

@@ -27,6 +27,7 @@ Expansion expandIntrinsic(const IntrinsicCall& call);
 
 // intrinsics_math.cpp
 Expansion expandMath(const IntrinsicCall& call);
+Expansion expandHalf(const IntrinsicCall& call);
 Expansion expandBitOperations(const IntrinsicCall& call);
 
 // intrinsics_memory.cpp

@@ -95,6 +95,31 @@ Expansion expandMath(const IntrinsicCall& call) {
     return result ? Expansion(Operand::number(result)) : std::nullopt;
 }
 
+Expansion expandHalf(const IntrinsicCall& call) {
+    if (!call.is("op_Explicit"))
+        return std::nullopt;
+    const bool widens = call.method.result->kind == clr::TypeKind::F32;
+    if (!widens && call.method.parameters[0]->kind != clr::TypeKind::F32)
+        return std::nullopt;
+    // Shaders keep the library's integer arithmetic, as their drivers may round otherwise, or flush.
+    Emitter& emit = call.emit;
+    if (const DeviceKind kind = emit.unit.askDeviceKind(); kind != DeviceKind::Cpu && kind != DeviceKind::Cuda)
+        return std::nullopt;
+
+    IRBuilder<>& ir = emit.ir;
+    const IRBuilderBase::FastMathFlagGuard restore(ir);
+    ir.clearFastMathFlags();
+    if (widens) {
+        Value* half = emit.toStorage(call.operands[0], *call.method.parameters[0]);
+        Value* bits = ir.CreateAlignedLoad(ir.getInt16Ty(), half, Align(1));
+        return Operand::number(ir.CreateFPExt(ir.CreateBitCast(bits, ir.getHalfTy()), ir.getFloatTy()));
+    }
+    Value* rounded = ir.CreateFPTrunc(emit.toStorage(call.operands[0], *call.method.parameters[0]), ir.getHalfTy());
+    Value* result = emit.temporary(call.method.result->size);
+    ir.CreateStore(ir.CreateBitCast(rounded, ir.getInt16Ty()), result);
+    return call.returning(result);
+}
+
 Expansion expandBitOperations(const IntrinsicCall& call) {
     if (call.operands.size() != 1 || call.method.result->kind != clr::TypeKind::I32)
         return std::nullopt;
