@@ -1,5 +1,6 @@
 #include "passes/optimize.h"
 
+#include "passes/fold_byte_functions.h"
 #include "passes/merge_latches.h"
 #include "passes/simplify_checks.h"
 
@@ -31,6 +32,7 @@ void optimizeItem(PassRunner& passes) {
                         "loop(loop-deletion,loop-unroll-full),sroa)");
     // Partial redundancy elimination would merge neighbouring items' addresses in phis, and hide their strides.
     passes.run("redundancy", "function(gvn<no-pre;no-load-pre>,correlated-propagation,dse,adce)");
+    runOnEachFunction(passes, "fold-byte-functions", foldByteFunctions);
     tidy(passes);
 }
 
