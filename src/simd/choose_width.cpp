@@ -85,8 +85,7 @@ public:
         if (costOf(order_.blocks()) > maxCostOfSmallKernel * (isRoomy ? 2 : 1))
             return 2;
         if (order_.loops().empty())
-            return (isRoomy && !accessesLargeStructs()) || any_of(instructions(order_.function()), accessesBytes) ? 4
-                                                                                                                  : 2;
+            return (isRoomy ? !accessesLargeStructs() : any_of(instructions(order_.function()), accessesBytes)) ? 4 : 2;
         // A row is short, and what is left of it runs in narrow vectors.
         unsigned registers = rank == 1 ? 8 : 4;
         for (const Loop* loop : order_.loops().getLoopsInPreorder()) {
@@ -128,10 +127,11 @@ private:
         return sources.contains(&instruction);
     }
 
+    /// Four registers of each field would spill, and take so many lines at once that the prefetcher loses track.
     bool accessesLargeStructs() const {
         return any_of(instructions(order_.function()), [&](Instruction& access) {
             Value* pointer = getLoadStorePointerOperand(&access);
-            return pointer && AbsoluteValue(shapes_.of(pointer).stride.value_or(0)) > rowBytes;
+            return pointer && AbsoluteValue(shapes_.of(pointer).stride.value_or(0)) >= rowBytes;
         });
     }
 

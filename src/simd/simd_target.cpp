@@ -27,6 +27,7 @@ SimdTarget::SimdTarget(const TargetMachine& machine, const Function& function)
     registerBits = hasMaskRegisters ? 512 : processor.checkFeatures("+avx") ? 256 : 128;
     registerCount = hasMaskRegisters ? 32 : 16;
     permutedWords = hasMaskRegisters ? 32 : processor.checkFeatures("+avx2") ? 8 : 0;
+    permutesBytes = processor.checkFeatures("+avx512vbmi");
     hasSaturatingConversions = false;
     hasInt64Conversions = processor.checkFeatures("+avx512dq");
 }

@@ -25,6 +25,8 @@ struct SimdTarget {
     bool hasMaskRegisters = false;
     /// The 32-bit values among which one instruction chooses by a vector of indices; 0 if there is none.
     unsigned permutedWords = 0;
+    /// Whether one instruction also chooses among 128 bytes.
+    bool permutesBytes = false;
     bool hasSaturatingConversions = true;
     bool hasInt64Conversions = true;
 };

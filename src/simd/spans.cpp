@@ -161,6 +161,31 @@ Values loadThroughWords(LaneBuilder& builder, const Span& span) {
     return vectors;
 }
 
+/// The opposite of loadThroughWords, for members that leave no gap.
+void storeThroughWords(LaneBuilder& builder, const Span& span, ArrayRef<Value*> vectors) {
+    const AccessGroup::Member& leader = span.group.leader();
+    const int64_t size = accessSize(*leader.access);
+    Type* wordType = builder.wideType(builder.getInt32Ty());
+    Values words(span.stride / wordBytes, Constant::getNullValue(wordType));
+    for (const auto [member, vector] : zip(span.group.members, vectors)) {
+        const int64_t offset = member.slot * size;
+        Value* bits =
+            builder.CreateZExt(builder.CreateBitCast(vector, wordType->getWithNewBitWidth(8 * size)), wordType);
+        Value*& word = words[offset / wordBytes];
+        word = builder.CreateOr(builder.CreateShl(bits, 8 * (offset % wordBytes)), word);
+    }
+    const unsigned lanes = std::min(builder.width(), builder.target().lanesOf(builder.getInt32Ty()));
+    for (unsigned start = 0; start < builder.width(); start += lanes) {
+        const Values pieces = map_to_vector<4>(words, [&](Value* word) {
+            return builder.CreateShuffleVector(word, createSequentialMask(start, lanes, 0));
+        });
+        Value* memory =
+            builder.CreateShuffleVector(builder.concatenate(pieces), createInterleaveMask(lanes, words.size()));
+        Value* address = builder.CreatePtrAdd(span.first, builder.getInt64(start * span.stride - leader.slot * size));
+        builder.CreateAlignedStore(memory, address, Align(1));
+    }
+}
+
 } // namespace
 
 Values loadSpan(LaneBuilder& builder, const Span& span, Value* mask) {
@@ -171,7 +196,11 @@ Values loadSpan(LaneBuilder& builder, const Span& span, Value* mask) {
 }
 
 void storeSpan(LaneBuilder& builder, const Span& span, ArrayRef<Value*> vectors, Value* mask) {
-    Parts(builder, span).store(vectors, mask);
+    const int64_t size = accessSize(*span.group.leader().access);
+    if (!mask && isPackedInWords(span.stride, size) && std::cmp_equal(span.stride, size * vectors.size()))
+        storeThroughWords(builder, span, vectors);
+    else
+        Parts(builder, span).store(vectors, mask);
 }
 
 } // namespace kiln

@@ -3,6 +3,7 @@
 #include "simd/item_copy.h"
 #include "simd/prepare.h"
 
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
@@ -62,10 +63,23 @@ struct Column {
     int64_t halves() const { return size > wordBytes ? 2 : 1; }
 };
 
+/// LLVM folds no load of more than 32 bytes, so a constant column is read here.
+Constant* constantColumn(GlobalVariable& table, const Column& column, FixedVectorType* type) {
+    SmallVector<Constant*> elements(type->getNumElements(), Constant::getNullValue(type->getElementType()));
+    for (const int64_t entry : seq(column.entries)) {
+        const APInt offset(64, column.offset() + entry * column.stride);
+        elements[entry] = ConstantFoldLoadFromConstPtr(&table, type->getElementType(), offset, table.getDataLayout());
+    }
+    return is_contained(elements, nullptr) ? nullptr : ConstantVector::get(elements);
+}
+
 /// The column, padded to `count` elements, loaded at the start of the function.
 Value* loadColumn(LaneBuilder& lanes, const Column& column, unsigned count) {
     IRBuilder<> builder(&*lanes.GetInsertBlock()->getParent()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     auto* type = FixedVectorType::get(builder.getIntNTy(8 * column.size), count);
+    if (auto* table = dyn_cast<GlobalVariable>(column.base))
+        if (Constant* known = constantColumn(*table, column, type))
+            return known;
     SmallVector<Constant*> present, offsets;
     for (const int64_t entry : seq<int64_t>(count)) {
         present.push_back(builder.getInt1(entry < column.entries));
@@ -123,6 +137,85 @@ Value* permuteAll(LaneBuilder& builder, Value* words, Value* indices, unsigned c
     return builder.CreateShuffleVector(builder.concatenate(parts), createSequentialMask(0, builder.width(), 0));
 }
 
+constexpr unsigned registerBytes = 64, maxPlaneBytes = 256;
+
+/// Whether a column is best split into planes, each with one byte of every entry, which serve 64 lanes at once.
+bool suitsPlanes(const Column& column, const LaneBuilder& builder) {
+    return builder.target().permutesBytes && builder.width() >= registerBytes / 2 && column.halves() == 1 &&
+           column.entries <= maxPlaneBytes &&
+           column.entries > (column.size == 1 ? 0 : 2 * builder.target().permutedWords);
+}
+
+/// `count` lanes from `start` on. Those that the vector lacks repeat the others.
+Value* slice(LaneBuilder& builder, Value* vector, unsigned start, unsigned count) {
+    const unsigned lanes = cast<FixedVectorType>(vector->getType())->getNumElements();
+    return builder.CreateShuffleVector(vector, map_to_vector(seq(start, start + count), [&](unsigned lane) {
+                                           return static_cast<int>(lane % lanes);
+                                       }));
+}
+
+/// Each permutation replaces the indices that lie in its half of the plane by their bytes.
+Value* permutePlane(LaneBuilder& builder, Value* plane, Value* indices) {
+    const auto half = [&](unsigned start, Value* chosen) {
+        return builder.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_qi_512,
+                                       {slice(builder, plane, start, registerBytes), chosen,
+                                        slice(builder, plane, start + registerBytes, registerBytes)});
+    };
+    if (cast<FixedVectorType>(plane->getType())->getNumElements() < maxPlaneBytes)
+        return half(0, indices);
+    Value* isHigh = builder.CreateIsNeg(indices);
+    Value* low = builder.CreateSelect(isHigh, indices, half(0, indices));
+    return builder.CreateSelect(isHigh, half(maxPlaneBytes / 2, low), low);
+}
+
+/// x86's unpack: alternates the elements of the low or high half of each 16 bytes, and so makes ones twice as wide.
+Value* unpack(LaneBuilder& builder, Value* low, Value* high, unsigned half) {
+    auto* type = cast<FixedVectorType>(low->getType());
+    const unsigned count = type->getNumElements(), pairs = count / 8;
+    SmallVector<int, registerBytes> chosen;
+    for (const unsigned pair : seq(count / 2))
+        for (const unsigned side : {0U, count})
+            chosen.push_back(side + (2 * (pair / pairs) + half) * pairs + pair % pairs);
+    return builder.CreateBitCast(builder.CreateShuffleVector(low, high, chosen),
+                                 FixedVectorType::get(type->getElementType()->getExtendedType(), count / 2));
+}
+
+/// Looks up 64 words. Packing their indices into bytes mixes the lanes up, and unpacking the results undoes that.
+Value* permutePlanes(LaneBuilder& builder, ArrayRef<Value*> planes, Value* indices) {
+    const auto shorts = [&](unsigned start) {
+        return builder.CreateIntrinsic(Intrinsic::x86_avx512_packusdw_512,
+                                       {slice(builder, indices, start, 16), slice(builder, indices, start + 16, 16)});
+    };
+    Value* packed = builder.CreateIntrinsic(Intrinsic::x86_avx512_packuswb_512, {shorts(0), shorts(32)});
+    Values bytes(wordBytes, Constant::getNullValue(packed->getType())), words;
+    for (const auto [number, plane] : enumerate(planes))
+        bytes[number] = permutePlane(builder, plane, packed);
+    for (const unsigned half : seq(2U)) {
+        Value *low = unpack(builder, bytes[0], bytes[1], half), *high = unpack(builder, bytes[2], bytes[3], half);
+        for (const unsigned quarter : seq(2U))
+            words.push_back(unpack(builder, low, high, quarter));
+    }
+    return builder.concatenate(words);
+}
+
+Value* lookUpInPlanes(LaneBuilder& builder, const Column& column) {
+    const unsigned padded = alignTo(column.entries, maxPlaneBytes / 2);
+    Value *table = loadColumn(builder, column, padded), *entries = entryNumbers(builder, column);
+    Values planes, parts;
+    for (const int64_t byte : seq(column.size))
+        planes.push_back(
+            builder.CreateTrunc(builder.CreateLShr(table, 8 * byte), table->getType()->getWithNewBitWidth(8)));
+    for (unsigned start = 0; start < builder.width(); start += registerBytes) {
+        Value* indices = slice(builder, entries, start, registerBytes);
+        parts.push_back(column.size > 1
+                            ? permutePlanes(builder, planes, indices)
+                            : permutePlane(builder, planes[0],
+                                           builder.CreateTrunc(indices, indices->getType()->getWithNewBitWidth(8))));
+    }
+    return builder.CreateTrunc(slice(builder, builder.concatenate(parts), 0, builder.width()),
+                               builder.wideType(table->getType()->getScalarType()));
+}
+
 void moveWithOperands(Instruction& instruction, BasicBlock& entry) {
     if (instruction.getParent() == &entry)
         return;
@@ -147,6 +240,8 @@ unsigned permutationsFor(Instruction& load, size_t sharers, const SimdTarget& ta
 
 Value* lookUp(LaneBuilder& builder, LoadInst& load) {
     const Column column = Column::of(load).value();
+    if (suitsPlanes(column, builder))
+        return builder.CreateBitCast(lookUpInPlanes(builder, column), builder.wideType(load.getType()));
     Type* word = builder.getInt32Ty();
     const unsigned used = column.wordsPerHalf(), padded = alignTo(used, builder.target().lanesOf(word));
     const unsigned perWord = std::max<int64_t>(1, wordBytes / column.size);

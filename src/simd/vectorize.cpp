@@ -1,6 +1,7 @@
 #include "simd/vectorize.h"
 
 #include "simd/item_copy.h"
+#include "simd/keep_interleaved.h"
 #include "simd/lane_calls.h"
 #include "simd/widen.h"
 #include "support/error.h"
@@ -60,6 +61,7 @@ VectorFunction vectorize(Function& item, unsigned rank, const TargetMachine& tar
         const BlockMasks masks = linearize(order, shapes, active);
         widen(function, shapes, masks, faults, SimdTarget(target, item), width);
         tidy(function);
+        keepInterleaved(function, width);
     }
     return {copy.release(item.getName() + (lanes == Lanes::All ? ".all" : ".counted") + Twine(width)), scratchBytes};
 }

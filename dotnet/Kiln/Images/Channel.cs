@@ -5,13 +5,13 @@ namespace Kiln.Images;
 /// <summary>Converts single channels. Each result is the nearest one to the exact value, on every device.</summary>
 internal static class Channel
 {
-    /// <summary>Floats from here to twice as much are the integers, so a sum with it is rounded to one.</summary>
-    private const float Rounder = 1 << 23;
+    /// <summary>The floats around this are the integers, so a sum with it is rounded to one, held in its low bits.</summary>
+    public const float Rounder = 3 << 22;
 
     // These give the bits of a division for every input: n / 255 is n / 256 and a 255th of that.
-    public static float FromByte(byte value) => value * (1f / 256) + value * (1f / 256 / 255);
+    public static float FromByte(byte value) => MultiplyAdd(value, 1f / 256, value * (1f / 256 / 255));
 
-    public static float FromUInt16(ushort value) => value * (1f / 65536) + value * (1f / 65536 / 65535);
+    public static float FromUInt16(ushort value) => MultiplyAdd(value, 1f / 65536, value * (1f / 65536 / 65535));
 
     public static byte ToByte(float value) => (byte)Scale(value, byte.MaxValue);
 
@@ -29,6 +29,10 @@ internal static class Channel
         color.X == color.Y & color.Y == color.Z ? color.Y : 0.2126f * color.X + 0.7152f * color.Y + 0.0722f * color.Z;
 
     public static Vector4 Gray(float value) => new(value, value, value, 1);
+
+    /// <summary>Fused or not, for results that do not depend on it. A Vulkan device may have to emulate fusing.</summary>
+    public static float MultiplyAdd(float a, float b, float c) =>
+        Target.Kind == DeviceKind.Vulkan ? a * b + c : MathF.FusedMultiplyAdd(a, b, c);
 
     /// <summary>The low bits are the rounded product. Rounding the product first could turn it into a tie.</summary>
     private static int Scale(float value, float max) =>

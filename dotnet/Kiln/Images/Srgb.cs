@@ -5,16 +5,16 @@ internal static class Srgb
 {
     public static float Decode(byte code) => Linear[code];
 
-    /// <summary>Estimates the code to within 0.2, which leaves two candidates, and looks up their border.</summary>
+    /// <summary>Estimates the code to within 0.49, which leaves two candidates, and looks up their border.</summary>
     public static byte Encode(float linear)
     {
         linear = Channel.Saturate(linear);
         float root = MathF.Sqrt(linear);
-        float curve = MathF.FusedMultiplyAdd(root, -78.91239f, 214.86684f);
-        curve = MathF.FusedMultiplyAdd(root, curve, -240.91967f);
-        curve = MathF.FusedMultiplyAdd(root, curve, 369.2125f);
-        curve = MathF.FusedMultiplyAdd(root, curve, -9.436328f);
-        int below = (int)(linear < 0.0031308f ? linear * (12.92f * 255) : curve);
+        float curve = Channel.MultiplyAdd(root, 55.304612f, -137.8332f);
+        curve = Channel.MultiplyAdd(root, curve, 346.15751f);
+        curve = Channel.MultiplyAdd(root, curve, -8.151115f - 0.5f);
+        float halfLess = linear < 0.0031308f ? Channel.MultiplyAdd(linear, 12.92f * 255, -0.5f) : curve;
+        int below = BitConverter.SingleToInt32Bits(halfLess + Channel.Rounder);
         return (byte)(linear >= Borders[below & 255] ? below + 1 : below);
     }
 
