@@ -144,8 +144,8 @@ CodeTraits addRows(Function& general, Function& interior, const Signature& signa
     const Row row = addRow(interiorRowName, interior, signature, traits.gangSize, Lanes::All, target, traits);
     if (traits.gangSize == 1)
         prefetchIndirectLoads(row);
-    else if (const RegionUse* streamed = streamStores(row, traits.gangSize))
-        traits.streamed = *streamed;
+    else
+        streamStores(row, traits);
     addRow(generalRowName, general, signature, traits.generalSize, Lanes::Counted, target, traits);
     return traits;
 }

@@ -36,6 +36,8 @@ inline constexpr uint64_t cacheLineBytes = 64;
 /// What a launch must know about a kernel's code.
 struct CodeTraits {
     uint64_t scratchBytes = 0;
+    /// The number of items from which a launch is large enough for `streamed`.
+    uint64_t streamedItems = 0;
     /// The number of items that the interior runs side by side.
     uint32_t gangSize = 1;
     /// An estimate of one item's cost, or 0 where loops make that depend on the data.

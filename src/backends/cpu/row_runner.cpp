@@ -1,7 +1,6 @@
 #include "backends/cpu/row_runner.h"
 
 #include "backends/cpu/interior_search.h"
-#include "backends/cpu/thresholds.h"
 #include "simd/vectorize.h"
 #include "support/error.h"
 
@@ -157,7 +156,7 @@ bool RowRunner::runRows(const Span& span, int64_t rows) const {
 /// The first item from x on whose output starts a cache line, supposing that the items write it in their own order.
 int64_t RowRunner::alignedStart(const Span& span, int64_t x) const {
     const RegionUse& output = code_.traits.streamed;
-    if (output.elementBytes == 0 || itemCount() * output.elementBytes < thresholds().streamedBytes)
+    if (output.elementBytes == 0 || itemCount() < code_.traits.streamedItems)
         return x;
     const uint64_t item = static_cast<uint64_t>(span.z * launch_.extent[1] + span.y) * launch_.extent[0] + x;
     const uint64_t address = launch_.arguments[output.slot] + item * output.elementBytes;

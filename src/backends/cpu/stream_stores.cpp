@@ -1,6 +1,5 @@
 #include "backends/cpu/stream_stores.h"
 
-#include "backends/cpu/cpu_code.h"
 #include "backends/cpu/thresholds.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -30,7 +29,7 @@ void streamIf(Value* isLarge, StoreInst& store) {
 
 using WholeStores = SmallVector<std::pair<StoreInst*, const Region*>>;
 
-/// The stores of `lanes` consecutive elements to arrays that the kernel never reads.
+/// The stores of whole cache lines to arrays that the kernel never reads.
 WholeStores findWholeStores(const Row& row, unsigned lanes) {
     WholeStores stores;
     for (Instruction& instruction : instructions(*row.function)) {
@@ -39,7 +38,7 @@ WholeStores findWholeStores(const Row& row, unsigned lanes) {
         if (!region || region->use->flags != RegionUse::Writes || !isPowerOf2_32(region->use->elementBytes))
             continue;
         const uint64_t bytes = store->getDataLayout().getTypeStoreSize(store->getAccessType());
-        if (bytes == uint64_t{lanes} * region->use->elementBytes && bytes >= cacheLineBytes && lanes > 1)
+        if (bytes % cacheLineBytes == 0 && lanes > 1)
             stores.emplace_back(store, region);
     }
     return stores;
@@ -56,18 +55,32 @@ void streamIfAtLeast(const Row& row, const WholeStores& stores, Value* size, uin
     builder.CreateFence(AtomicOrdering::SequentiallyConsistent);
 }
 
+/// What an item moves through the caches: an element of each array whose vectors the row loads or stores.
+uint64_t bytesMovedPerItem(const Row& row) {
+    SmallPtrSet<const Region*, 8> seen = {nullptr};
+    uint64_t bytes = 0;
+    for (Instruction& instruction : instructions(*row.function))
+        if (isa<LoadInst, StoreInst>(instruction) && getLoadStoreType(&instruction)->isVectorTy())
+            if (const Region* region = row.regionOf(getLoadStorePointerOperand(&instruction));
+                seen.insert(region).second)
+                bytes += region->use->elementBytes;
+    return bytes;
+}
+
 } // namespace
 
-const RegionUse* streamStores(const Row& row, unsigned gangSize) {
+void streamStores(const Row& row, CodeTraits& traits) {
     // An item with a loop of its own is rarely limited by its output.
     if (LoopInfo(DominatorTree(*row.function)).getLoopsInPreorder().size() > 1)
-        return nullptr;
-    const WholeStores stores = findWholeStores(row, gangSize);
+        return;
+    const WholeStores stores = findWholeStores(row, traits.gangSize);
     if (stores.empty())
-        return nullptr;
-    const RegionUse* first = stores.front().second->use;
-    streamIfAtLeast(row, stores, row.itemCount, thresholds().streamedBytes / first->elementBytes);
-    return first;
+        return;
+    traits.streamed = *stores.front().second->use;
+    // A smaller output is pushed out too, if the inputs are large.
+    const uint64_t least = thresholds().streamedBytes;
+    traits.streamedItems = std::min(least / traits.streamed.elementBytes, least * 3 / 2 / bytesMovedPerItem(row));
+    streamIfAtLeast(row, stores, row.itemCount, traits.streamedItems);
 }
 
 void streamGroupStores(const Row& row, unsigned width) {
