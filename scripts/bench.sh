@@ -27,7 +27,7 @@ if [[ ${1:-} == startup ]]; then
 fi
 
 mode=cpu
-if [[ ${1:-} =~ ^(cpu|gpu|blocks|objects|instructions|software|radv)$ ]]; then
+if [[ ${1:-} =~ ^(cpu|gpu|blocks|images|objects|instructions|software|radv)$ ]]; then
     mode=$1
     shift
 fi
@@ -51,7 +51,7 @@ case $mode in
         ! grep -qw avx512vl /proc/cpuinfo || export OPENBLAS_CORETYPE=${OPENBLAS_CORETYPE:-SkylakeX}
         "${bench[@]}"
         ;;
-    gpu | objects)
+    gpu | images | objects)
         "${bench[@]}"
         ;;
     software)

@@ -8,12 +8,13 @@ using Kiln.Bench.Shaders;
 using Kiln.Bench.Workloads;
 
 const string Usage = """
-    usage: Kiln.Bench cpu|gpu|blocks|objects|instructions|radv|devices [OPTION...] [WORKLOAD...]
+    usage: Kiln.Bench cpu|gpu|blocks|images|objects|instructions|radv|devices [OPTION...] [WORKLOAD...]
 
       cpu            Kiln beside Parallel.For, ISPC, Vector<T> and ILGPU's CPU accelerator
       gpu            Kiln beside nvcc and ILGPU on every GPU, and the building blocks beside CUB, cuBLAS and
                      ILGPU.Algorithms; with no WORKLOAD, also launch latency and transfers
       blocks         queries, algorithms and group kernels on the CPU, beside other libraries
+      images         conversions of pixel formats beside a copy, on the default device
       objects        what capturing an object graph costs a launch, on the CPU and every GPU
       instructions   machine instructions, registers and spills for sm_90; runs in the simulator
       radv           instructions from AMD's Vulkan compiler, beside hand-written GLSL's
@@ -75,6 +76,9 @@ switch (args.FirstOrDefault())
     case "blocks":
         DescribeCpu();
         return BlockTable.Print(rows, Device.Cpu, gpu: null, timing) ? 0 : 1;
+    case "images":
+        Console.WriteLine(Device.Default);
+        return new PixelConversions(Device.Default, timing).Print() ? 0 : 1;
     case "objects":
         Device[] compiling = [.. Device.All.Where(device => device != Device.Debug)];
         return compiling.Count(device => CaptureCost.Print(device, timing)) == compiling.Length ? 0 : 1;
