@@ -10,7 +10,7 @@ int samples = arguments.Number("SAMPLES", 32, max: 100_000);
 arguments.End();
 
 Scene scene = Scene.Marbles();
-var camera = new Camera(from: new(0, 2.1f, 10.5f), to: new(0, 0.7f, 0.8f), zoom: 2.1f, aperture: 0.08f);
+var camera = new Camera(from: new(0, 2.1f, 10.5f), to: new(0, 0.85f, 0.8f), zoom: 2.25f, aperture: 0.08f);
 
 Vector4 Pixel(int x, int y)
 {

@@ -9,7 +9,7 @@ internal sealed class Scene(Shape[] shapes)
     {
         List<Shape> shapes =
         [
-            new Floor(new Tiles(light: new(0.5f, 0.47f, 0.42f), dark: new(0.05f, 0.06f, 0.08f))),
+            new Floor(new Tiles(light: new(0.72f, 0.68f, 0.6f), dark: new(0.1f, 0.13f, 0.17f))),
             new Sphere(new(-2.1f, 1, -0.4f), 1, new Metal(new(0.95f, 0.68f, 0.28f), roughness: 0.06f)),
             new Sphere(new(0, 1, 0.5f), 1, new Glass(new(0.96f, 0.99f, 1), index: 1.5f)),
             new Sphere(new(2.1f, 1, -0.4f), 1, new Matte(new(0.75f, 0.1f, 0.04f))),
