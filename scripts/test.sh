@@ -127,6 +127,7 @@ step_bench() {
     local bench=(dotnet "$(output_of Kiln.Bench)/Kiln.Bench.dll")
     check bench-cpu "${bench[@]}" cpu --check
     check bench-blocks "${bench[@]}" blocks --check
+    check bench-images "${bench[@]}" images --check
     with_cuda "the GPU benchmark in the simulator" || return 0
     use_cuda_tools
     check bench-gpu simulated "${bench[@]}" gpu --check --no-ilgpu

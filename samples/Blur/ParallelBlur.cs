@@ -2,7 +2,7 @@ using System.Numerics;
 using Kiln;
 
 /// <summary>
-/// The same three passes without a device. .NET keeps each pixel's four channels in one SIMD register.
+/// The same three passes without a device. .NET keeps each pixel in one SIMD register.
 /// </summary>
 internal sealed class ParallelBlur(Rgba8Srgb[] source, int width, int height, float[] weights)
 {

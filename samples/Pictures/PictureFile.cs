@@ -41,7 +41,7 @@ internal static class PictureFile
     }
 
     /// <summary>
-    /// The next argument as the name of a file to write, so that a wrong one is refused before the work.
+    /// The next argument as a file to write. A wrong extension is refused before the work.
     /// </summary>
     public static string OutputPicture(this Arguments arguments, string? fallback = null)
     {
@@ -78,7 +78,8 @@ internal static class PictureFile
             for (int x = 0; x < width; x++)
             {
                 (int u, int v) = swapsAxes ? (y, x) : (x, y);
-                to[(corner >= 2 ? bottom - v : v) * (right + 1) + (corner is 1 or 2 ? right - u : u)] =
+                (u, v) = (corner is 1 or 2 ? right - u : u, corner is 2 or 3 ? bottom - v : v);
+                to[v * (right + 1) + u] =
                     from[y * width + x];
             }
         }

@@ -31,5 +31,6 @@ Report.Compare($"Marching {width} x {height} rays on {device.Name}",
 PictureFile.Write(output, image);
 // The last bit of a sine may differ, and with it the step at which a ray stops.
 int unlike =
-    image.ToArray().Zip(expected).Count(pair => (pair.First.ToVector4() - pair.Second.ToVector4()).Length() > 0.01);
+    image.ToArray().Zip(expected)
+    .Count(pair => (pair.First.ToVector4() - pair.Second.ToVector4()).Length() > 0.01);
 return Report.Check(unlike <= expected.Length / 1000, "99.9% of the pixels are within 1%");

@@ -5,7 +5,7 @@ namespace Kiln.Images;
 /// <summary>Converts single channels. Each result is the nearest one to the exact value, on every device.</summary>
 internal static class Channel
 {
-    /// <summary>The floats around this are the integers, so a sum with it is rounded to one, held in its low bits.</summary>
+    /// <summary>The floats around this are the integers, so a sum with it has one in its low bits.</summary>
     public const float Rounder = 3 << 22;
 
     // These give the bits of a division for every input: n / 255 is n / 256 and a 255th of that.
@@ -30,7 +30,7 @@ internal static class Channel
 
     public static Vector4 Gray(float value) => new(value, value, value, 1);
 
-    /// <summary>Fused or not, for results that do not depend on it. A Vulkan device may have to emulate fusing.</summary>
+    /// <summary>Fused or not, for results that do not depend on it. Vulkan may have to emulate fusing.</summary>
     public static float MultiplyAdd(float a, float b, float c) =>
         Target.Kind == DeviceKind.Vulkan ? a * b + c : MathF.FusedMultiplyAdd(a, b, c);
 

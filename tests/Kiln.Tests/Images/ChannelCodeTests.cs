@@ -10,14 +10,14 @@ public class ChannelCodeTests
     [Theory, EachDevice]
     public void FunctionsOfOneByteKeepTheirResults(Device device) => device.MatchesClr(run =>
     {
-        var results = new (byte Same, byte AlmostSame, sbyte Signed, int Wide, short Stepped, Half Linear, float Mixed)[256];
+        var results = new (byte, byte, sbyte, int, short, Half, float)[256];
         byte[] bytes = Make(256, i => (byte)(i * 5));
         run.For(results.Length, i =>
         {
             byte b = bytes[i];
             float linear = new Gray8Srgb(b).ToVector4().X;
-            results[i] = ((byte)(b / 255f * 255 + 0.5f), (byte)(b * 1.002f), (sbyte)((sbyte)b * 1.001f), (int)(b + 0.25f),
-                (short)(Steps[b & 7] / (b - 3f)), (Half)linear, linear * bytes[255 - i]);
+            results[i] = ((byte)(b / 255f * 255 + 0.5f), (byte)(b * 1.002f), (sbyte)((sbyte)b * 1.001f),
+                (int)(b + 0.25f), (short)(Steps[b & 7] / (b - 3f)), (Half)linear, linear * bytes[255 - i]);
         });
         return results;
     });
@@ -35,7 +35,8 @@ public class ChannelCodeTests
                 sum = sum * (Half)0.3f + halves[i + k];
             if ((float)a > 1)
                 results[i].Quotient = a / b;
-            results[i] = (sum, results[i].Quotient, Half.Sqrt(Half.Abs(b)), (Half)(i * 499), (float)a < (float)b, (int)a, (float)b);
+            results[i] = (sum, results[i].Quotient, Half.Sqrt(Half.Abs(b)), (Half)(i * 499),
+                (float)a < (float)b, (int)a, (float)b);
         });
         return results;
     });
@@ -45,7 +46,8 @@ public class ChannelCodeTests
     public void SumsOfChannelsKeepTheirPlaces(Device device) => device.MatchesClr(run =>
     {
         float[] values = Floats(4 * N, 1, -1, 1);
-        Vector4[] colors = Make(N, i => new Vector4(values.AsSpan(4 * i))), sums = new Vector4[N], turned = new Vector4[N];
+        Vector4[] colors = Make(N, i => new Vector4(values.AsSpan(4 * i)));
+        Vector4[] sums = new Vector4[N], turned = new Vector4[N];
         var products = new float[N];
         int taps = 5;
         run.For(N, i =>
