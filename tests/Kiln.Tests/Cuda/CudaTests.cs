@@ -15,8 +15,9 @@ public class CudaTests
 
     private static string ExplainAbsence(string unused)
     {
-        Assert.Equal([Device.Cpu, Device.Debug], Device.All);
-        Assert.Null(Device.Gpu);
+        // The machine may have drivers for Vulkan or OpenCL.
+        Assert.Equal([Device.Cpu, Device.Debug], Device.All.Where(device => !device.IsShaderDevice()));
+        Assert.True(Device.Gpu?.IsShaderDevice() ?? true);
         return Assert.Throws<DeviceException>(() => Device.Get("cuda")).Message;
     }
 

@@ -32,7 +32,7 @@ public class ShaderGroupTests
     public void AGroupWhoseStacksExceedAThreadsIsRefusedWithTheLine(Device device)
     {
         Assert.SkipUnless(
-            device.Id.StartsWith("opencl", StringComparison.Ordinal) && !device.Capabilities.IsHardwareGpu,
+            device.Kind == DeviceKind.OpenCL && !device.Capabilities.IsHardwareGpu,
             "The items of a group have stacks of their own.");
         int[] results = new int[1024];
         void AssertRefused(Source line, Action<Group> body) => Assert.Matches(
