@@ -20,6 +20,10 @@ CallStack::CallStack(Module& module, uint32_t limit, uint32_t overflowSite)
       memory_(placeholder(module, ArrayType::get(Type::getInt8Ty(module.getContext()), limit_), "stack")),
       top_(placeholder(module, Type::getInt32Ty(module.getContext()), "top")) {}
 
+AllocaInst* CallStack::addTwin(BasicBlock::iterator position) const {
+    return new AllocaInst(memory_->getValueType(), 0, nullptr, alignment, "steering", position);
+}
+
 Value* CallStack::top(IRBuilder<>& ir) const {
     return ir.CreateLoad(ir.getInt32Ty(), top_);
 }
@@ -49,10 +53,10 @@ void CallStack::countTailCall(IRBuilder<>& ir, Value* made) const {
     ir.CreateStore(ir.CreateAdd(before, ir.getInt32(1)), made);
 }
 
-Value* CallStack::below(IRBuilder<>& ir, uint64_t depth) const {
+Value* CallStack::below(IRBuilder<>& ir, uint64_t depth, Value* twin) const {
     // The mask changes nothing, but shows later passes the alignment, which a phi would hide.
     Value* aligned = ir.CreateAnd(top(ir), ir.getInt32(INT32_MAX & -alignment.value()));
-    Value* end = ir.CreatePtrAdd(memory_, ir.CreateZExt(aligned, ir.getInt64Ty(), "", true));
+    Value* end = ir.CreatePtrAdd(twin ? twin : memory_, ir.CreateZExt(aligned, ir.getInt64Ty(), "", true));
     return ir.CreatePtrAdd(end, ir.getInt64(-depth));
 }
 

@@ -14,6 +14,9 @@ public:
 
     CallStack(llvm::Module& module, uint32_t limit, uint32_t overflowSite);
 
+    /// More memory of the stack's size, for part of each frame. It shares the stack's top, and lies before `position`.
+    llvm::AllocaInst* addTwin(llvm::BasicBlock::iterator position) const;
+
     llvm::Value* top(llvm::IRBuilder<>& ir) const;
     void setTop(llvm::IRBuilder<>& ir, llvm::Value* top) const;
 
@@ -24,8 +27,8 @@ public:
     /// A tail call takes no room, so endless ones are stopped by their number, which is counted in `made`.
     void countTailCall(llvm::IRBuilder<>& ir, llvm::Value* made) const;
 
-    /// The address that lies `depth` bytes below the top.
-    llvm::Value* below(llvm::IRBuilder<>& ir, uint64_t depth) const;
+    /// The address that lies `depth` bytes below the top, in the stack itself or in a twin.
+    llvm::Value* below(llvm::IRBuilder<>& ir, uint64_t depth, llvm::Value* twin = nullptr) const;
 
     /// Makes the stack private memory of the one function that still uses it.
     void placeIn(llvm::Function& item);

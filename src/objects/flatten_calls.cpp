@@ -13,13 +13,13 @@ namespace {
 using namespace objects;
 
 /// Gives the callers from outside a recursive component functions that do the same without recursion.
-void removeRecursion(Function& item, const Functions& members, CallStack& stack) {
+void removeRecursion(Function& item, const Functions& members, CallStack& stack, Frames frames) {
     auto isFromOutside = [&](const Use& use) {
         return !is_contained(members, cast<Instruction>(use.getUser())->getFunction());
     };
     for (Function* entry : members)
         if (any_of(entry->uses(), isFromOutside))
-            entry->replaceUsesWithIf(&mergeRecursive(*entry, members, stack), isFromOutside);
+            entry->replaceUsesWithIf(&mergeRecursive(*entry, members, stack, frames), isFromOutside);
     eraseUnreached(item);
 }
 
@@ -36,7 +36,13 @@ void inlineWhereWorthIt(Function& item) {
 
 } // namespace
 
-bool flattenCalls(Function& item, uint32_t stackLimit, uint32_t overflowSite) {
+bool hasRecursion(Module& module) {
+    Functions defined;
+    copy_if(make_pointer_range(module), std::back_inserter(defined), [](Function* each) { return !each->empty(); });
+    return any_of(componentsOf(defined), std::mem_fn(&Component::isRecursive));
+}
+
+bool flattenCalls(Function& item, uint32_t stackLimit, uint32_t overflowSite, Frames frames) {
     eraseUnreached(item);
     if (callsIn(item).empty())
         return false;
@@ -44,7 +50,7 @@ bool flattenCalls(Function& item, uint32_t stackLimit, uint32_t overflowSite) {
     CallStack stack(*item.getParent(), stackLimit, overflowSite);
     for (const Component& component : componentsOf(reachableFrom(item)))
         if (component.isRecursive)
-            removeRecursion(item, component.members, stack);
+            removeRecursion(item, component.members, stack, frames);
     inlineWhereWorthIt(item);
     if (!callsIn(item).empty() && item.isConvergent())
         throw CompileError("This kernel is too large: where items wait for each other, every call is inlined. "

@@ -1,6 +1,7 @@
 #include "objects/state_machine.h"
 
 #include "objects/routine.h"
+#include "objects/steering.h"
 
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -39,6 +40,12 @@ public:
         states_ = ir_.CreateSwitch(read(state_), stack ? newBlock("never") : exit_);
         if (stack)
             new UnreachableInst(host.getContext(), states_->getDefaultDest());
+    }
+
+    /// Saves these values, and where to return to, in memory that holds nothing else.
+    void keepApart(DenseSet<const Value*> steering) {
+        steering_ = std::move(steering);
+        twin_ = stack_->addTwin(start_->begin());
     }
 
     /// Takes the blocks of the routines, and runs the first with the host's arguments.
@@ -209,10 +216,11 @@ private:
         FrameLayout frame;
         if (savesState() || site.live.empty())
             frame.add(stateBytes, Align(stateBytes));
-        SmallVector<std::pair<AllocaInst*, uint64_t>> places;
+        SmallVector<std::tuple<AllocaInst*, uint64_t, Value*>> places;
         auto place = [&](Value* value) {
             const uint64_t bytes = layout.getTypeAllocSize(value->getType());
-            places.emplace_back(variables_.at(value), frame.add(bytes, layout.getABITypeAlign(value->getType())));
+            places.emplace_back(variables_.at(value), frame.add(bytes, layout.getABITypeAlign(value->getType())),
+                                steering_.contains(value) ? twin_ : nullptr);
         };
         // Small values fill the word that the state begins.
         for (uint64_t bytes : {1, 2, 4})
@@ -225,14 +233,15 @@ private:
 
         stack_->push(ir_, frame.size());
         if (savesState())
-            ir_.CreateStore(stateOf(site.resume), stack_->below(ir_, stateBytes));
+            ir_.CreateStore(stateOf(site.resume), stack_->below(ir_, stateBytes, twin_));
         IRBuilder<> after(&site.resume->front());
-        for (auto [variable, depth] : places) {
+        for (auto [variable, depth, memory] : places) {
             Type* type = variable->getAllocatedType();
             Type* stored = type->isIntegerTy() ? ir_.getIntNTy(layout.getTypeAllocSizeInBits(type)) : type;
             const Align alignment = commonAlignment(CallStack::alignment, depth);
-            ir_.CreateAlignedStore(ir_.CreateZExt(read(variable), stored), stack_->below(ir_, depth), alignment);
-            Value* saved = after.CreateAlignedLoad(stored, stack_->below(after, depth), alignment);
+            ir_.CreateAlignedStore(ir_.CreateZExt(read(variable), stored), stack_->below(ir_, depth, memory),
+                                   alignment);
+            Value* saved = after.CreateAlignedLoad(stored, stack_->below(after, depth, memory), alignment);
             after.CreateStore(after.CreateTrunc(saved, type), variable);
         }
         stack_->pop(after, frame.size());
@@ -288,7 +297,7 @@ private:
         ir_.CreateCondBr(ir_.CreateICmpEQ(stack_->top(ir_), base_), exit_, toCaller);
         ir_.SetInsertPoint(toCaller);
         if (savesState())
-            goTo(ir_.CreateLoad(ir_.getInt32Ty(), stack_->below(ir_, stateBytes)));
+            goTo(ir_.CreateLoad(ir_.getInt32Ty(), stack_->below(ir_, stateBytes, twin_)));
         else
             goTo(stateOf(resumes_.front()));
         return return_;
@@ -305,7 +314,8 @@ private:
     const CallStack* stack_;
     IRBuilder<> ir_;
     BasicBlock *start_, *next_, *exit_, *return_ = nullptr;
-    AllocaInst *state_, *tailCalls_ = nullptr;
+    AllocaInst *state_, *tailCalls_ = nullptr, *twin_ = nullptr;
+    DenseSet<const Value*> steering_;
     SwitchInst* states_;
     /// The top of the stack when the host began.
     Value* base_ = nullptr;
@@ -350,21 +360,26 @@ Functions copyComponent(Function& entry, ArrayRef<Function*> members) {
     return copies;
 }
 
-void merge(Function& host, const Functions& members, ArrayRef<Argument*> fixed, const CallStack* stack) {
+void merge(Function& host, const Functions& members, ArrayRef<Argument*> fixed, const CallStack* stack,
+           Frames frames = Frames::Whole) {
     std::vector<Routine> routines;
     for (Function* member : members)
         routines.push_back(cutAtCalls(*member, members, fixed, stack != nullptr));
-    StateMachine(host, stack).build(routines, fixed);
+    StateMachine machine(host, stack);
+    if (frames == Frames::SteeringApart)
+        machine.keepApart(findSteeringValues(members));
+    machine.build(routines, fixed);
     for (Function* member : members)
         member->eraseFromParent();
 }
 
 } // namespace
 
-Function& mergeRecursive(Function& entry, ArrayRef<Function*> members, const CallStack& stack) {
+Function& mergeRecursive(Function& entry, ArrayRef<Function*> members, const CallStack& stack, Frames frames) {
     const Functions copies = copyComponent(entry, members);
     Function& host = declareLike(entry);
-    merge(host, copies, copies.size() == 1 ? fixedArguments(*copies.front()) : SmallVector<Argument*>(), &stack);
+    merge(host, copies, copies.size() == 1 ? fixedArguments(*copies.front()) : SmallVector<Argument*>(), &stack,
+          frames);
     promoteVariables(host);
     return host;
 }

@@ -123,7 +123,8 @@ Prepared prepare(Imported& imported, clr::Clr& clr, const Options& options, std:
     else
         StripDebugInfo(module);
     passes.changed("number-fault-sites");
-    if (flattenCalls(*item, options.stackLimit, overflowSite)) {
+    const bool isForCpu = imported.dependsOnDeviceKind && options.deviceKind == DeviceKind::Cpu;
+    if (flattenCalls(*item, options.stackLimit, overflowSite, isForCpu ? Frames::SteeringApart : Frames::Whole)) {
         bindGlobalIndices(*item);
         passes.changed("flatten-calls");
         passes.run("tidy", "function(" + tidy + ")");

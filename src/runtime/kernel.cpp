@@ -2,6 +2,7 @@
 
 #include "heap/heap_memory.h"
 #include "inspect/inspector.h"
+#include "objects/flatten_calls.h"
 #include "runtime/cache.h"
 #include "runtime/lacked_features.h"
 #include "runtime/profile.h"
@@ -92,6 +93,9 @@ Kernel::Kernel(Device& device, const kiln_request& request, clr::Oracle& oracle,
     std::unique_ptr<llvm::LLVMContext> context = makeContext();
     Imported imported =
         importKernel(*context, clr, options_, request.rank, request.long_index, groupOf(request, device));
+
+    // The CPU has a layout of its own for the frames of recursion.
+    imported.dependsOnDeviceKind |= hasRecursion(*imported.module);
 
     // The answers determine the IR, and hold no addresses, so they are its cheapest digest.
     std::string answers = recording.save();

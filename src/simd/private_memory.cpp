@@ -2,6 +2,7 @@
 
 #include "simd/access_groups.h"
 #include "simd/lane_calls.h"
+#include "simd/uniform_memory.h"
 #include "simd/vectorize.h"
 
 using namespace llvm;
@@ -191,14 +192,21 @@ uint64_t layOutPrivateMemory(Function& function, unsigned width, Value* scratch,
         if (auto* alloca = dyn_cast<AllocaInst>(&instruction))
             bySize.emplace(alloca->getAllocationSize(function.getDataLayout())->getFixedValue(), alloca);
 
+    PrivateArrays followed;
+    for (AllocaInst* alloca : make_second_range(bySize))
+        if (const auto uses = width > 1 ? findUses(*alloca) : std::nullopt)
+            followed[alloca] = uses->accesses;
+    const SmallVector<AllocaInst*> uniform = findUniformArrays(function, std::move(followed));
+
     uint64_t stackBytes = 0;
     for (const auto& [size, alloca] : bySize) {
         IRBuilder<> builder(alloca);
-        const uint64_t bytes = alignTo(bytesPerLane(*alloca) * width, scratchAlignment);
+        const unsigned copies = is_contained(uniform, alloca) ? 1 : width;
+        const uint64_t bytes = alignTo(bytesPerLane(*alloca) * copies, scratchAlignment);
         Value* storage = nullptr;
         if (stackBytes + bytes <= maxStackBytes) {
             stackBytes += bytes;
-            if (width == 1)
+            if (copies == 1)
                 continue;
             storage = builder.Insert(new AllocaInst(ArrayType::get(builder.getInt8Ty(), bytes), 0, nullptr,
                                                     std::max(alloca->getAlign(), Align(scratchAlignment))));
@@ -207,7 +215,7 @@ uint64_t layOutPrivateMemory(Function& function, unsigned width, Value* scratch,
             scratchBytes += bytes;
         }
 
-        if (width > 1) {
+        if (copies > 1) {
             giveEachLaneACopy(*alloca, storage, createQuery(builder, LaneQuery::Lane), width);
         } else {
             storage->takeName(alloca);

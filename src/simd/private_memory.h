@@ -14,7 +14,7 @@ namespace kiln {
 ///
 ///   load float, (%array + %offset)   =>   load float, (%storage + %offset * width + kiln.lane() * 4)
 ///
-/// The others lie end to end. A few kilobytes stay on the stack.
+/// The others lie end to end, but one copy serves if all would hold the same. A few kilobytes stay on the stack.
 uint64_t layOutPrivateMemory(llvm::Function& function, unsigned width, llvm::Value* scratch, uint64_t scratchBytes = 0);
 
 uint64_t bytesPerLane(const llvm::AllocaInst& alloca);

@@ -8,7 +8,9 @@ using namespace llvm;
 namespace kiln {
 
 // Optimistic: a value starts with the shape that the loop's first iteration gives it, and can only become varying.
-Shapes::Shapes(const BlockOrder& order) : order_(order), divergence_(order) {
+Shapes::Shapes(const BlockOrder& order, ArrayRef<const Value*> varying) : order_(order), divergence_(order) {
+    for (const Value* value : varying)
+        set(value, Shape::varying());
     set(order.function().getArg(0), {1});
     for (bool changed = true; changed;) {
         changed = false;

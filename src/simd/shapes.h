@@ -24,7 +24,8 @@ struct Shape {
 ///   %v = load ...%i...          ; varying: becomes a vector
 class Shapes {
 public:
-    explicit Shapes(const BlockOrder& order);
+    /// `varying` are further values to take for that, such as allocas of which each lane is yet to get a copy.
+    explicit Shapes(const BlockOrder& order, llvm::ArrayRef<const llvm::Value*> varying = {});
 
     /// Constants, slots and instructions that were added without a shape are uniform.
     Shape of(const llvm::Value* value) const { return shapes_.lookup_or(value, Shape::uniform()); }

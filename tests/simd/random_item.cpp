@@ -229,6 +229,16 @@ private:
             assign(CreateAlignedLoad(type, pointer, alignment));
     }
 
+    /// Only the branches around these accesses can make the lanes' copies differ.
+    void accessPrivateAlike() {
+        const auto somewhere = [&] { return CreateGEP(getInt32Ty(), arrays_[2], CreateAnd(uniform(), 1)); };
+        if (below(2)) {
+            Value* pointer = somewhere();
+            CreateStore(CreateAdd(CreateLoad(getInt32Ty(), pointer), getInt32(1 + below(9))), pointer);
+        }
+        assign(CreateLoad(getInt32Ty(), somewhere()));
+    }
+
     void divide() {
         Type* type = someInteger();
         Value* divisor = CreateSExtOrTrunc(value(), type);
@@ -263,7 +273,7 @@ private:
 
     void statement() {
         constexpr std::array opcodes = {Instruction::Add, Instruction::Sub, Instruction::Mul, Instruction::Xor};
-        switch (below(17)) {
+        switch (below(18)) {
         case 0:
         case 1:
         case 2: return readInput();
@@ -276,6 +286,7 @@ private:
         case 9: return below(2) ? addAtomically() : assign(x());
         case 10: return assign(uniform());
         case 11: return below(3) ? readRow() : readRowRepeatedly();
+        case 12: return accessPrivateAlike();
         default: return assign(CreateBinOp(opcodes.at(below(4)), value(), value()));
         }
     }
@@ -314,7 +325,7 @@ private:
     SmallVector<BasicBlock*> blocks_;
     SmallVector<AllocaInst*> variables_;
     SmallVector<AllocaInst*> promotable_;
-    std::array<AllocaInst*, 2> arrays_ = {};
+    std::array<AllocaInst*, 3> arrays_ = {};
     unsigned sites_ = 0;
 };
 
