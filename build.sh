@@ -15,7 +15,8 @@ usage: ./build.sh COMMAND
   demo NAME [ARGUMENT...] run another of the samples
   test [STEP...]          run every test, or only:
                           native cpu cuda vulkan opencl fuzz stress package samples bench bundle
-  package                 write the NuGet packages of the library and the tool to build/packages
+  package [--this-platform]
+                          write the NuGet packages of the library and the tool to build/packages
   bench [cpu|gpu|blocks|objects|instructions|software|radv|startup] [--check] [WORKLOAD...]
                           time the workloads beside other compilers, or count their GPU instructions
   lint                    check formatting and run the static analysers

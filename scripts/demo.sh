@@ -12,7 +12,7 @@ name=$(grep --ignore-case --line-regexp --fixed-strings -- "$1" <<<"$names") ||
 
 if [[ -f $root/samples/$name/$name.fsx ]]; then
     require_dotnet
-    "$root/scripts/package.sh" >&2
+    "$root/scripts/package.sh" --this-platform >&2
     run_script "$name" "${@:2}"
 else
     build_native kiln

@@ -3,6 +3,7 @@
 # shellcheck source=common.sh
 source "$(dirname "$0")/common.sh"
 
+[[ $* == '' || $* == --this-platform ]] || die "package takes no argument but --this-platform."
 layout=$build/package-layout
 
 # lay_out PLATFORM native|arm64
@@ -26,7 +27,9 @@ if [[ $(uname -m) == aarch64 ]]; then
     lay_out linux-arm64 native
 else
     lay_out linux-x64 native
-    if find_arm64_root; then
+    if [[ $# == 1 ]]; then
+        say "This package will run on linux-x64 only."
+    elif find_arm64_root; then
         build_arm64
         lay_out linux-arm64 arm64
     else
