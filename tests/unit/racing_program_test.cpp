@@ -24,7 +24,7 @@ std::vector<uint64_t> race(int64_t rivalPace, const std::vector<int64_t>& counts
     std::chrono::steady_clock::time_point now;
     RacingProgram program(
         std::make_shared<PacedProgram>(now, 10), [&] { return std::make_shared<PacedProgram>(now, rivalPace); }, 25ms,
-        [&] { return now; });
+        Compiling::InLaunch, [&] { return now; });
     std::vector<uint64_t> paces;
     for (const int64_t count : counts) {
         Launch launch = {};

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <thread>
+
 namespace kiln {
 namespace {
 
@@ -37,8 +39,9 @@ protected:
     SpecializingProgram program{
         std::make_shared<NumberedProgram>(general),
         {{.slot = 0, .bits = 32}},
-        [](const Launch& launch) { return std::make_shared<NumberedProgram>(launch.arguments[0]); },
-        std::chrono::nanoseconds(0)};
+        [](const SlotConstants& constants) { return std::make_shared<NumberedProgram>(constants[0].value_or(0)); },
+        std::chrono::nanoseconds(0),
+        Compiling::InLaunch};
 };
 
 TEST_F(Specializing, AVariantRunsOnlyForItsOwnValue) {
@@ -52,6 +55,31 @@ TEST_F(Specializing, LargeBoundsAndAFifthValueStayGeneral) {
     for (const uint64_t bound : {1, 2, 3, 4})
         EXPECT_EQ(settledProgramFor(bound), bound);
     EXPECT_EQ(settledProgramFor(5), general);
+}
+
+TEST(SpecializingInBackground, LaunchesGoOnDuringTheCompile) {
+    std::promise<void> gate;
+    const auto compile = [opened = gate.get_future().share()](const SlotConstants& /*constants*/) {
+        opened.wait();
+        return std::make_shared<NumberedProgram>(2);
+    };
+    SpecializingProgram program(std::make_shared<NumberedProgram>(1), {{.slot = 0, .bits = 32}}, compile, {},
+                                Compiling::InBackground);
+    const auto launchOnce = [&] {
+        const uint64_t bound = 3;
+        Launch launch = {};
+        launch.arguments = &bound;
+        Fault fault = {};
+        program.run(launch, fault);
+        return fault.site;
+    };
+    for (int launch = 0; launch < 100; launch++)
+        ASSERT_EQ(launchOnce(), 1U);
+    gate.set_value();
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+    while (launchOnce() == 1 && std::chrono::steady_clock::now() < deadline)
+        std::this_thread::yield();
+    EXPECT_EQ(launchOnce(), 2U);
 }
 
 TEST(Recompiling, BakesInTheBoundAndTheDivisorButNothingElse) {
@@ -77,7 +105,10 @@ done:
     const std::array<uint64_t, 4> arguments = {0, 3, 70, 1};
     Launch launch = {};
     launch.arguments = arguments.data();
-    const CpuCode special = recompileFor(launch, CpuCode::parse(code.serialize()), {}, Processor::host());
+    SlotConstants constants;
+    for (const UsefulSlot& useful : code.usefulSlots)
+        constants.push_back(useful.constantIn(launch));
+    const CpuCode special = recompileFor(constants, CpuCode::parse(code.serialize()), {}, Processor::host());
     std::vector<int> results(300);
     ASSERT_FALSE(runCode(special, {300, 1, 1}, {slot(results.data()), 9, 9, 5}));
     for (int i = 0; i < 300; i++)

@@ -223,11 +223,11 @@ CpuCode compileRival(const CpuCode& code, const Signature& signature, const Proc
     return compileForCpu(*module, signature, options, processor, dump);
 }
 
-CpuCode recompileFor(const kiln_launch& launch, const CpuCode& code, const Signature& signature,
+CpuCode recompileFor(const SlotConstants& constants, const CpuCode& code, const Signature& signature,
                      const Processor& processor) {
     const auto context = makeContext();
     const auto module = valueOrThrow(parseBitcodeFile({code.source, "kernel"}, *context));
-    specialize(itemFunction(*module), signature.rank, code.usefulSlots, launch);
+    specialize(itemFunction(*module), signature.rank, code.usefulSlots, constants);
     Dump dump("specialized-" + utohexstr(xxh3_64bits(bitcodeOf(*module))));
     return compileForCpu(*module, signature, code.options, processor, dump);
 }

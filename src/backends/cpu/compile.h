@@ -15,8 +15,8 @@ CpuCode compileForCpu(llvm::Module& module, const Signature& signature, const Op
 /// Compiles `code` again, at the rival width of its traits.
 CpuCode compileRival(const CpuCode& code, const Signature& signature, const Processor& processor);
 
-/// Compiles `code` again, for launches whose useful slots have the constants that they have in `launch`.
-CpuCode recompileFor(const kiln_launch& launch, const CpuCode& code, const Signature& signature,
+/// Compiles `code` again, for launches whose useful slots have these constants.
+CpuCode recompileFor(const SlotConstants& constants, const CpuCode& code, const Signature& signature,
                      const Processor& processor);
 
 } // namespace kiln

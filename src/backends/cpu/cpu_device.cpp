@@ -22,6 +22,10 @@ std::chrono::microseconds timeBeforeSpecializing(const CpuCode& code) {
     return std::chrono::milliseconds(50) + std::chrono::microseconds(10) * code.source.size();
 }
 
+Compiling compiling() {
+    return thresholds().isEager ? Compiling::InLaunch : Compiling::InBackground;
+}
+
 /// The host's processor, or the lesser one that KILN_CPU names.
 Processor chosenProcessor() {
     Processor host = Processor::host();
@@ -53,12 +57,13 @@ public:
         std::shared_ptr<Program> general = loadWithRival(code, signature);
         if (code.usefulSlots.empty())
             return general;
-        auto specializer = [this, code, signature](const Launch& launch) {
-            const CpuCode special = onCompilerStack([&] { return recompileFor(launch, code, signature, processor_); });
+        auto specializer = [this, code, signature](const SlotConstants& constants) {
+            const CpuCode special =
+                onCompilerStack([&] { return recompileFor(constants, code, signature, processor_); });
             return loadWithRival(special, signature);
         };
         return std::make_shared<SpecializingProgram>(general, code.usefulSlots, specializer,
-                                                     timeBeforeSpecializing(code));
+                                                     timeBeforeSpecializing(code), compiling());
     }
 
     MemorySystem& memory() override { return cpuMemory(); }
@@ -73,7 +78,7 @@ private:
             return loadCpuProgram(rival, signature, pool_);
         };
         // Code that is about to be specialised is not worth a race.
-        return std::make_shared<RacingProgram>(favourite, makeRival, 3 * timeBeforeSpecializing(code) / 2);
+        return std::make_shared<RacingProgram>(favourite, makeRival, 3 * timeBeforeSpecializing(code) / 2, compiling());
     }
 
     Processor processor_ = chosenProcessor();

@@ -1,7 +1,5 @@
 #include "backends/cpu/racing_program.h"
 
-#include "backends/cpu/better_code.h"
-
 namespace kiln {
 namespace {
 
@@ -18,7 +16,7 @@ constexpr unsigned mostRestarts = 8;
 bool RacingProgram::run(const Launch& launch, Fault& fault) {
     if (Program* winner = winner_.load(std::memory_order_acquire))
         return winner->run(launch, fault);
-    // No launch waits for another, or for its compile.
+    // No launch waits for another.
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock || winner_)
         return programs_[0]->run(launch, fault);
@@ -38,9 +36,12 @@ bool RacingProgram::run(const Launch& launch, Fault& fault) {
 }
 
 void RacingProgram::startLap(const Launch& launch) {
-    if (!programs_[1])
-        programs_[1] = betterCodeOr(programs_[0], makeRival_);
-    if (std::ranges::equal(extent_, launch.extent))
+    if (!programs_[1]) {
+        if (!rival_.isStarted())
+            rival_.start(programs_[0], makeRival_, compiling_);
+        programs_[1] = rival_.take();
+    }
+    if (!programs_[1] || std::ranges::equal(extent_, launch.extent))
         return;
     std::ranges::copy(launch.extent, extent_.begin());
     best_.fill(std::chrono::nanoseconds::max());

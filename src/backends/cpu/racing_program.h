@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/device.h"
+#include "backends/cpu/better_code.h"
 
 #include <array>
 #include <atomic>
@@ -17,9 +17,9 @@ public:
     using Clock = std::function<std::chrono::steady_clock::time_point()>;
 
     RacingProgram(std::shared_ptr<Program> favourite, std::function<std::shared_ptr<Program>()> makeRival,
-                  std::chrono::nanoseconds patience, Clock clock = std::chrono::steady_clock::now)
+                  std::chrono::nanoseconds patience, Compiling compiling, Clock clock = std::chrono::steady_clock::now)
         : programs_{std::move(favourite), nullptr}, makeRival_(std::move(makeRival)), patience_(patience),
-          clock_(std::move(clock)) {}
+          compiling_(compiling), clock_(std::move(clock)) {}
 
     bool run(const Launch& launch, Fault& fault) override;
 
@@ -37,11 +37,13 @@ private:
     std::array<std::shared_ptr<Program>, 2> programs_;
     const std::function<std::shared_ptr<Program>()> makeRival_;
     const std::chrono::nanoseconds patience_;
+    const Compiling compiling_;
     const Clock clock_;
     std::atomic<Program*> winner_ = nullptr;
 
     /// Held for the whole of a timed launch.
     std::mutex mutex_;
+    BetterCode rival_;
     std::optional<std::chrono::nanoseconds> spent_;
     /// Only launches of the same extent can be compared.
     std::array<int64_t, 3> extent_ = {};

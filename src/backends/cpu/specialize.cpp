@@ -74,10 +74,9 @@ std::vector<UsefulSlot> findUsefulSlots(Function& item, const Signature& signatu
     return {slots.begin(), slots.end()};
 }
 
-void specialize(Function& item, unsigned rank, ArrayRef<UsefulSlot> slots, const kiln_launch& launch) {
-    for (const UsefulSlot& slot : slots) {
+void specialize(Function& item, unsigned rank, ArrayRef<UsefulSlot> slots, const SlotConstants& constants) {
+    for (const auto& [slot, value] : zip_equal(slots, constants)) {
         Argument* parameter = item.getArg(rank + slot.slot);
-        const std::optional<int64_t> value = slot.constantIn(launch);
         if (value && slot.kind == UsefulSlot::Table)
             item.addDereferenceableParamAttr(parameter->getArgNo(), *value);
         else if (value)

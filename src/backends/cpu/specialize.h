@@ -26,11 +26,14 @@ struct UsefulSlot {
     std::optional<int64_t> constantIn(const kiln_launch& launch) const;
 };
 
+/// The constant of each useful slot in one launch.
+using SlotConstants = llvm::SmallVector<std::optional<int64_t>, 4>;
+
 /// The slots that alone decide a branch in a loop, that make up the divisor of a value that differs between items, or
 /// that point to an array from which items gather.
 std::vector<UsefulSlot> findUsefulSlots(llvm::Function& item, const Signature& signature);
 
-/// Replaces the slots by their constants in that launch.
-void specialize(llvm::Function& item, unsigned rank, llvm::ArrayRef<UsefulSlot> slots, const kiln_launch& launch);
+/// Replaces the slots by their constants.
+void specialize(llvm::Function& item, unsigned rank, llvm::ArrayRef<UsefulSlot> slots, const SlotConstants& constants);
 
 } // namespace kiln

@@ -1,7 +1,5 @@
 #include "backends/cpu/specializing_program.h"
 
-#include "backends/cpu/better_code.h"
-
 namespace kiln {
 
 bool SpecializingProgram::run(const Launch& launch, Fault& fault) {
@@ -16,7 +14,7 @@ bool SpecializingProgram::run(const Launch& launch, Fault& fault) {
 
     const auto start = std::chrono::steady_clock::now();
     const bool passed = general_->run(launch, fault);
-    noteTime(constants, launch, std::chrono::steady_clock::now() - start);
+    noteTime(constants, std::chrono::steady_clock::now() - start);
     return passed;
 }
 
@@ -27,11 +25,14 @@ Program* SpecializingProgram::find(const Constants& constants) const {
     return nullptr;
 }
 
-void SpecializingProgram::noteTime(const Constants& constants, const Launch& launch, std::chrono::nanoseconds time) {
-    // No launch waits for another's compile.
+void SpecializingProgram::noteTime(const Constants& constants, std::chrono::nanoseconds time) {
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock || variantCount_ == variants_.size() || find(constants))
         return;
+    if (next_.isStarted()) {
+        adoptNext();
+        return;
+    }
     auto* entry = llvm::find_if(spent_, [&](const auto& known) { return known.first == constants; });
     if (entry == spent_.end()) {
         if (spent_.size() == variants_.size())
@@ -44,8 +45,15 @@ void SpecializingProgram::noteTime(const Constants& constants, const Launch& lau
     if (entry->second < patience_)
         return;
     spent_.erase(entry);
-    variants_[variantCount_] = {constants, betterCodeOr(general_, [&] { return specializer_(launch); })};
-    variantCount_++;
+    variants_[variantCount_].constants = constants;
+    next_.start(general_, std::bind_front(specializer_, constants), compiling_);
+    adoptNext();
+}
+
+void SpecializingProgram::adoptNext() {
+    variants_[variantCount_].program = next_.take();
+    if (variants_[variantCount_].program)
+        variantCount_++;
 }
 
 } // namespace kiln
