@@ -13,7 +13,7 @@ known_fault_tests=(
 )
 sampled_tests=(
     "${transfer_tests[@]}" DeviceTests BoundsTests IntegerTests FloatingPointTests AtomicTests AllocationTests
-    BarrierTests CollectiveTests GroupFaultTests SegmentTests HistogramTests
+    BarrierTests CollectiveTests GroupFaultTests ShaderGroupTests UnalignedWordTests SegmentTests HistogramTests
     RadixSortTests.{IntsAreSortedAtEverySize,EnumsOfOneByteTakeOnePass} "${known_fault_tests[@]}"
 )
 
@@ -70,7 +70,7 @@ compile_with_radv() {
 
 step_vulkan() {
     with_software_drivers vulkan || return 0
-    check vulkan suite_on vulkan "${sampled_tests[@]}"
+    check vulkan suite_on vulkan "${sampled_tests[@]}" MatrixTileTests.HalfMatricesOfAnyShapeAreMultiplied
     check vulkan-fuzz dumping_spirv validated vulkan fuzz --count 6 --device vulkan
     check spirv-val validate_dumped_spirv
     driver_checks vulkan Vulkan
