@@ -99,8 +99,8 @@ internal sealed class StatementGenerator(Choices choose, ExpressionGenerator exp
         (4 * scope.Labels.Length, () => $"if (fuel++ < 6) goto {choose.OneOf(scope.Labels)};"),
         (scope.Exit is null ? 0 : 12, () => scope.Exit!),
         (scope.MayRethrow ? 4 : 0, () => "throw;"),
-        (scope.MayThrow ? 1 : 0, () =>
-            $"throw new ArgumentException($\"{{i}}: {{{expressions.Local(scope, Numeric.Int)}}}\");"));
+        // Plain locals only: the host builds the message later, and cannot read a span.
+        (scope.MayThrow ? 1 : 0, () => $"throw new ArgumentException($\"{{i}}: {{int{choose.Between(0, 1)}}}\");"));
 
     private Statement If(Scope scope)
     {
