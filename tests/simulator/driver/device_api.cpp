@@ -33,6 +33,8 @@ unsigned attributeOf(CUdevice_attribute attribute, const Settings& settings) {
     case CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY:
     case CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED:
     case CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM:
+    case CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED:
     case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED: return 1;
     default:
         if (attribute < 1 || attribute >= CU_DEVICE_ATTRIBUTE_MAX)
@@ -70,6 +72,15 @@ CUresult cuDeviceGetName(char* name, int capacity, CUdevice device) {
         if (capacity <= 0)
             violation(CUDA_ERROR_INVALID_VALUE, "there is no room for the name");
         std::snprintf(&required(name), capacity, "PTX simulator (sm_%u)", driver.settings.architecture);
+    });
+}
+
+// The first version, which every driver has.
+#undef cuDeviceGetUuid
+extern "C" CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
+    return withDriver([&](Driver& driver) {
+        required(uuid) = {"PTX simulator"};
+        uuid->bytes[15] = static_cast<char>(driver.contextOfDevice(device).device);
     });
 }
 

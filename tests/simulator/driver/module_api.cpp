@@ -3,6 +3,8 @@
 #include "machine/grid.h"
 #include "ptx/parse_module.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <cstdio>
 
@@ -10,7 +12,20 @@ using namespace kiln::simulator;
 
 namespace {
 
+/// NVIDIA's compiler runs on the caller's stack, and does not say how much of it it needs.
+void requireCompilerStack() {
+    constexpr std::size_t leastBytes = 1 << 20;
+    pthread_attr_t thread;
+    std::size_t bytes = 0;
+    pthread_getattr_np(pthread_self(), &thread);
+    pthread_attr_getstacksize(&thread, &bytes);
+    pthread_attr_destroy(&thread);
+    if (bytes < leastBytes)
+        violation(CUDA_ERROR_UNKNOWN, "compiling may overflow this thread's stack of ", bytes, " bytes");
+}
+
 std::unique_ptr<Program> load(Driver& driver, const Context& context, std::string_view image) {
+    requireCompilerStack();
     if (image.starts_with("\177ELF") || image.starts_with("\x50\xed\x55\xba"))
         throw Failure(Failure::Kind::BadPtx, CUDA_ERROR_NO_BINARY_FOR_GPU, "the simulator runs only PTX");
     std::unique_ptr<Program> program = parseModule(image, driver.memory, context.device);

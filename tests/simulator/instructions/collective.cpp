@@ -147,7 +147,7 @@ void arrive(Warp& warp, const Instruction& instruction, LaneMask lanes) {
     const LaneMask ayes = Warp::ballot(warp.read(instruction.operands[3])) & lanes;
     if (Waits)
         warp.waitAtBarrier(lanes, uniform(1));
-    warp.grid.arrive(uniform(1), uniform(2), std::popcount(lanes), std::popcount(ayes));
+    warp.block.arrive(uniform(1), uniform(2), std::popcount(lanes), std::popcount(ayes));
 }
 
 void decodeBarrier(Statement& statement) {

@@ -37,7 +37,7 @@ template <std::uint32_t Extent::* Axis>
 void addAxis(Registers& registers, const std::string& axis) {
     registers["%tid" + axis] = perLane([](Warp& warp, unsigned lane) { return threadIndex(warp, lane).*Axis; });
     registers["%ntid" + axis] = perWarp([](Warp& warp) { return warp.grid.launch.block.*Axis; });
-    registers["%ctaid" + axis] = perWarp([](Warp& warp) { return warp.grid.blockIndex.*Axis; });
+    registers["%ctaid" + axis] = perWarp([](Warp& warp) { return warp.block.index.*Axis; });
     registers["%nctaid" + axis] = perWarp([](Warp& warp) { return warp.grid.launch.grid.*Axis; });
 }
 
@@ -51,7 +51,7 @@ Registers makeRegisters() {
         {"%lanemask_gt", perLane([](Warp&, unsigned lane) { return allLanes << lane << 1; })},
         {"%lanemask_ge", perLane([](Warp&, unsigned lane) { return allLanes << lane; })},
         {"%warpid", perWarp([](Warp& warp) { return warp.firstThread() / warpSize; })},
-        {"%smid", perWarp([](Warp& warp) { return warp.grid.blockIndex.x % multiprocessorCount; })},
+        {"%smid", perWarp([](Warp& warp) { return warp.block.index.x % multiprocessorCount; })},
         {"%nsmid", perWarp([](Warp&) { return multiprocessorCount; })},
         {"%dynamic_smem_size", perWarp([](Warp& warp) { return warp.grid.launch.dynamicSharedBytes; })},
         {"%clock", clock},

@@ -35,8 +35,8 @@ public:
 
     std::byte* shared(std::uint64_t offset, unsigned /*lane*/) {
         if (offset >= dynamicSharedOffset && offset < windowSize)
-            return within(grid_.dynamicShared, offset - dynamicSharedOffset, size_, "dynamic shared memory");
-        return within(grid_.staticShared, offset, size_, "shared memory");
+            return within(warp_.block.dynamicShared, offset - dynamicSharedOffset, size_, "dynamic shared memory");
+        return within(warp_.block.staticShared, offset, size_, "shared memory");
     }
 
     std::byte* local(std::uint64_t offset, unsigned lane) {

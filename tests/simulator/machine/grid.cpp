@@ -1,79 +1,39 @@
 #include "machine/grid.h"
 
-#include <algorithm>
+#include <random>
 
 namespace kiln::simulator {
+namespace {
+
+constexpr std::uint64_t residentBlocks = 4;
+
+} // namespace
 
 Grid::Grid(Launch& launch, Memory& memory)
-    : launch(launch), global(memory, launch.device, launch.program->hasNonCoherentLoads),
-      staticShared(launch.program->sharedBytes), dynamicShared(launch.dynamicSharedBytes) {}
+    : launch(launch), global(memory, launch.device, launch.program->hasNonCoherentLoads) {}
 
 void Grid::run() {
-    for (blockIndex.z = 0; blockIndex.z < launch.grid.z; ++blockIndex.z)
-        for (blockIndex.y = 0; blockIndex.y < launch.grid.y; ++blockIndex.y)
-            for (blockIndex.x = 0; blockIndex.x < launch.grid.x; ++blockIndex.x)
-                runBlock();
-}
+    const Extent size = launch.grid;
+    std::uint64_t started = 0;
+    const auto startNext = [&](Block& block) {
+        const std::uint64_t row = started / size.x;
+        block.start({static_cast<unsigned>(started++ % size.x), static_cast<unsigned>(row % size.y),
+                     static_cast<unsigned>(row / size.y)});
+    };
+    std::vector<std::unique_ptr<Block>> resident;
+    while (started < std::min(size.volume(), residentBlocks))
+        startNext(*resident.emplace_back(std::make_unique<Block>(*this)));
 
-void Grid::runBlock() {
-    std::ranges::fill(staticShared, poison);
-    std::ranges::fill(dynamicShared, poison);
-    barriers_ = {};
-    const auto threads = static_cast<unsigned>(launch.block.volume());
-    liveThreads_ = threads;
-
-    for (unsigned first = 0; first < threads; first += warpSize) {
-        if (spare_.empty())
-            spare_.push_back(std::make_unique<Warp>(*this));
-        running_.push_back(std::move(spare_.back()));
-        spare_.pop_back();
-        running_.back()->start(first, std::min(warpSize, threads - first));
-        takeTurn(running_.back());
+    for (std::minstd_rand random(size.volume()); !resident.empty();) {
+        const auto block = resident.begin() + static_cast<std::ptrdiff_t>(random() % resident.size());
+        (*block)->advance();
+        if (!(*block)->isDone())
+            continue;
+        if (started < size.volume())
+            startNext(**block);
+        else
+            resident.erase(block);
     }
-    while (liveThreads_ != 0) {
-        bool progressed = false;
-        for (std::unique_ptr<Warp>& warp : running_)
-            if (warp && takeTurn(warp))
-                progressed = true;
-        if (!progressed) {
-            const auto stuck = std::ranges::find_if(running_, [](const auto& warp) { return warp != nullptr; });
-            violation(CUDA_ERROR_LAUNCH_FAILED, "deadlock: ", (*stuck)->describeWait());
-        }
-    }
-    running_.clear();
-}
-
-bool Grid::takeTurn(std::unique_ptr<Warp>& warp) {
-    const bool progressed = warp->run();
-    if (warp->liveLanes() == 0)
-        spare_.push_back(std::move(warp));
-    return progressed;
-}
-
-void Grid::arrive(unsigned barrier, unsigned expected, unsigned threads, unsigned votes) {
-    if (barrier >= barrierCount || expected % warpSize != 0)
-        violation(CUDA_ERROR_ILLEGAL_INSTRUCTION, "there is no barrier ", barrier, " for ", expected, " threads");
-    barriers_[barrier].expected = expected;
-    barriers_[barrier].tally.threads += threads;
-    barriers_[barrier].tally.votes += votes;
-    openIfComplete(barrier);
-}
-
-void Grid::retire(unsigned threads) {
-    liveThreads_ -= threads;
-    for (unsigned barrier = 0; barrier < barrierCount; ++barrier)
-        if (barriers_[barrier].tally.threads != 0)
-            openIfComplete(barrier);
-}
-
-void Grid::openIfComplete(unsigned barrier) {
-    const auto [expected, tally] = barriers_[barrier];
-    if (tally.threads < (expected != 0 ? expected : liveThreads_))
-        return;
-    barriers_[barrier] = {};
-    for (const std::unique_ptr<Warp>& warp : running_)
-        if (warp)
-            warp->passBarrier(barrier, tally);
 }
 
 } // namespace kiln::simulator

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "machine/block.h"
 #include "machine/global_view.h"
-#include "machine/warp.h"
 
 namespace kiln::simulator {
 
@@ -18,41 +18,17 @@ struct Launch {
     std::vector<std::byte> arguments;
 };
 
-/// Runs the blocks of a launch one after another, and the warps of a block in turns.
+/// Runs the blocks of a launch. They start in order, a few are resident at once, and those take turns in an order that
+/// is scrambled but the same in every run. So a block overtakes earlier ones, and has to wait for them.
 class Grid {
 public:
-    static constexpr unsigned barrierCount = 16;
-
     Grid(Launch& launch, Memory& memory);
 
     void run();
 
-    /// Counts threads in at a barrier; `votes` of them hold a true predicate. Zero `expected` means the whole block.
-    void arrive(unsigned barrier, unsigned expected, unsigned threads, unsigned votes);
-    void retire(unsigned threads);
-
     Launch& launch;
     GlobalView global;
-    Extent blockIndex;
-    std::vector<std::byte> staticShared;
-    std::vector<std::byte> dynamicShared;
     std::uint64_t clock = 0;
-
-private:
-    struct Barrier {
-        unsigned expected = 0;
-        BarrierTally tally;
-    };
-
-    void runBlock();
-    /// Gives the warp a turn, and says whether any of its lanes could run.
-    bool takeTurn(std::unique_ptr<Warp>& warp);
-    void openIfComplete(unsigned barrier);
-
-    std::vector<std::unique_ptr<Warp>> running_;
-    std::vector<std::unique_ptr<Warp>> spare_; ///< Without barriers, one warp's registers serve the whole launch.
-    std::array<Barrier, barrierCount> barriers_{};
-    unsigned liveThreads_ = 0;
 };
 
 } // namespace kiln::simulator

@@ -6,11 +6,24 @@
 #include <cstring>
 
 namespace kiln::simulator {
+namespace {
+
+/// Follows each allocation, to catch overruns.
+constexpr std::uint64_t gap = 1 << 20;
+
+} // namespace
 
 Pages::Pages(std::size_t size) : pages_(nullptr, Unmap{size}) {
     void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages == MAP_FAILED)
         fail(CUDA_ERROR_OUT_OF_MEMORY);
+    pages_.reset(static_cast<std::byte*>(pages));
+}
+
+Pages::Pages(std::size_t size, int descriptor) : pages_(nullptr, Unmap{size}) {
+    void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (pages == MAP_FAILED)
+        fail(CUDA_ERROR_OPERATING_SYSTEM);
     pages_.reset(static_cast<std::byte*>(pages));
 }
 
@@ -31,6 +44,10 @@ Allocation::Allocation(Kind kind, int device, std::uint64_t address, std::uint64
         untouched_.assign(untouchedCount_, true);
     }
 }
+
+Allocation::Allocation(int device, std::uint64_t address, std::uint64_t size, std::shared_ptr<Pages> shared)
+    : kind(Kind::Device), device(device), address(address), size(size), isShared(true), pages_(std::move(shared)),
+      data_(pages_->data()) {}
 
 Allocation::Allocation(int device, std::span<std::byte> registered)
     : kind(Kind::Registered), device(device), address(std::bit_cast<std::uint64_t>(registered.data())),
@@ -69,7 +86,7 @@ void Allocation::fill(std::uint64_t start, std::uint64_t count, std::span<const 
     for (const std::uint64_t end = start + count; start < end;) {
         const std::uint64_t offset = start - address;
         const std::uint64_t piece = std::min(end - start, chunkSize - (offset % chunkSize));
-        if (isZero && piece == chunkSize && !isOnHost()) {
+        if (isZero && piece == chunkSize && !isOnHost() && !isShared) {
             // Pages that are untouched or handed back read as zero, and take no memory.
             if (!touch(offset / chunkSize))
                 madvise(data_ + offset, chunkSize, MADV_DONTNEED);
@@ -85,9 +102,8 @@ void Allocation::fill(std::uint64_t start, std::uint64_t count, std::span<const 
 }
 
 Allocation& Memory::allocate(Allocation::Kind kind, int device, std::uint64_t size) {
-    // The driver promises an alignment of 256 bytes, so give no more. The gap after it catches overruns.
+    // The driver promises an alignment of 256 bytes, so give no more.
     constexpr std::uint64_t alignment = 256;
-    constexpr std::uint64_t gap = 1 << 20;
     Allocation allocation(kind, device, next_ + alignment, size);
     if (!allocation.isOnHost()) {
         next_ += alignUp(size, gap) + gap;
@@ -101,9 +117,19 @@ Allocation& Memory::adopt(int device, std::span<std::byte> registered) {
     return allocations_.try_emplace(std::bit_cast<std::uint64_t>(registered.data()), device, registered).first->second;
 }
 
+std::uint64_t Memory::reserve(std::uint64_t size, std::uint64_t alignment) {
+    const std::uint64_t address = alignUp(next_, alignment);
+    next_ = address + alignUp(size, gap) + gap;
+    return address;
+}
+
+Allocation& Memory::map(int device, std::uint64_t address, std::uint64_t size, std::shared_ptr<Pages> pages) {
+    return allocations_.try_emplace(address, device, address, size, std::move(pages)).first->second;
+}
+
 void Memory::release(std::uint64_t address) {
     const auto released = allocations_.extract(address);
-    if (released && !released.mapped().isOnHost())
+    if (released && !released.mapped().isOnHost() && !released.mapped().isShared)
         bytesInUse_[released.mapped().device] -= released.mapped().size;
 }
 

@@ -17,6 +17,8 @@ constexpr std::uint64_t poisonedRegister = std::to_integer<std::uint64_t>(poison
 class Pages {
 public:
     explicit Pages(std::size_t size);
+    /// The start of a file instead, shared with all that map it.
+    Pages(std::size_t size, int descriptor);
 
     [[nodiscard]] std::byte* data() const { return pages_.get(); }
 
@@ -34,6 +36,8 @@ public:
 
     /// Owns its bytes. Page-locked memory chooses its own address, which is the same on the host.
     Allocation(Kind kind, int device, std::uint64_t address, std::uint64_t size);
+    /// Device memory whose bytes others see too.
+    Allocation(int device, std::uint64_t address, std::uint64_t size, std::shared_ptr<Pages> shared);
     /// Borrows the caller's registered memory.
     Allocation(int device, std::span<std::byte> registered);
 
@@ -52,6 +56,7 @@ public:
     std::uint64_t address;
     std::uint64_t size;
     bool isPending = false; ///< A stream-ordered allocation that its stream has not reached.
+    bool isShared = false;  ///< Its pages are a file's, which is counted where it is made.
 
 private:
     static constexpr std::uint64_t chunkSize = 1 << 16;
@@ -59,7 +64,7 @@ private:
     /// Says whether this is the first touch of a chunk.
     bool touch(std::uint64_t chunk);
 
-    std::unique_ptr<Pages> pages_;
+    std::shared_ptr<Pages> pages_;
     std::byte* data_;
     std::vector<bool> untouched_; ///< Chunks that still await their poison.
     std::size_t untouchedCount_ = 0;
@@ -70,6 +75,11 @@ class Memory {
 public:
     Allocation& allocate(Allocation::Kind kind, int device, std::uint64_t size);
     Allocation& adopt(int device, std::span<std::byte> registered);
+    /// Addresses that nothing else will have.
+    std::uint64_t reserve(std::uint64_t size, std::uint64_t alignment);
+    Allocation& map(int device, std::uint64_t address, std::uint64_t size, std::shared_ptr<Pages> pages);
+    /// Counts memory that is no allocation as in use, or with a negative size as free again.
+    void charge(int device, std::int64_t size) { bytesInUse_[device] += size; }
     void release(std::uint64_t address);
     void releaseAll(int device);
 

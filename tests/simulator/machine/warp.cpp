@@ -20,6 +20,8 @@ void checkStackSize(std::uint64_t size) {
 
 } // namespace
 
+Warp::Warp(Block& block) : block(block), grid(block.grid) {}
+
 void Warp::start(unsigned firstThread, unsigned threads) {
     firstThread_ = firstThread;
     live_ = allLanes >> (warpSize - threads);
@@ -198,7 +200,7 @@ void Warp::exit(LaneMask lanes) {
     path_.lanes &= ~lanes;
     live_ &= ~lanes;
     rankLimit_ = 0;
-    grid.retire(static_cast<unsigned>(std::popcount(lanes)));
+    block.retire(static_cast<unsigned>(std::popcount(lanes)));
 }
 
 void Warp::waitAtBarrier(LaneMask lanes, unsigned barrier) {
@@ -261,9 +263,9 @@ bool Warp::completeAnExchange() {
 }
 
 std::string Warp::describe(const Path& path) const {
-    const Extent block = grid.blockIndex;
-    return concatenate(path.frame->function->name, ", PTX line ", (path.next - 1)->line, ", block ", block.x, ",",
-                       block.y, ",", block.z, ", warp ", firstThread_ / warpSize, ", lanes ", Hex{path.lanes});
+    const Extent at = block.index;
+    return concatenate(path.frame->function->name, ", PTX line ", (path.next - 1)->line, ", block ", at.x, ",", at.y,
+                       ",", at.z, ", warp ", firstThread_ / warpSize, ", lanes ", Hex{path.lanes});
 }
 
 std::string Warp::describeWait() const {

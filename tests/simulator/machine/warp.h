@@ -8,6 +8,7 @@
 
 namespace kiln::simulator {
 
+class Block;
 class Grid;
 
 /// For each thread.
@@ -26,7 +27,7 @@ enum class BarrierResult : std::uint8_t { Count, All, Any };
 /// memory steps aside, so that every lane makes progress, as on Volta and later.
 class Warp {
 public:
-    explicit Warp(Grid& grid) : grid(grid) {}
+    explicit Warp(Block& block);
 
     void start(unsigned firstThread, unsigned threads);
     /// Runs until every lane has exited, waits, or has polled for a while. Says whether any lane could run.
@@ -64,6 +65,7 @@ public:
     [[nodiscard]] LaneMask participants() const { return participants_; }
     [[nodiscard]] const Register& offered() const { return offered_; }
 
+    Block& block;
     Grid& grid;
     std::array<AsyncCopies, warpSize> copies;
 
