@@ -93,19 +93,23 @@ Device* deviceAt(int index) {
     return nullptr;
 }
 
-Device* bestGpu() {
+Device* bestGpu(bool (*hasGpuNodes)()) {
     auto merit = [](const Device* device) {
         return std::tuple(sortOf(device), device->info().compute_units, device->info().memory_bytes);
     };
     Device* best = nullptr;
-    for (const DeviceFamily* family : families) {
-        // Nothing beats a card of an earlier family, so the other drivers need not be loaded.
-        if (sortOf(best) == Sort::Card)
-            break;
-        if (const std::vector<Device*> usable = usableDevices(*family); !usable.empty())
+    auto consider = [&](const DeviceFamily& family) {
+        if (const std::vector<Device*> usable = usableDevices(family); !usable.empty())
             if (Device* candidate = std::ranges::max(usable, {}, merit); sortOf(candidate) > sortOf(best))
                 best = candidate;
-    }
+    };
+    consider(cudaDevices);
+    // These loaders start all their drivers, the software ones too, so each is opened only if it has to be.
+    if (sortOf(best) == Sort::Card || !hasGpuNodes())
+        return best;
+    consider(vulkanDevices);
+    if (!best)
+        consider(openClDevices);
     return best;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "offload/gpu_nodes.h"
 #include "runtime/device.h"
 
 namespace kiln {
@@ -12,6 +13,6 @@ Device& openDevice(std::string_view id);
 Device* deviceAt(int index);
 
 /// The best hardware GPU, or null.
-Device* bestGpu();
+Device* bestGpu(bool (*hasGpuNodes)() = offload::hasGpuNodes);
 
 } // namespace kiln

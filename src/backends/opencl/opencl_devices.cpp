@@ -3,7 +3,10 @@
 #include "backends/opencl/description.h"
 #include "backends/opencl/opencl_channel.h"
 #include "backends/opencl/opencl_pipeline.h"
+#include "offload/mixed_llvm.h"
 #include "offload/shader_device.h"
+
+#include <dlfcn.h>
 
 namespace kiln {
 namespace opencl {
@@ -79,7 +82,11 @@ size_t count() {
 }
 
 std::unique_ptr<Device> open(size_t index, const std::string& id) {
-    return std::make_unique<OpenClDevice>(cl().devices[index], id);
+    cl_device_id device = cl().devices[index];
+    // Under a loader, every handle leads first to its driver's table of functions.
+    if (Dl_info driver; dladdr(*reinterpret_cast<void**>(device), &driver))
+        offload::refuseMixedLlvm(id, driver.dli_fname);
+    return std::make_unique<OpenClDevice>(device, id);
 }
 
 } // namespace
