@@ -1,4 +1,4 @@
-#include "backends/opencl/loader.h"
+#include "backends/opencl/context.h"
 #include "backends/opencl/opencl_devices.h"
 #include "pretence.h"
 
@@ -63,6 +63,29 @@ TEST(OpenCl, ALostDeviceIsAnError) {
     });
     EXPECT_THAT([&] { increment(*program, 100); }, failsSaying("was lost"));
     EXPECT_THAT([&] { stream->synchronize(); }, failsSaying("was lost"));
+}
+
+TEST(OpenCl, MemoryIsNotFreedUnderALaunchThatListedIt) {
+    Context context(cl().devices[0], "opencl:0");
+    const Address address = context.allocate(100, false);
+    cl_command_queue queue = cl().CreateCommandQueueWithProperties(context.handle, context.device, nullptr, nullptr);
+    cl_event launch = nullptr;
+    context.withAllAllocations([&](std::span<const Address> all) {
+        EXPECT_THAT(std::vector(all.begin(), all.end()), testing::ElementsAre(address));
+        cl().EnqueueMarkerWithWaitList(queue, 0, nullptr, &launch);
+        return EventHandle(launch);
+    });
+    std::string calls;
+    Pretence waiting(cl().WaitForEvents, [&](auto real, cl_uint count, const cl_event* events) {
+        calls += events[0] == launch ? "wait " : "";
+        return real(count, events);
+    });
+    Pretence freeing(cl().SVMFree, [&](auto real, auto... arguments) {
+        calls += "free";
+        real(arguments...);
+    });
+    context.free(address);
+    EXPECT_EQ(calls, "wait free");
 }
 
 TEST(OpenCl, ASecondProgramComesFromTheCachedBinary) {

@@ -27,13 +27,23 @@ Address Context::allocate(uint64_t bytes, bool isFineGrained) {
 }
 
 void Context::free(Address address) {
-    std::lock_guard lock(mutex_);
-    cl().SVMFree(handle, allocations_.extract(address).mapped());
+    std::unique_lock lock(mutex_);
+    void* memory = allocations_.extract(address).mapped();
+    const auto listings = listings_;
+    lock.unlock();
+    // clSVMFree waits for nothing.
+    for (const std::shared_ptr<_cl_event>& listing : listings) {
+        cl_event event = listing.get();
+        cl().WaitForEvents(1, &event);
+    }
+    cl().SVMFree(handle, memory);
 }
 
-void Context::withAllAllocations(llvm::function_ref<void(std::span<const Address>)> use) {
-    std::shared_lock lock(mutex_);
-    use(llvm::to_vector_of<Address>(llvm::make_first_range(allocations_)));
+void Context::withAllAllocations(llvm::function_ref<EventHandle(std::span<const Address>)> launch) {
+    std::lock_guard lock(mutex_);
+    while (!listings_.empty() && hasEnded(listings_.front().get()))
+        listings_.pop_front();
+    listings_.emplace_back(launch(llvm::to_vector_of<Address>(llvm::make_first_range(allocations_))));
 }
 
 } // namespace kiln::opencl

@@ -5,8 +5,9 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include <deque>
 #include <map>
-#include <shared_mutex>
+#include <mutex>
 #include <span>
 
 namespace kiln::opencl {
@@ -28,8 +29,8 @@ public:
     Address allocate(uint64_t bytes, bool isFineGrained);
     void free(Address address);
 
-    /// Calls `use` with an address in every allocation. None is freed meanwhile.
-    void withAllAllocations(llvm::function_ref<void(std::span<const Address>)> use);
+    /// Calls `launch` with an address in every allocation. None is freed until the event that it returns has passed.
+    void withAllAllocations(llvm::function_ref<EventHandle(std::span<const Address>)> launch);
 
     cl_device_id const device;
     const std::string id;
@@ -37,9 +38,11 @@ public:
     cl_context handle = nullptr;
 
 private:
-    std::shared_mutex mutex_;
+    std::mutex mutex_;
     /// From the aligned address to the driver's.
     std::map<Address, void*> allocations_;
+    /// Of the launches that listed them all and may not be done.
+    std::deque<std::shared_ptr<_cl_event>> listings_;
 };
 
 } // namespace kiln::opencl

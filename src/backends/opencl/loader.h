@@ -64,6 +64,11 @@ T ask(Get get, Arguments... arguments) {
     }
 }
 
+/// Whether a command is done or has failed.
+inline bool hasEnded(cl_event event) {
+    return ask<cl_int>(cl().GetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS) <= CL_COMPLETE;
+}
+
 template <typename T>
 T askDevice(cl_device_id device, cl_device_info question) {
     return ask<T>(cl().GetDeviceInfo, device, question);

@@ -7,8 +7,7 @@ namespace kiln::opencl {
 using offload::toAddress;
 
 bool OpenClFence::hasPassed() {
-    // A failure is below CL_COMPLETE.
-    return !marker || ask<cl_int>(cl().GetEventInfo, marker.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) <= CL_COMPLETE;
+    return !marker || hasEnded(marker.get());
 }
 
 void OpenClFence::synchronize() {
@@ -68,11 +67,15 @@ void OpenClChannel::dispatch(cl_kernel kernel, const std::array<size_t, 3>& thre
     isReportStale_ = deviceReport_ != nullptr;
 }
 
-void OpenClChannel::record(offload::Fence& fence) {
-    fetchReport();
+EventHandle OpenClChannel::mark() {
     cl_event marker = nullptr;
     context_.check(cl().EnqueueMarkerWithWaitList(queue_, 0, nullptr, &marker), "record an event");
-    static_cast<OpenClFence&>(fence).marker.reset(marker);
+    return EventHandle(marker);
+}
+
+void OpenClChannel::record(offload::Fence& fence) {
+    fetchReport();
+    static_cast<OpenClFence&>(fence).marker = mark();
     flush();
 }
 
@@ -100,9 +103,9 @@ Address OpenClChannel::faultReport() const {
 }
 
 void OpenClChannel::clearFault() {
-    Channel::clearFault();
     if (deviceReport_)
         zero(faultReport(), sizeof(FaultReport));
+    Channel::clearFault();
 }
 
 void OpenClChannel::fetchReport() {

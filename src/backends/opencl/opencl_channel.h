@@ -41,6 +41,8 @@ public:
     void clearFault() override;
 
     void dispatch(cl_kernel kernel, const std::array<size_t, 3>& threads, const std::array<size_t, 3>& block);
+    /// Passes when all that is queued so far is done.
+    EventHandle mark();
 
 private:
     void fetchReport();

@@ -88,7 +88,8 @@ void OpenClPipeline::dispatch(offload::Channel& channel, const offload::Grid& gr
         block[axis] = grid.block[axis];
         threads[axis] = grid.blocks[axis] * grid.block[axis];
     }
-    auto launch = [&] { static_cast<OpenClChannel&>(channel).dispatch(kernel_.get(), threads, block); };
+    auto& queue = static_cast<OpenClChannel&>(channel);
+    auto launch = [&] { queue.dispatch(kernel_.get(), threads, block); };
     // Addresses travel as integers, so the driver must be told what to make resident, unless all memory always is.
     auto launchReaching = [&](std::span<const Address> reached) {
         pass(cl().SetKernelExecInfo(kernel_.get(), CL_KERNEL_EXEC_INFO_SVM_PTRS, reached.size_bytes(), reached.data()));
@@ -97,7 +98,10 @@ void OpenClPipeline::dispatch(offload::Channel& channel, const offload::Grid& gr
     if (context_.sharing & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)
         launch();
     else if (grid.followsAddresses)
-        context_.withAllAllocations(launchReaching);
+        context_.withAllAllocations([&](std::span<const Address> all) {
+            launchReaching(all);
+            return queue.mark();
+        });
     else
         launchReaching(grid.reached);
 }
