@@ -2,7 +2,7 @@
 # The test steps for Vulkan and OpenCL. Part of test.sh, whose variables and functions it uses.
 
 # The drivers take a tenth of a second and more for each kernel, so by default they run these classes and methods only.
-transfer_tests=(AliasingTests DeviceArrayTests StreamTests StreamFaultTests KeepTests)
+transfer_tests=(AliasingTests DeviceArrayTests StreamTests StreamFaultTests KeepTests SharingTests)
 # What the table of known faults in docs/testing.md names, beyond the classes below.
 known_fault_tests=(
     KnownFaultTests LayoutTests.{ABoolField,NestedPaddedFields,Int128Fields}'*'
@@ -48,6 +48,21 @@ dumping_spirv() { KILN_DUMP=$scratch/spirv "$@"; }
 
 as_a_card() { KILN_SHARED_MEMORY=off "$@"; }
 
+# Their versions of LLVM differ, so only one of them can work in a process.
+on_both_drivers() { on_software vulkan env OCL_ICD_VENDORS="$tools/opencl/etc/OpenCL/vendors" "$@"; }
+
+# Mesa's llvmpipe under EGL. It imports the memory only of a lavapipe of its own version.
+find_opengl() {
+    local lavapipe=("$tools"/vulkan/conda-meta/mesa-lavapipe-*.json)
+    [[ ${lavapipe[0]} =~ lavapipe-([0-9.]+)- ]] || return
+    [[ -d $tools/opengl ]] || conda_install opengl "mesa-llvmpipe=${BASH_REMATCH[1]}" libegl
+}
+
+with_opengl() {
+    LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$tools/opengl/lib LIBGL_ALWAYS_SOFTWARE=1 \
+        __EGL_VENDOR_LIBRARY_DIRS=$tools/opengl/share/glvnd/egl_vendor.d "$@"
+}
+
 validate_dumped_spirv() {
     [[ -n $(find "$scratch/spirv" -name '*.spv' -print -quit) ]]
     find "$scratch/spirv" -name '*.spv' -print0 |
@@ -82,6 +97,18 @@ step_opencl() {
     check opencl suite_on opencl "${sampled_tests[@]}"
     check opencl-fuzz validated opencl fuzz --count 6 --device opencl
     driver_checks opencl OpenCl
+    check both-drivers on_both_drivers "$build/native/lib/kiln-driver-tests" --gtest_filter='Both.*'
+}
+
+step_graphics() {
+    with_software_drivers graphics || return 0
+    if ! find_opengl; then
+        echo "Skipped for lack of Mesa's OpenGL driver: graphics"
+        skipped=$((skipped + 1))
+        return
+    fi
+    check graphics validated vulkan with_opengl \
+        dotnet "$(output_of Kiln.Graphics.Tests)/Kiln.Graphics.Tests.dll" -noLogo -noColor
 }
 
 step_vulkan-all() {

@@ -65,7 +65,7 @@ public sealed unsafe partial class Device
     public string Name => IsDebug ? "CLR, one item at a time" : Native.Text(Native.DescribeDevice(Handle)->Name);
 
     /// <summary>What the device has.</summary>
-    public DeviceCapabilities Capabilities => new(Info);
+    public DeviceCapabilities Capabilities => new(this);
 
     /// <summary>The options with which bodies are compiled.</summary>
     public KernelOptions Options { get; }

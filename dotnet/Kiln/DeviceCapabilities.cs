@@ -6,8 +6,9 @@ namespace Kiln;
 public sealed class DeviceCapabilities
 {
     private readonly NativeDeviceInfo info;
+    private readonly Device device;
 
-    internal DeviceCapabilities(NativeDeviceInfo info) => this.info = info;
+    internal DeviceCapabilities(Device device) => (this.device, info) = (device, device.Info);
 
     /// <summary>Whether this is a GPU, and not a CPU or a software driver.</summary>
     public bool IsHardwareGpu => info.IsHardwareGpu != 0;
@@ -56,4 +57,32 @@ public sealed class DeviceCapabilities
     /// each operation; under <see cref="MathMode.Fast"/>, subnormals may instead count as zero.
     /// </summary>
     public bool HasSubnormalDoubles => HasDoubles && info.FlushesDoubles == 0;
+
+    /// <summary>The types of handle that <see cref="Device.AllocateExportable"/> takes.</summary>
+    public ExternalMemoryTypes ExportTypes => Sharing.Exports;
+
+    /// <summary>The types of memory that <see cref="Device.Import{T}(ExternalMemory, long)"/> or its overload takes.</summary>
+    public ExternalMemoryTypes ImportTypes =>
+        device.Id is "cpu" or "debug" ? ExternalMemoryTypes.HostPointer : Sharing.Imports;
+
+    /// <summary>The UUID that Vulkan, OpenGL and CUDA give for the GPU, or null on a device of another kind.</summary>
+    /// <remarks>Compare it with <c>new Guid(bytes, bigEndian: true)</c> of the other API's 16 bytes.</remarks>
+    public Guid? DeviceUuid => UuidOf(Sharing.DeviceUuid);
+
+    /// <summary>The UUID of a Vulkan device's driver, or null on any other device.</summary>
+    /// <inheritdoc cref="DeviceUuid" path="/remarks"/>
+    public Guid? DriverUuid => UuidOf(Sharing.DriverUuid);
+
+    private NativeSharing Sharing
+    {
+        get
+        {
+            NativeSharing sharing = default;
+            if (!device.IsDebug)
+                Native.DescribeSharing(device.Handle, out sharing);
+            return sharing;
+        }
+    }
+
+    private static Guid? UuidOf(Guid raw) => raw == Guid.Empty ? null : new Guid(raw.ToByteArray(), bigEndian: true);
 }

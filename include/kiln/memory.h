@@ -15,6 +15,8 @@ typedef struct kiln_event kiln_event;
 
 /* Zeroed device memory. Before it fails for lack of room, it waits for queued work that may hold released memory. */
 KILN_API kiln_status kiln_memory_allocate(kiln_device* device, uint64_t bytes, kiln_memory** memory);
+/* The same, but it may hold anything. */
+KILN_API kiln_status kiln_memory_allocate_uninitialized(kiln_device* device, uint64_t bytes, kiln_memory** memory);
 /* Host memory that the kernels of a CPU or CUDA device use at the same address. It may hold anything. */
 KILN_API kiln_status kiln_memory_allocate_mapped(kiln_device* device, uint64_t bytes, kiln_memory** memory);
 /* Page-locks whole pages of the caller's. `done(context)` is called once, on any thread, when Kiln no longer uses them,

@@ -1,16 +1,13 @@
 #include "kiln/memory.h"
 
 #include "abi/guard.h"
+#include "abi/memory.h"
 #include "runtime/kernel.h"
 #include "runtime/profile.h"
 #include "runtime/queue.h"
 #include "support/error.h"
 
 using namespace kiln;
-
-struct kiln_memory {
-    std::shared_ptr<Buffer> buffer;
-};
 
 struct kiln_stream {
     std::shared_ptr<Queue> queue;
@@ -22,15 +19,6 @@ struct kiln_event {
 
 namespace {
 
-std::shared_ptr<Buffer> allocateOrDrain(MemorySystem& memory, uint64_t bytes) {
-    try {
-        return memory.allocate(bytes);
-    } catch (const DeviceError&) {
-        Queue::drainAll(memory);
-        return memory.allocate(bytes);
-    }
-}
-
 void checkCopy(const kiln_region& destination, const kiln_region& source) {
     if (destination.bytes != source.bytes)
         throw ArgumentError("The two sides of a copy differ in length.");
@@ -39,7 +27,17 @@ void checkCopy(const kiln_region& destination, const kiln_region& source) {
 } // namespace
 
 kiln_status kiln_memory_allocate(kiln_device* device, uint64_t bytes, kiln_memory** memory) {
-    return guard([&] { *memory = new kiln_memory{allocateOrDrain(unwrap(device).memory(), bytes)}; });
+    return guard([&] {
+        MemorySystem& system = unwrap(device).memory();
+        *memory = allocateOrDrain(system, [&] { return system.allocate(bytes); });
+    });
+}
+
+kiln_status kiln_memory_allocate_uninitialized(kiln_device* device, uint64_t bytes, kiln_memory** memory) {
+    return guard([&] {
+        MemorySystem& system = unwrap(device).memory();
+        *memory = allocateOrDrain(system, [&] { return system.allocateUninitialized(bytes); });
+    });
 }
 
 kiln_status kiln_memory_allocate_mapped(kiln_device* device, uint64_t bytes, kiln_memory** memory) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "offload/staging.h"
+#include "offload/gpu.h"
 
 #include <array>
 
@@ -16,6 +16,27 @@ public:
 
 private:
     MemoryPool::Block block_;
+    uint64_t bytes_;
+};
+
+class ExternalBuffer final : public Buffer {
+public:
+    ExternalBuffer(const Gpu& gpu, ExternalBlock block, uint64_t offset, uint64_t bytes)
+        : gpu_(gpu), block_(std::move(block)), offset_(offset), bytes_(bytes) {}
+
+    void* address() const override { return reinterpret_cast<void*>(block_.address + offset_); }
+    uint64_t size() const override { return bytes_; }
+    bool onHost() const override { return false; }
+
+    std::optional<kiln_external_memory> exportMemory() const override {
+        Gpu::Scope scope(gpu_);
+        return block_.exportMemory ? std::optional(block_.exportMemory()) : std::nullopt;
+    }
+
+private:
+    const Gpu& gpu_;
+    ExternalBlock block_;
+    uint64_t offset_;
     uint64_t bytes_;
 };
 

@@ -4,6 +4,16 @@
 #include "support/error.h"
 
 namespace kiln::offload {
+namespace {
+
+void unlessLost(llvm::function_ref<void()> call) noexcept {
+    try {
+        call();
+    } catch (const DeviceError&) { // NOLINT(bugprone-empty-catch): the device's next use says that it is lost.
+    }
+}
+
+} // namespace
 
 Channel::Channel(Gpu& gpu)
     : memory_(gpu.memory), claim_(memory_.allocate(sizeof(uint32_t))), report_(gpu.allocateHost(sizeof(FaultReport))) {}
@@ -18,12 +28,13 @@ Address Channel::passSlots(std::span<const uint64_t> words) {
     return toAddress(slots_.get());
 }
 
+void Channel::finish() noexcept {
+    unlessLost([&] { synchronize(); });
+}
+
 void Channel::settle() noexcept {
-    try {
-        synchronize();
-        takeFault();
-    } catch (const DeviceError&) { // NOLINT(bugprone-empty-catch): the device is lost, and its next use says so.
-    }
+    finish();
+    unlessLost([&] { takeFault(); });
 }
 
 bool Channel::faulted() const {
@@ -39,8 +50,10 @@ std::optional<QueuedFault> Channel::takeFault() {
 }
 
 void Channel::clearFault() {
-    report() = {};
+    // While the claim is taken no item can report, so the report must stand until the driver has accepted this.
     zero(faultClaim(), sizeof(uint32_t));
+    flush();
+    report() = {};
 }
 
 } // namespace kiln::offload

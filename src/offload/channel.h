@@ -39,7 +39,9 @@ public:
     /// Queues a copy of `words` into device memory that lasts until the channel's next launch is done.
     Address passSlots(std::span<const uint64_t> words);
 
-    /// Waits as a destructor must: without throwing, and leaving no fault for the next borrower.
+    /// Waits as a destructor must, without throwing.
+    void finish() noexcept;
+    /// Also leaves no fault for the next borrower.
     void settle() noexcept;
 
     /// Whether a kernel has begun to report a fault. Does not wait.

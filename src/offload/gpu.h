@@ -1,6 +1,7 @@
 #pragma once
 
 #include "offload/channel.h"
+#include "offload/external_block.h"
 #include "offload/recycler.h"
 #include "offload/staging.h"
 
@@ -55,6 +56,9 @@ public:
     virtual std::byte* hostView(Address /*address*/) { return nullptr; }
     /// Lets kernels use host memory where it lies. The address is zero if they cannot, or if a copy would be faster.
     virtual HostBlock shareInPlace(std::byte* /*host*/, uint64_t /*bytes*/) { return {}; }
+
+    /// Null if the driver shares no memory with graphics APIs.
+    virtual ExternalBlocks* externalBlocks() { return nullptr; }
 
     virtual std::shared_ptr<Fence> makeFence(Fence::Timing timing) = 0;
 

@@ -10,14 +10,40 @@
 namespace kiln::offload {
 
 std::shared_ptr<Buffer> GpuMemory::allocate(uint64_t bytes) {
+    return zeroed(allocateUninitialized(bytes));
+}
+
+std::shared_ptr<Buffer> GpuMemory::allocateUninitialized(uint64_t bytes) {
+    Gpu::Scope scope(gpu_);
+    return std::make_shared<DeviceBuffer>(gpu_.memory.allocate(bytes), bytes);
+}
+
+std::shared_ptr<Buffer> GpuMemory::allocateExportable(uint64_t bytes, kiln_handle_type type) {
+    Gpu::Scope scope(gpu_);
+    ExternalBlock block;
+    std::shared_ptr<void> share = gpu_.memory.allocateApart(bytes, [&] {
+        block = gpu_.externalBlocks()->allocate(std::max<uint64_t>(bytes, 1), type);
+        return block.address;
+    });
+    auto buffer = std::make_shared<ExternalBuffer>(gpu_, std::move(block), 0, bytes);
+    buffer->keep(std::move(share));
+    return zeroed(std::move(buffer));
+}
+
+std::shared_ptr<Buffer> GpuMemory::import(const kiln_external_memory& external, uint64_t bytes) {
+    Gpu::Scope scope(gpu_);
+    return std::make_shared<ExternalBuffer>(gpu_, gpu_.externalBlocks()->import(external, bytes), external.offset,
+                                            bytes);
+}
+
+std::shared_ptr<Buffer> GpuMemory::zeroed(std::shared_ptr<Buffer> buffer) {
+    if (buffer->size() == 0)
+        return buffer;
     Gpu::Scope scope(gpu_);
     auto channel = gpu_.borrowChannel();
-    MemoryPool::Block block = gpu_.memory.allocate(bytes);
-    if (bytes > 0) {
-        channel->zero(toAddress(block.get()), bytes);
-        channel->synchronize();
-    }
-    return std::make_shared<DeviceBuffer>(std::move(block), bytes);
+    channel->zero(toAddress(buffer->address()), buffer->size());
+    channel->synchronize();
+    return buffer;
 }
 
 std::shared_ptr<Buffer> GpuMemory::allocateMapped(uint64_t bytes) {

@@ -4,6 +4,8 @@
 #include "offload/gpu_program.h"
 #include "offload/watching_stream.h"
 
+#include <llvm/ADT/ScopeExit.h>
+
 namespace kiln::offload {
 namespace {
 
@@ -23,30 +25,32 @@ public:
     void launch(const std::shared_ptr<Program>& program, const Signature& signature, const Launch& launch,
                 uint64_t tag) override {
         Gpu::Scope scope(gpu_);
-        static_cast<GpuProgram&>(*program).enqueue(*channel_, launch, tag, 0);
-        channel_->flush();
-        inFlight_->keep(program);
-        for (const kiln_region& region : std::span(launch.regions, signature.regions.size()))
-            keep(region);
+        queue([&] {
+            static_cast<GpuProgram&>(*program).enqueue(*channel_, launch, tag, 0);
+            inFlight_->keep(program);
+            for (const kiln_region& region : std::span(launch.regions, signature.regions.size()))
+                keep(region);
+        });
     }
 
     void copy(const kiln_region& destination, const kiln_region& source) override {
         Gpu::Scope scope(gpu_);
         Address to = deviceAddress(destination);
         Address from = deviceAddress(source);
-        if (to && from) {
-            channel_->copy(to, from, source.bytes);
-        } else {
-            // The driver could not lock the host's side, so the host must help.
-            channel_->synchronize();
-            if (to)
-                gpu_.staging.upload(*channel_, to, asPieces(source));
-            else
-                gpu_.staging.download(*channel_, from, asPieces(destination));
-        }
-        channel_->flush();
-        keep(destination);
-        keep(source);
+        queue([&] {
+            if (to && from) {
+                channel_->copy(to, from, source.bytes);
+            } else {
+                // The driver could not lock the host's side, so the host must help.
+                channel_->synchronize();
+                if (to)
+                    gpu_.staging.upload(*channel_, to, asPieces(source));
+                else
+                    gpu_.staging.download(*channel_, from, asPieces(destination));
+            }
+            keep(destination);
+            keep(source);
+        });
     }
 
     std::shared_ptr<Event> record() override {
@@ -73,6 +77,14 @@ public:
     void* handle() override { return channel_->handle(); }
 
 private:
+    /// If `work` fails half-way, the part that it queued ends before the caller lets go of what that uses.
+    void queue(llvm::function_ref<void()> work) {
+        llvm::scope_exit finish([&] { channel_->finish(); });
+        work();
+        channel_->flush();
+        finish.release();
+    }
+
     void keep(const kiln_region& region) {
         if (Buffer* buffer = bufferOf(region))
             inFlight_->keep(buffer->shared_from_this());

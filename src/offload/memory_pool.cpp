@@ -23,35 +23,47 @@ uint64_t blockBytes(uint64_t bytes) {
 } // namespace
 
 MemoryPool::Block MemoryPool::allocate(uint64_t bytes) {
-    auto shortage = [&] {
-        return DeviceError(llvm::formatv("{0} is out of memory: {1:N} bytes were needed, and it has {2:N} in all.",
-                                         gpu_.id, bytes, totalBytes_));
-    };
-    if (bytes > totalBytes_)
-        throw shortage();
-    if (bytes > largestBlock_)
-        throw DeviceError(
-            llvm::formatv("{0} cannot allocate {1:N} bytes of memory in one piece: its driver allows {2:N}.", gpu_.id,
-                          bytes, largestBlock_));
-
+    checkSize(bytes);
     uint64_t size = std::min(blockBytes(bytes), largestBlock_);
     if (Block block = reuse(size))
         return block;
 
-    Address address = take(size);
+    auto takeBlock = [&] { return take(size, [&] { return gpu_.allocateDevice(size); }); };
+    Address address = takeBlock();
     if (!address) {
         size = llvm::alignTo(std::max<uint64_t>(bytes, 1), alignment);
-        address = retryIf(Address{0}, [&] { return take(size); });
+        address = retryIf(Address{0}, takeBlock);
     }
     if (!address)
-        throw shortage();
+        throwShortage(bytes);
     return {reinterpret_cast<void*>(address), {this, size}};
 }
 
+std::shared_ptr<void> MemoryPool::allocateApart(uint64_t bytes, llvm::function_ref<Address()> allocate) {
+    checkSize(bytes);
+    if (!retryIf(Address{0}, [&] { return take(bytes, allocate); }))
+        throwShortage(bytes);
+    return {this, [bytes](MemoryPool* pool) { pool->takenBytes_ -= bytes; }};
+}
+
+void MemoryPool::checkSize(uint64_t bytes) const {
+    if (bytes > totalBytes_)
+        throwShortage(bytes);
+    if (bytes > largestBlock_)
+        throw DeviceError(
+            llvm::formatv("{0} cannot allocate {1:N} bytes of memory in one piece: its driver allows {2:N}.", gpu_.id,
+                          bytes, largestBlock_));
+}
+
+void MemoryPool::throwShortage(uint64_t bytes) const {
+    throw DeviceError(llvm::formatv("{0} is out of memory: {1:N} bytes were needed, and it has {2:N} in all.", gpu_.id,
+                                    bytes, totalBytes_));
+}
+
 /// Some drivers hand out more than they have, and fail or take the host's memory only when it is used.
-Address MemoryPool::take(uint64_t bytes) {
+Address MemoryPool::take(uint64_t bytes, llvm::function_ref<Address()> allocate) {
     llvm::scope_exit undo([&] { takenBytes_ -= bytes; });
-    const Address address = (takenBytes_ += bytes) <= totalBytes_ ? gpu_.allocateDevice(bytes) : 0;
+    const Address address = (takenBytes_ += bytes) <= totalBytes_ ? allocate() : 0;
     if (address)
         undo.release();
     return address;

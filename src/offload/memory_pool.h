@@ -3,6 +3,8 @@
 #include "offload/address.h"
 #include "offload/in_flight.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <atomic>
 #include <map>
 #include <mutex>
@@ -31,6 +33,9 @@ public:
     /// Uninitialised memory. Throws a DeviceError if there is not enough.
     Block allocate(uint64_t bytes);
 
+    /// Has `allocate` take that much from the driver, or give zero. It counts as in use while the result lives.
+    std::shared_ptr<void> allocateApart(uint64_t bytes, llvm::function_ref<Address()> allocate);
+
     /// Makes a driver call that needs device memory, and again after freeing all that can be freed if it returned
     /// `shortage`.
     template <typename Call, typename Result>
@@ -45,7 +50,9 @@ public:
     void watch(const std::shared_ptr<InFlight>& work);
 
 private:
-    Address take(uint64_t bytes);
+    void checkSize(uint64_t bytes) const;
+    [[noreturn]] void throwShortage(uint64_t bytes) const;
+    Address take(uint64_t bytes, llvm::function_ref<Address()> allocate);
     Block reuse(uint64_t bytes);
     void keep(Address address, uint64_t bytes);
     void reclaim();

@@ -12,7 +12,7 @@ namespace kiln::offload {
 /// The first slice of the first large launch is timed at once. Later launches are timed now and then, without waiting.
 class Pacer {
 public:
-    /// `leastItems` keep the GPU full, so that a smaller slice would not be shorter.
+    /// `leastItems` keep the GPU full, so that a smaller slice would not be shorter. No smaller launch is cut.
     Pacer(Gpu& gpu, uint64_t leastItems) : gpu_(gpu), leastItems_(leastItems) {}
 
     /// The slices of one launch.

@@ -1,6 +1,6 @@
 #include "offload/shader_program.h"
 
-#include "offload/watched_slices.h"
+#include "offload/slices.h"
 #include "runtime/profile.h"
 #include "support/error.h"
 
@@ -120,23 +120,17 @@ void ShaderProgram::enqueue(Channel& channel, const Launch& launch, uint64_t tag
     const uint64_t items = product(extent);
     // A software driver's few threads may each take long over their share.
     const kiln_device_info& info = gpu_.description.info;
-    WatchedSlices watched(launch, channel, items, info.is_hardware_gpu ? threadsToFill(info) : smallBlockThreads);
-    Pacer::Slices slices(pacer_, channel, items);
-    auto sliceSize = [&] { return std::min(slices.size(), watched.size()); };
-    auto queued = [&](uint64_t count) {
-        slices.queued(count);
-        watched.queued(count);
-    };
+    Slices slices(pacer_, channel, launch, items, info.is_hardware_gpu ? threadsToFill(info) : smallBlockThreads);
     if (signature_.allocates() && !signature_.group) {
         for (; dispatch.firstItem < items; dispatch.firstItem = dispatch.endItem) {
-            dispatch.endItem = dispatch.firstItem + std::min(sliceSize(), items - dispatch.firstItem);
+            dispatch.endItem = dispatch.firstItem + std::min(slices.size(), items - dispatch.firstItem);
             run({llvm::divideCeil(workers, grid.block[0]), 1, 1});
-            queued(dispatch.endItem - dispatch.firstItem);
+            slices.queued(dispatch.endItem - dispatch.firstItem);
         }
     } else {
         const uint64_t threads = product(grid.block);
         auto blocksPerSlice = [&] {
-            const uint64_t blocks = items <= sliceSize() ? UINT64_MAX : llvm::divideCeil(sliceSize(), threads);
+            const uint64_t blocks = slices.blocks(threads);
             return signature_.allocates() ? std::min(blocks, workers / threads) : blocks;
         };
         GridLimits limits{gpu_.description.maxBlocks, blocksPerSlice()};
@@ -146,7 +140,7 @@ void ShaderProgram::enqueue(Channel& channel, const Launch& launch, uint64_t tag
         forEachGrid(extent, grid.block, limits, [&](const Extents& origin, const Extents& blocks) {
             dispatch.origin = origin;
             run(blocks);
-            queued(itemsInGrid(extent, grid.block, origin, blocks));
+            slices.queued(itemsInGrid(extent, grid.block, origin, blocks));
             limits.inAll = blocksPerSlice();
         });
     }

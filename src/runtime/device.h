@@ -35,6 +35,9 @@ public:
 
     virtual const kiln_device_info& info() const = 0;
 
+    /// Which memory it can share with graphics APIs.
+    virtual kiln_sharing sharing() const { return {}; }
+
     /// All that compiled code depends on besides Kiln's build, the module and the options.
     virtual std::string target() const = 0;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kiln/kiln.h"
+#include "kiln/interop.h"
 #include "runtime/queued_uses.h"
 
 #include <cstdint>
@@ -20,6 +20,9 @@ public:
     virtual uint64_t size() const = 0;
     /// Whether the address is one of the host's.
     virtual bool onHost() const = 0;
+
+    /// A new descriptor of memory that was allocated as exportable, and nothing for any other.
+    virtual std::optional<kiln_external_memory> exportMemory() const { return std::nullopt; }
 
     QueuedUses& queuedUses() { return queuedUses_; }
     /// Keeps `owner`, whose memory this is, until the back end has let go of it.
@@ -75,12 +78,24 @@ public:
     virtual void* handle() = 0;
 };
 
+/// Memory that other APIs reach through a descriptor. Callers keep to the types that Device::sharing lists.
+class ExternalMemory {
+public:
+    virtual ~ExternalMemory() = default;
+    /// Zeroed. Throws a DeviceError if there is not enough.
+    virtual std::shared_ptr<Buffer> allocateExportable(uint64_t bytes, kiln_handle_type type) = 0;
+    /// That many bytes from the offset. The descriptor stays the caller's.
+    virtual std::shared_ptr<Buffer> import(const kiln_external_memory& external, uint64_t bytes) = 0;
+};
+
 /// The memory and streams of one device.
 class MemorySystem {
 public:
     virtual ~MemorySystem() = default;
     /// Zeroed device memory, aligned to at least 64 bytes. Throws a DeviceError if there is not enough.
     virtual std::shared_ptr<Buffer> allocate(uint64_t bytes) = 0;
+    /// The same, for a caller that writes before it reads.
+    virtual std::shared_ptr<Buffer> allocateUninitialized(uint64_t bytes) { return allocate(bytes); }
     /// Host memory that kernels use at the same address, for results. It may hold anything. Only the CPU and CUDA
     /// have it.
     virtual std::shared_ptr<Buffer> allocateMapped(uint64_t bytes) { return allocate(bytes); }
@@ -89,6 +104,8 @@ public:
     /// Copies between equally long regions, which may overlap, and returns when that is done. Waits for no stream.
     virtual void copy(const kiln_region& destination, const kiln_region& source) = 0;
     virtual std::unique_ptr<Stream> createStream() = 0;
+    /// Null if the device shares no memory.
+    virtual ExternalMemory* external() { return nullptr; }
 };
 
 } // namespace kiln

@@ -17,6 +17,20 @@ struct Plain<T> : std::underlying_type<T> {};
 template <typename T>
 struct Plain<T*> : std::type_identity<typename Plain<T>::type*> {};
 
+template <typename T>
+struct Plain<const T*> : std::type_identity<const typename Plain<T>::type*> {};
+
+#define KILN_STANDS_FOR(Own, Official)                                                                                 \
+    static_assert(sizeof(Own) == sizeof(Official));                                                                    \
+    template <>                                                                                                        \
+    struct Plain<Official> : std::type_identity<Own> {};
+KILN_STANDS_FOR(Uuid, CUuuid)
+KILN_STANDS_FOR(AllocationKind, CUmemAllocationProp)
+KILN_STANDS_FOR(MemoryAccess, CUmemAccessDesc)
+KILN_STANDS_FOR(ExternalHandle, CUDA_EXTERNAL_MEMORY_HANDLE_DESC)
+KILN_STANDS_FOR(ExternalRange, CUDA_EXTERNAL_MEMORY_BUFFER_DESC)
+#undef KILN_STANDS_FOR
+
 template <typename Return, typename... Parameters>
 struct Plain<Return(Parameters...)>
     : std::type_identity<typename Plain<Return>::type(typename Plain<Parameters>::type...)> {};
@@ -26,6 +40,16 @@ TEST(DriverApi, FunctionsHaveTheTypesOfCudaH) {
     EXPECT_TRUE((std::is_same_v<decltype(DriverApi::name), Plain<decltype(&(symbol))>::type>)) << #symbol;
     KILN_CUDA_FUNCTIONS(KILN_COMPARE)
 #undef KILN_COMPARE
+}
+
+TEST(DriverApi, FieldsLieWhereThoseOfCudaHDo) {
+    EXPECT_EQ(offsetof(AllocationKind, handleTypes), offsetof(CUmemAllocationProp, requestedHandleTypes));
+    EXPECT_EQ(offsetof(AllocationKind, location.id), offsetof(CUmemAllocationProp, location.id));
+    EXPECT_EQ(offsetof(MemoryAccess, flags), offsetof(CUmemAccessDesc, flags));
+    EXPECT_EQ(offsetof(ExternalHandle, descriptor), offsetof(CUDA_EXTERNAL_MEMORY_HANDLE_DESC, handle.fd));
+    EXPECT_EQ(offsetof(ExternalHandle, size), offsetof(CUDA_EXTERNAL_MEMORY_HANDLE_DESC, size));
+    EXPECT_EQ(offsetof(ExternalHandle, flags), offsetof(CUDA_EXTERNAL_MEMORY_HANDLE_DESC, flags));
+    EXPECT_EQ(offsetof(ExternalRange, size), offsetof(CUDA_EXTERNAL_MEMORY_BUFFER_DESC, size));
 }
 
 TEST(DriverApi, ConstantsHaveTheValuesOfCudaH) {

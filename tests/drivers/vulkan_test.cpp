@@ -178,6 +178,87 @@ TEST(Vulkan, ALostDeviceIsAnErrorEverywhere) {
     EXPECT_THAT([&] { event->synchronize(); }, failsSaying("the device was lost"));
 }
 
+TEST(Vulkan, ARefusedSubmissionHidesNoLaterFault) {
+    const std::shared_ptr<Program> program = incrementOn(freshDevice(vulkanDevices));
+    std::array<int, 10> items = {};
+    auto overrun = [&] { return cuda::Arguments(10).array(items).number(9).array(items).number(10).run(*program); };
+    ASSERT_TRUE(overrun());
+    for (int refused = 0; refused < 3; refused++) {
+        {
+            Pretence full(vk().QueueSubmit, [refused, calls = 0](auto real, auto... arguments) mutable {
+                return calls++ == refused ? VK_ERROR_OUT_OF_HOST_MEMORY : real(arguments...);
+            });
+            EXPECT_THAT([&] { return overrun() && overrun() && overrun(); }, failsSaying("out of memory"));
+        }
+        increment(*program, 10);
+        EXPECT_TRUE(overrun());
+    }
+}
+
+TEST(Vulkan, ALaunchThatFailsHalfWayEndsBeforeItsArraysAreFreed) {
+    auto few = pretendProperties([](auto& properties) { properties.limits.maxComputeWorkGroupCount[0] = 1; });
+    Device& device = freshDevice(vulkanDevices);
+    cuda::TestKernel kernel = cuda::incrementKernel();
+    const std::shared_ptr<Program> program = kernel.load(device);
+    const std::shared_ptr<Buffer> buffer = device.memory().allocate(4000);
+    cuda::Arguments arguments(1000);
+    arguments.region(wholeOf(*buffer)).number(1000).region(wholeOf(*buffer)).number(1000);
+    const std::unique_ptr<Stream> stream = device.memory().createStream();
+
+    Pretence full(vk().QueueSubmit, [calls = 0](auto real, auto... arguments) mutable {
+        return ++calls == 2 ? VK_ERROR_OUT_OF_HOST_MEMORY : real(arguments...);
+    });
+    int waits = 0;
+    auto counting = countCalls(vk().WaitSemaphores, waits);
+    EXPECT_THAT([&] { stream->launch(program, kernel.signature(), arguments.launch(), 0); },
+                failsSaying("out of memory"));
+    EXPECT_EQ(waits, 1);
+}
+
+TEST(Vulkan, SharedMemoryIsTakenOverAndHandedBackByEachSubmissionThatUsesIt) {
+    Device& device = freshDevice(vulkanDevices);
+    const std::shared_ptr<Program> program = incrementOn(device);
+    ExternalMemory& external = *device.memory().external();
+    const std::shared_ptr<Buffer> used = external.allocateExportable(40, KILN_OPAQUE_FD);
+    const std::shared_ptr<Buffer> unused = external.allocateExportable(40, KILN_OPAQUE_FD);
+    std::string changes;
+    Pretence watching(vk().CmdPipelineBarrier, [&](auto real, auto... arguments) {
+        if (const VkBufferMemoryBarrier* barrier = std::get<7>(std::tuple(arguments...)))
+            changes += barrier->srcQueueFamilyIndex == VK_QUEUE_FAMILY_EXTERNAL   ? "take "
+                       : barrier->dstQueueFamilyIndex == VK_QUEUE_FAMILY_EXTERNAL ? "give "
+                                                                                  : "other ";
+        real(arguments...);
+    });
+    increment(*program, 10);
+    EXPECT_EQ(changes, "");
+    cuda::Arguments(10).region(wholeOf(*used)).number(10).region(wholeOf(*used)).number(10).run(*program);
+    std::array<int, 10> items = {};
+    device.memory().copy({items.data(), sizeof items, nullptr}, wholeOf(*used));
+    EXPECT_EQ(changes, "take give take give ");
+    EXPECT_THAT(items, testing::Each(1));
+}
+
+TEST(Vulkan, MemoryIsDedicatedWhereTheDriverDemandsIt) {
+    Pretence demanding(vk().GetPhysicalDeviceExternalBufferProperties, [](auto real, auto device, auto* question,
+                                                                          VkExternalBufferProperties* answer) {
+        real(device, question, answer);
+        answer->externalMemoryProperties.externalMemoryFeatures |= VK_EXTERNAL_MEMORY_FEATURE_DEDICATED_ONLY_BIT;
+    });
+    int dedications = 0;
+    Pretence watching(vk().AllocateMemory, [&](auto real, auto device, auto* request, auto... rest) {
+        for (auto* part = reinterpret_cast<const VkBaseInStructure*>(request); part; part = part->pNext)
+            dedications += part->sType == VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO;
+        return real(device, request, rest...);
+    });
+    ExternalMemory& external = *freshDevice(vulkanDevices).memory().external();
+    const std::shared_ptr<Buffer> buffer = external.allocateExportable(1000, KILN_OPAQUE_FD);
+    const kiln_external_memory exported = buffer->exportMemory().value_or(kiln_external_memory{});
+    EXPECT_TRUE(exported.is_dedicated);
+    external.import(exported, 1000);
+    close(exported.descriptor);
+    EXPECT_EQ(dedications, 2);
+}
+
 // The only test that asks for the process's own devices, which are described once.
 TEST(Vulkan, TheListLeavesOutABrokenDriver) {
     {
@@ -188,7 +269,7 @@ TEST(Vulkan, TheListLeavesOutABrokenDriver) {
         EXPECT_THAT([] { openDevice("vulkan"); }, failsSaying("the driver did not start"));
     }
     auto card = pretendType(VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU);
-    const Device* best = bestGpu();
+    const Device* best = bestGpu([] { return true; });
     ASSERT_TRUE(best);
     EXPECT_THAT(best->info().id, testing::AnyOf(testing::StrEq("vulkan:0"), HasSubstr("cuda")));
 }

@@ -1,24 +1,21 @@
-using System.Runtime.InteropServices;
-using Kiln.Interop;
-
 namespace Kiln.Algorithms;
 
-/// <summary>Pinned host elements as a device array: the same memory on the CPU, and a copy on a GPU.</summary>
+/// <summary>Pinned host elements as a device array: the same memory where the CPU can use it, else a copy.</summary>
 internal readonly unsafe struct Borrowed<T> : IDisposable where T : unmanaged
 {
     private readonly T* elements;
+    private readonly bool isCopy;
 
     public Borrowed(Device device, T* elements, int length, bool isRead = true)
     {
         this.elements = elements;
-        if (!device.HasFewThreads())
+        isCopy = !device.HasFewThreads() || (nint)elements % DeviceMemory<T>.Alignment != 0;
+        if (isCopy)
         {
             Array = isRead ? device.Upload(new ReadOnlySpan<T>(elements, length)) : device.Allocate<T>(length);
             return;
         }
-        Native.Check(Native.LockMemory(device.MemoryHandle, (nint)elements, (ulong)length * (ulong)sizeof(T),
-            &Borrowed.Forget, context: 0, out Allocation allocation));
-        Array = new(device, allocation, length);
+        Array = new(device, Allocation.Borrowed(device, (nint)elements, (long)length * sizeof(T)), length);
     }
 
     public DeviceArray<T> Array { get; }
@@ -26,18 +23,9 @@ internal readonly unsafe struct Borrowed<T> : IDisposable where T : unmanaged
     /// <summary>Makes the host's elements show what kernels have written.</summary>
     public void WriteBack()
     {
-        if (!Array.Device.HasFewThreads())
+        if (isCopy)
             Array.CopyTo(new Span<T>(elements, Array.Length));
     }
 
     public void Dispose() => Array.Dispose();
-}
-
-internal static class Borrowed
-{
-    /// <summary>The borrower unpins the memory itself.</summary>
-    [UnmanagedCallersOnly]
-    public static void Forget(nint context)
-    {
-    }
 }

@@ -8,6 +8,9 @@ internal static unsafe partial class Native
     [LibraryImport(Library, EntryPoint = "kiln_memory_allocate")]
     public static partial Status AllocateMemory(nint device, ulong bytes, out Allocation memory);
 
+    [LibraryImport(Library, EntryPoint = "kiln_memory_allocate_uninitialized")]
+    public static partial Status AllocateUninitialized(nint device, ulong bytes, out Allocation memory);
+
     [LibraryImport(Library, EntryPoint = "kiln_memory_allocate_mapped")]
     public static partial Status AllocateMapped(nint device, ulong bytes, out Allocation memory);
 

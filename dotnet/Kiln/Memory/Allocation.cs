@@ -12,12 +12,16 @@ internal sealed unsafe class Allocation : SafeHandle
     {
     }
 
+    private delegate Status Allocator(nint device, ulong bytes, out Allocation allocation);
+
     public override bool IsInvalid => handle == 0;
 
     /// <summary>Set by Dispose, although the handle stays open while a launch on another thread holds it.</summary>
     public bool IsDisposed { get; private set; }
 
     public bool IsOnHost { get; private set; }
+
+    public bool IsExportable { get; private set; }
 
     public NativeRegion Region
     {
@@ -28,24 +32,33 @@ internal sealed unsafe class Allocation : SafeHandle
         }
     }
 
-    public static Allocation OnDevice(Device device, Int128 bytes)
-    {
-        if (bytes > long.MaxValue)
-            throw new DeviceException($"Out of memory on {device.Id}: {bytes:N0} bytes were asked for.");
+    public static Allocation OnDevice(Device device, Int128 bytes) => Take(device, bytes, Native.AllocateMemory);
 
-        Status status = Native.AllocateMemory(device.MemoryHandle, (ulong)bytes, out Allocation allocation);
-        if (status == Status.DeviceError)
-        {
-            // Arrays that nobody disposed may hold the memory.
-            GC.Collect();
-            GC.WaitForPendingFinalizers();
-            Heap.WorkspacePool.Sweep(idleMilliseconds: 0);
-            status = Native.AllocateMemory(device.MemoryHandle, (ulong)bytes, out allocation);
-        }
-        Native.Check(status);
-        if (bytes > 0)
-            GC.AddMemoryPressure(allocation.pressure = (long)bytes);
+    public static Allocation Uninitialized(Device device, Int128 bytes) =>
+        Take(device, bytes, Native.AllocateUninitialized);
+
+    public static Allocation Exportable(Device device, Int128 bytes, ExternalMemoryTypes type)
+    {
+        Allocation allocation = Take(device, bytes,
+            (nint owner, ulong size, out Allocation made) => Native.AllocateExportable(owner, size, type, out made));
+        allocation.IsExportable = true;
         return allocation;
+    }
+
+    public static Allocation Imported(Device device, ExternalMemory memory, long bytes)
+    {
+        NativeExternalMemory external = memory.Acquire();
+        Status status = Native.ImportMemory(device.MemoryHandle, external, (ulong)bytes, out Allocation allocation);
+        memory.Handle.DangerousRelease();
+        Native.Check(status);
+        return allocation;
+    }
+
+    /// <summary>Memory that the caller keeps in place, for the CPU.</summary>
+    public static Allocation Borrowed(Device device, nint address, long bytes)
+    {
+        Native.Check(Native.LockMemory(device.MemoryHandle, address, (ulong)bytes, &Forget, 0, out Allocation borrowed));
+        return borrowed;
     }
 
     /// <summary>Host memory that a CPU or CUDA device writes directly.</summary>
@@ -88,6 +101,26 @@ internal sealed unsafe class Allocation : SafeHandle
         return true;
     }
 
+    private static Allocation Take(Device device, Int128 bytes, Allocator allocate)
+    {
+        if (bytes > long.MaxValue)
+            throw new DeviceException($"Out of memory on {device.Id}: {bytes:N0} bytes were asked for.");
+
+        Status status = allocate(device.MemoryHandle, (ulong)bytes, out Allocation allocation);
+        if (status == Status.DeviceError)
+        {
+            // Arrays that nobody disposed may hold the memory.
+            GC.Collect();
+            GC.WaitForPendingFinalizers();
+            Heap.WorkspacePool.Sweep(idleMilliseconds: 0);
+            status = allocate(device.MemoryHandle, (ulong)bytes, out allocation);
+        }
+        Native.Check(status);
+        if (bytes > 0)
+            GC.AddMemoryPressure(allocation.pressure = (long)bytes);
+        return allocation;
+    }
+
     private static Block[] AllocateBlocks(long bytes)
     {
         try
@@ -104,6 +137,11 @@ internal sealed unsafe class Allocation : SafeHandle
 
     [UnmanagedCallersOnly]
     private static void Unpin(nint pin) => PinnedGCHandle<Block[]>.FromIntPtr(pin).Dispose();
+
+    [UnmanagedCallersOnly]
+    private static void Forget(nint context)
+    {
+    }
 
     /// <summary>Divides every page size, and lets one array hold more than 2^31 bytes.</summary>
     [StructLayout(LayoutKind.Sequential, Size = 4096)]

@@ -24,7 +24,7 @@ public sealed partial class Device
     /// <summary>Makes an array on this device with a copy of <paramref name="elements"/>.</summary>
     /// <exception cref="DeviceException">The device has not enough free memory.</exception>
     public DeviceArray<T> Upload<T>(ReadOnlySpan<T> elements) where T : unmanaged =>
-        Filled(Allocate<T>(elements.Length), elements);
+        Filled(AllocateUninitialized<T>(elements.Length), elements);
 
     /// <inheritdoc cref="Upload{T}(ReadOnlySpan{T})"/>
     public DeviceArray<T> Upload<T>(T[] elements) where T : unmanaged
@@ -59,6 +59,10 @@ public sealed partial class Device
         ArgumentOutOfRangeException.ThrowIfNegative(length);
         return new(this, length);
     }
+
+    /// <summary>For a caller that writes each element before it is read.</summary>
+    internal unsafe DeviceArray<T> AllocateUninitialized<T>(long length) where T : unmanaged =>
+        new(this, Allocation.Uninitialized(this, (Int128)length * sizeof(T)), length);
 
     /// <summary>Whether the two differ at most in their options.</summary>
     internal bool SharesMemoryWith(Device other) => Handle == other.Handle;

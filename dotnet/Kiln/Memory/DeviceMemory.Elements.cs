@@ -35,6 +35,9 @@ public abstract unsafe class DeviceMemory<T> : DeviceMemory, IQuery<T> where T :
     /// <summary>The number of elements.</summary>
     public long LongLength { get; }
 
+    /// <summary>What kernels count on, since every slice of an allocated array has it.</summary>
+    internal static int Alignment => Math.Min(sizeof(T) & -sizeof(T), 16);
+
     private protected ref T First => ref Unsafe.As<byte, T>(ref KernelData());
 
     /// <summary>Sets all elements to those of <paramref name="source"/>.</summary>

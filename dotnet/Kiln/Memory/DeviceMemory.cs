@@ -9,7 +9,7 @@ namespace Kiln;
 /// A blocking call (a launch on the device, or a copy) first waits for the queued work that it would race with.
 /// Disposing or dropping an array that queued work still uses is safe.
 /// </remarks>
-public abstract unsafe class DeviceMemory : IDisposable
+public abstract unsafe partial class DeviceMemory : IDisposable
 {
     private readonly Allocation allocation;
     private readonly NativeRegion region;

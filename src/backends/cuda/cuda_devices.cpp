@@ -33,12 +33,22 @@ public:
         info_.max_group_size = 1024;
         info_.max_shared_bytes = attribute(constants::maxSharedBytesPerBlock);
         info_.subgroup_size = 32;
+        info_.is_integrated = attribute(constants::isIntegrated);
+        hasWatchdog_ = attribute(constants::hasWatchdog);
+        Uuid uuid = {};
+        ask(driver().deviceGetUuid(&uuid, handle_));
+        std::ranges::copy(uuid.bytes, std::begin(sharing_.device_uuid));
+        sharing_.imports = KILN_OPAQUE_FD;
+        if (attribute(constants::managesVirtualMemory) && attribute(constants::exportsDescriptors))
+            sharing_.exports = KILN_OPAQUE_FD;
         if (capability_ < oldestCapability)
             throw DeviceError(llvm::formatv("{0} ({1}) has compute capability {2}.{3}, and Kiln needs 7.5 or later.",
                                             id_, info_.name, capability_ / 10, capability_ % 10));
     }
 
     const kiln_device_info& info() const override { return info_; }
+
+    kiln_sharing sharing() const override { return sharing_; }
 
     std::string target() const override { return "cuda sm_" + std::to_string(architectureFor(capability_)); }
 
@@ -55,7 +65,8 @@ public:
 
 private:
     struct Started {
-        Started(int handle, const kiln_device_info& info) : gpu(handle, info), memory(gpu) {}
+        Started(int handle, const kiln_device_info& info, bool hasWatchdog)
+            : gpu(handle, info, hasWatchdog), memory(gpu) {}
 
         CudaGpu gpu;
         offload::GpuMemory memory;
@@ -64,7 +75,7 @@ private:
     /// A context takes time and memory on the card, so listing a device does not create one.
     Started& started() {
         std::lock_guard lock(mutex_);
-        return started_ ? *started_ : started_.emplace(handle_, info_);
+        return started_ ? *started_ : started_.emplace(handle_, info_, hasWatchdog_);
     }
 
     std::string id_;
@@ -72,6 +83,8 @@ private:
     int handle_ = 0;
     unsigned capability_ = 0;
     kiln_device_info info_ = {};
+    kiln_sharing sharing_ = {};
+    bool hasWatchdog_ = false;
     std::mutex mutex_;
     std::optional<Started> started_;
 };

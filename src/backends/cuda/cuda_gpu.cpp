@@ -55,8 +55,11 @@ public:
     }
 
     void write(offload::Address destination, std::span<const uint64_t> words) override {
-        // The driver reads pageable memory before it returns.
-        copy(destination, toAddress(words.data()), words.size_bytes());
+        while (!written_.empty() && written_.front().read.hasPassed())
+            written_.pop_front();
+        Written& kept = written_.emplace_back(words, context_);
+        copy(destination, toAddress(kept.words.data()), words.size_bytes());
+        record(kept.read);
     }
 
     void zero(offload::Address address, uint64_t bytes) override {
@@ -79,8 +82,18 @@ public:
     void* handle() override { return stream_.get(); }
 
 private:
+    /// The driver does not promise to read pageable memory before a queued copy returns.
+    struct Written {
+        Written(std::span<const uint64_t> words, const Context& context)
+            : words(words.begin(), words.end()), read(context, offload::Fence::Timing::Off) {}
+
+        std::vector<uint64_t> words;
+        CudaFence read;
+    };
+
     const Context& context_;
     StreamHandle stream_;
+    std::deque<Written> written_;
 };
 
 } // namespace

@@ -2,8 +2,9 @@
 
 #include "backends/cuda/entry_layout.h"
 #include "backends/cuda/rejected_ptx.h"
-#include "offload/watched_slices.h"
+#include "offload/slices.h"
 #include "runtime/profile.h"
+#include "support/compiler_stack.h"
 #include "support/error.h"
 
 namespace kiln::cuda {
@@ -26,10 +27,18 @@ std::pair<unsigned, unsigned> bestBlockThreads(const Context& context, CUfunc_st
     return {best, std::max(mostResident, best)};
 }
 
+/// The threads, or groups, that fill the GPU twice over. Without a watchdog no launch is too long.
+uint64_t leastSlice(const CudaGpu& gpu, const GroupShape& group) {
+    constexpr uint64_t threadsPerMultiprocessor = 2048;
+    const uint64_t threads = 2 * threadsPerMultiprocessor * gpu.multiprocessors;
+    return gpu.hasWatchdog ? threads / (group ? group.itemCount() : 1) : UINT64_MAX;
+}
+
 } // namespace
 
 CudaProgram::CudaProgram(CudaGpu& gpu, CompiledKernel kernel, Signature signature)
-    : GpuProgram(gpu, std::move(signature), kernel.stores), gpu_(gpu), kernel_(std::move(kernel)) {}
+    : GpuProgram(gpu, std::move(signature), kernel.stores), gpu_(gpu), kernel_(std::move(kernel)),
+      pacer_(gpu, leastSlice(gpu, signature_.group)) {}
 
 const CudaProgram::Version& CudaProgram::versionFor(const Launch& launch) {
     bool tuned = !kernel_.tuned.ptx.empty() && kernel_.tunedIf.holds(launch);
@@ -38,13 +47,14 @@ const CudaProgram::Version& CudaProgram::versionFor(const Launch& launch) {
         const Profile::Timer timer(KILN_COMPILE);
         std::lock_guard lock(loading_);
         if (!version.loaded)
-            load(version, tuned ? kernel_.tuned : kernel_.general);
+            onCompilerStack([&] { load(version, tuned ? kernel_.tuned : kernel_.general); });
     }
     return version;
 }
 
 void CudaProgram::load(Version& version, const Code& code) {
     const Context& context = gpu_.context;
+    Context::Scope scope(context);
     std::array<char, 2048> log = {};
     std::array options = {constants::jitErrorLog, constants::jitErrorLogBytes, constants::jitLineInfo};
     CUmod_st* module = nullptr;
@@ -126,7 +136,7 @@ void CudaProgram::enqueue(offload::Channel& channel, const Launch& launch, uint6
         // Every thread is a worker, so there must be none beyond the last.
         const uint64_t perBlock = std::min(blockFor({workers, 1, 1})[0], workers);
         const uint64_t items = extent[0] * extent[1] * extent[2];
-        offload::WatchedSlices slices(launch, channel, items, workers);
+        offload::Slices slices(pacer_, channel, launch, items, workers);
         // A group may wait for an earlier one, which must not be left to a block that has yet to start.
         const uint64_t mostItems = group ? workers : items;
         for (uint64_t first = 0; first < items; first = header[EndItem]) {
@@ -135,6 +145,7 @@ void CudaProgram::enqueue(offload::Channel& channel, const Launch& launch, uint6
             launchGrid({workers / perBlock, 1, 1}, {perBlock * itemThreads, 1, 1});
             slices.queued(header[EndItem] - first);
         }
+        slices.finish();
         return;
     }
 
@@ -144,9 +155,9 @@ void CudaProgram::enqueue(offload::Channel& channel, const Launch& launch, uint6
         extent[last] = offload::threadsAlong(last, extent, block, version.plan.itemsPerThread, gpu_.multiprocessors);
         header[ItemStride] = extent[last];
     }
-    offload::WatchedSlices slices(launch, channel, extent[0] * extent[1] * extent[2],
-                                  llvm::divideCeil(version.residentThreads, itemThreads));
-    auto blocksPerSlice = [&] { return llvm::divideCeil(slices.size(), block[0] * block[1] * block[2]); };
+    offload::Slices slices(pacer_, channel, launch, extent[0] * extent[1] * extent[2],
+                           llvm::divideCeil(version.residentThreads, itemThreads));
+    auto blocksPerSlice = [&] { return slices.blocks(block[0] * block[1] * block[2]); };
     offload::GridLimits limits = {gridLimits.alongAxis, blocksPerSlice()};
     offload::forEachGrid(extent, block, limits, [&](const Extents& origin, const Extents& blocks) {
         std::ranges::copy(origin, &header[Origin]);
@@ -154,6 +165,7 @@ void CudaProgram::enqueue(offload::Channel& channel, const Launch& launch, uint6
         slices.queued(offload::itemsInGrid(extent, block, origin, blocks));
         limits.inAll = blocksPerSlice();
     });
+    slices.finish();
 }
 
 } // namespace kiln::cuda

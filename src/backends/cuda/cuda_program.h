@@ -4,6 +4,7 @@
 #include "backends/cuda/cuda_gpu.h"
 #include "offload/gpu_program.h"
 #include "offload/launch_shape.h"
+#include "offload/pacer.h"
 
 namespace kiln::cuda {
 
@@ -39,6 +40,7 @@ private:
     std::mutex loading_;
     Version general_;
     Version tuned_;
+    offload::Pacer pacer_;
 };
 
 } // namespace kiln::cuda

@@ -1,16 +1,18 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
 /// The part of NVIDIA's driver API that Kiln calls. It is declared here so that Kiln needs no toolkit to run;
-/// tests/unit/cuda_driver_test.cpp compares every line with cuda.h.
+/// tests/cuda/driver_api_test.cpp compares every line with cuda.h.
 
 struct CUctx_st;
 struct CUmod_st;
 struct CUfunc_st;
 struct CUstream_st;
 struct CUevent_st;
+struct CUextMemory_st;
 
 /// X(Kiln's name, cuda.h's name, value)
 #define KILN_CUDA_CONSTANTS(X)                                                                                         \
@@ -22,6 +24,17 @@ struct CUevent_st;
     X(computeCapabilityMajor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                        \
     X(computeCapabilityMinor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                        \
     X(maxSharedBytesPerBlock, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                               \
+    X(hasWatchdog, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, 17)                                                        \
+    X(isIntegrated, CU_DEVICE_ATTRIBUTE_INTEGRATED, 18)                                                                \
+    X(managesVirtualMemory, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 102)                              \
+    X(exportsDescriptors, CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, 103)                        \
+    X(pinnedAllocation, CU_MEM_ALLOCATION_TYPE_PINNED, 1)                                                              \
+    X(posixDescriptor, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, 1)                                                    \
+    X(onDevice, CU_MEM_LOCATION_TYPE_DEVICE, 1)                                                                        \
+    X(readAndWrite, CU_MEM_ACCESS_FLAGS_PROT_READWRITE, 3)                                                             \
+    X(leastGranularity, CU_MEM_ALLOC_GRANULARITY_MINIMUM, 0)                                                           \
+    X(opaqueDescriptor, CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD, 1)                                                   \
+    X(dedicatedMemory, CUDA_EXTERNAL_MEMORY_DEDICATED, 1)                                                              \
     X(maxDynamicSharedBytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                       \
     X(jitErrorLog, CU_JIT_ERROR_LOG_BUFFER, 5)                                                                         \
     X(jitLineInfo, CU_JIT_GENERATE_LINE_INFO, 13)                                                                      \
@@ -43,6 +56,7 @@ struct CUevent_st;
     X(deviceGet, cuDeviceGet, (int* device, int ordinal))                                                              \
     X(deviceGetName, cuDeviceGetName, (char* name, int capacity, int device))                                          \
     X(deviceGetAttribute, cuDeviceGetAttribute, (int* value, Enum attribute, int device))                              \
+    X(deviceGetUuid, cuDeviceGetUuid, (Uuid * uuid, int device))                                                       \
     X(deviceTotalMem, cuDeviceTotalMem_v2, (size_t* bytes, int device))                                                \
     X(primaryCtxRetain, cuDevicePrimaryCtxRetain, (CUctx_st * *context, int device))                                   \
     X(ctxGetCurrent, cuCtxGetCurrent, (CUctx_st * *context))                                                           \
@@ -63,6 +77,19 @@ struct CUevent_st;
     X(memFreeHost, cuMemFreeHost, (void* address))                                                                     \
     X(memHostRegister, cuMemHostRegister_v2, (void* address, size_t bytes, unsigned flags))                            \
     X(memHostUnregister, cuMemHostUnregister, (void* address))                                                         \
+    X(memGetGranularity, cuMemGetAllocationGranularity, (size_t* bytes, const AllocationKind* kind, Enum which))       \
+    X(memCreate, cuMemCreate, (PhysicalMemory * memory, size_t bytes, const AllocationKind* kind, Flags flags))        \
+    X(memRelease, cuMemRelease, (PhysicalMemory memory))                                                               \
+    X(memExport, cuMemExportToShareableHandle, (void* handle, PhysicalMemory memory, Enum type, Flags flags))          \
+    X(memReserve, cuMemAddressReserve, (Address * address, size_t bytes, size_t alignment, Address hint, Flags flags)) \
+    X(memUnreserve, cuMemAddressFree, (Address address, size_t bytes))                                                 \
+    X(memMap, cuMemMap, (Address address, size_t bytes, size_t offset, PhysicalMemory memory, Flags flags))            \
+    X(memUnmap, cuMemUnmap, (Address address, size_t bytes))                                                           \
+    X(memSetAccess, cuMemSetAccess, (Address address, size_t bytes, const MemoryAccess* accesses, size_t count))       \
+    X(externalImport, cuImportExternalMemory, (CUextMemory_st * *memory, const ExternalHandle* handle))                \
+    X(externalMap, cuExternalMemoryGetMappedBuffer,                                                                    \
+      (Address * address, CUextMemory_st * memory, const ExternalRange* range))                                        \
+    X(externalDestroy, cuDestroyExternalMemory, (CUextMemory_st * memory))                                             \
     X(memsetAsync, cuMemsetD8Async, (Address address, unsigned char value, size_t bytes, CUstream_st* stream))         \
     X(memcpyAsync, cuMemcpyAsync, (Address destination, Address source, size_t bytes, CUstream_st* stream))            \
     X(streamCreate, cuStreamCreate, (CUstream_st * *stream, unsigned flags))                                           \
@@ -83,6 +110,45 @@ using Enum = unsigned;
 using Result = Enum;
 /// An address in the one space that the host and all GPUs share.
 using Address = unsigned long long;
+
+using PhysicalMemory = unsigned long long;
+using Flags = unsigned long long;
+
+struct Uuid {
+    std::array<uint8_t, 16> bytes;
+};
+
+struct MemoryLocation {
+    Enum type;
+    int id;
+};
+
+struct AllocationKind {
+    Enum type;
+    Enum handleTypes;
+    MemoryLocation location;
+    std::array<uint64_t, 2> unused = {};
+};
+
+struct MemoryAccess {
+    MemoryLocation location;
+    Enum flags;
+};
+
+struct ExternalHandle {
+    Enum type;
+    alignas(8) int descriptor;
+    uint64_t unused = 0;
+    uint64_t size;
+    unsigned flags;
+    std::array<unsigned, 16> reserved = {};
+};
+
+struct ExternalRange {
+    uint64_t offset;
+    uint64_t size;
+    std::array<unsigned, 17> reserved = {};
+};
 
 namespace constants {
 #define KILN_CUDA_CONSTANT(name, official, value) inline constexpr Enum name = value;

@@ -21,4 +21,5 @@ struct Releaser {
 using ModuleHandle = std::unique_ptr<CUmod_st, Releaser<&DriverApi::moduleUnload>>;
 using StreamHandle = std::unique_ptr<CUstream_st, Releaser<&DriverApi::streamDestroy>>;
 using EventHandle = std::unique_ptr<CUevent_st, Releaser<&DriverApi::eventDestroy>>;
+
 } // namespace kiln::cuda

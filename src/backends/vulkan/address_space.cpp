@@ -48,7 +48,9 @@ Address AddressSpace::takePiece(uint64_t pieceBytes) {
 Address AddressSpace::add(std::unique_ptr<Allocation> allocation) {
     const Address address = allocation->address;
     std::lock_guard lock(mutex_);
-    entries_[address].allocation = std::move(allocation);
+    const std::shared_ptr<Allocation>& added = entries_[address].allocation = std::move(allocation);
+    if (added->otherOwner)
+        external_.insert(added);
     return address;
 }
 
@@ -63,14 +65,27 @@ void AddressSpace::free(Address address) {
             return;
         pieces.erase(pieces.lower_bound(start), pieces.lower_bound(start + entry.allocation->bytes));
     }
+    external_.erase(entry.allocation);
     entries_.erase(found);
 }
 
 AddressSpace::Place AddressSpace::locate(Address address) {
     std::lock_guard lock(mutex_);
-    const Allocation& allocation = *entryAt(address)->second.allocation;
-    const uint64_t offset = address - allocation.address;
-    return {allocation.buffer, offset, allocation.host ? allocation.host + offset : nullptr};
+    const std::shared_ptr<Allocation>& allocation = entryAt(address)->second.allocation;
+    const uint64_t offset = address - allocation->address;
+    return {allocation->buffer, offset, allocation->host ? allocation->host + offset : nullptr,
+            allocation->otherOwner ? allocation : nullptr};
+}
+
+std::vector<std::shared_ptr<const Allocation>> AddressSpace::externalIn(const offload::Grid& grid) {
+    std::vector<std::shared_ptr<const Allocation>> found;
+    std::lock_guard lock(mutex_);
+    for (const std::shared_ptr<const Allocation>& allocation : external_) {
+        auto holds = [&](Address address) { return address - allocation->address < allocation->bytes; };
+        if (grid.followsAddresses || llvm::any_of(grid.reached, holds))
+            found.push_back(allocation);
+    }
+    return found;
 }
 
 } // namespace kiln::vulkan

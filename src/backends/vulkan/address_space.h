@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/vulkan/allocation.h"
+#include "offload/shader_gpu.h"
 
 #include <map>
 #include <set>
@@ -17,21 +18,25 @@ public:
         uint64_t offset;
         /// Null if the host does not see the memory.
         std::byte* host;
+        /// Null unless another API shares the memory.
+        std::shared_ptr<const Allocation> external;
     };
 
     explicit AddressSpace(const Context& context) : context_(context) {}
 
     /// Device memory, or zero if there is not enough.
     Address allocate(uint64_t bytes);
-    /// Makes an allocation of the host's memory known until its address is freed.
+    /// Makes an allocation that is not for the pool known until its address is freed.
     Address add(std::unique_ptr<Allocation> allocation);
     void free(Address address);
 
     Place locate(Address address);
+    /// The allocations that other APIs share and a dispatch may reach.
+    std::vector<std::shared_ptr<const Allocation>> externalIn(const offload::Grid& grid);
 
 private:
     struct Entry {
-        std::unique_ptr<Allocation> allocation;
+        std::shared_ptr<Allocation> allocation;
         /// Zero unless this is a slab.
         uint64_t pieceBytes = 0;
         uint64_t piecesInUse = 0;
@@ -45,6 +50,7 @@ private:
     const Context& context_;
     std::mutex mutex_;
     Entries entries_;
+    std::set<std::shared_ptr<const Allocation>> external_;
     /// By their size.
     std::map<uint64_t, std::set<Address>> freePieces_;
 };

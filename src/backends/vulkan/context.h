@@ -21,6 +21,12 @@ public:
 
     void check(VkResult result, std::string_view action) const { vulkan::check(result, id, action); }
 
+    /// A function of an extension that the device was opened with.
+    template <typename Function>
+    Function find(const char* name) const {
+        return reinterpret_cast<Function>(vk().GetDeviceProcAddr(device, name));
+    }
+
     /// Each of the device's queues in turn.
     Queue& nextQueue() { return queues_[queuesDealt_++ % queues_.size()]; }
 

@@ -13,6 +13,10 @@ std::string describe(VkResult result) {
     case VK_ERROR_OUT_OF_HOST_MEMORY: return "the host is out of memory (VK_ERROR_OUT_OF_HOST_MEMORY)";
     case VK_ERROR_INITIALIZATION_FAILED: return "the driver did not start (VK_ERROR_INITIALIZATION_FAILED)";
     case VK_ERROR_INCOMPATIBLE_DRIVER: return "no driver is installed (VK_ERROR_INCOMPATIBLE_DRIVER)";
+    case VK_ERROR_INVALID_EXTERNAL_HANDLE:
+        return "the handle is not of this device's memory, or not of that size and type "
+               "(VK_ERROR_INVALID_EXTERNAL_HANDLE)";
+    case VK_ERROR_TOO_MANY_OBJECTS: return "too many objects or files are open (VK_ERROR_TOO_MANY_OBJECTS)";
     default: return "VkResult " + std::to_string(result);
     }
 }

@@ -10,6 +10,7 @@
 #define KILN_VULKAN_FUNCTIONS(X) \
     X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceFeatures2) \
     X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceQueueFamilyProperties) \
+    X(GetPhysicalDeviceExternalBufferProperties) \
     X(EnumerateDeviceExtensionProperties) X(CreateDevice) X(GetDeviceProcAddr) X(GetDeviceQueue) X(QueueSubmit) \
     X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory) X(GetBufferDeviceAddress) \
     X(AllocateMemory) X(FreeMemory) X(MapMemory) X(CreateSemaphore) X(WaitSemaphores) X(GetSemaphoreCounterValue) \

@@ -96,6 +96,11 @@ void PhysicalDevice::chooseFeatures(const std::vector<VkExtensionProperties>& of
     // A device that has this must be opened with it.
     use("VK_KHR_portability_subset");
     use(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
+    if (use(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME)) {
+        descriptorTypes = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
+        if (use(VK_EXT_EXTERNAL_MEMORY_DMA_BUF_EXTENSION_NAME) && use(VK_EXT_QUEUE_FAMILY_FOREIGN_EXTENSION_NAME))
+            descriptorTypes |= VK_EXTERNAL_MEMORY_HANDLE_TYPE_DMA_BUF_BIT_EXT;
+    }
     features.core.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
     ask(features.version11, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
     ask(features.version12, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);

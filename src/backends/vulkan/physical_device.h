@@ -56,6 +56,8 @@ public:
     /// What to open the device with.
     Features features = {};
     std::vector<const char*> extensions;
+    /// The types of file descriptor that those extensions bring.
+    VkExternalMemoryHandleTypeFlags descriptorTypes = 0;
 
 private:
     void askProperties(const std::vector<VkExtensionProperties>& offered);

@@ -16,6 +16,21 @@ void awaitEarlierWork(VkCommandBuffer commands, VkPipelineStageFlags stages, VkA
     vk().CmdPipelineBarrier(commands, workStages, stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
 }
 
+/// One half of a change of the queue family that owns a buffer.
+void handOver(VkCommandBuffer commands, const Allocation& allocation, uint32_t from, uint32_t to) {
+    const VkBufferMemoryBarrier barrier = {VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
+                                           nullptr,
+                                           writes,
+                                           reads | writes,
+                                           from,
+                                           to,
+                                           allocation.buffer,
+                                           0,
+                                           VK_WHOLE_SIZE};
+    vk().CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
+                            nullptr, 1, &barrier, 0, nullptr);
+}
+
 } // namespace
 
 VulkanChannel::VulkanChannel(offload::Gpu& gpu, Context& context, AddressSpace& addresses)
@@ -36,6 +51,8 @@ void VulkanChannel::copy(Address destination, Address source, uint64_t bytes) {
     const AddressSpace::Place from = addresses_.locate(source);
     const VkBufferCopy range = {from.offset, to.offset, bytes};
     std::lock_guard lock(mutex_);
+    borrow(from.external);
+    borrow(to.external);
     vk().CmdCopyBuffer(nextCommand(), from.buffer, to.buffer, 1, &range);
 }
 
@@ -52,11 +69,14 @@ void VulkanChannel::write(Address destination, std::span<const uint64_t> words) 
 void VulkanChannel::zero(Address address, uint64_t bytes) {
     const AddressSpace::Place place = addresses_.locate(address);
     std::lock_guard lock(mutex_);
+    borrow(place.external);
     vk().CmdFillBuffer(nextCommand(), place.buffer, place.offset, llvm::alignTo(bytes, 4), 0);
 }
 
 void VulkanChannel::dispatch(VkPipeline pipeline, const offload::Grid& grid) {
     std::lock_guard lock(mutex_);
+    for (const std::shared_ptr<const Allocation>& external : addresses_.externalIn(grid))
+        borrow(external);
     VkCommandBuffer commands = nextCommand();
     vk().CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     vk().CmdPushConstants(commands, context_.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, grid.words.size_bytes(),
@@ -101,6 +121,9 @@ void VulkanChannel::synchronize() {
     const Point end = submitted_;
     lock.unlock();
     end.await(context_);
+    lock.lock();
+    for (; !batches_.empty() && batches_.front().done <= end.value; batches_.pop_front())
+        idle_.push_back(batches_.front().commands);
 }
 
 VkCommandBuffer VulkanChannel::nextCommand() {
@@ -118,6 +141,8 @@ void VulkanChannel::begin() {
     if (!batches_.empty() && oldest.hasPassed(context_)) {
         commands = batches_.front().commands;
         batches_.pop_front();
+    } else if (!idle_.empty()) {
+        commands = idle_.pop_back_val();
     } else {
         const VkCommandBufferAllocateInfo request = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool_,
                                                      VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
@@ -129,11 +154,20 @@ void VulkanChannel::begin() {
     open_.commands = commands;
 }
 
+void VulkanChannel::borrow(const std::shared_ptr<const Allocation>& external) {
+    if (!external || llvm::is_contained(open_.borrowed, external))
+        return;
+    handOver(nextCommand(), *external, *external->otherOwner, context_.physical.queueFamily);
+    open_.borrowed.push_back(external);
+}
+
 void VulkanChannel::submit(const Point& awaited) {
     if (!open_.commands)
         return;
     Batch batch = std::exchange(open_, {});
     batch.done = submitted_.value + 1;
+    for (const std::shared_ptr<const Allocation>& external : batch.borrowed)
+        handOver(batch.commands, *external, context_.physical.queueFamily, *external->otherOwner);
     awaitEarlierWork(batch.commands, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
     context_.check(vk().EndCommandBuffer(batch.commands), "queue work");
 

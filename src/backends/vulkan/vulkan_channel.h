@@ -28,11 +28,14 @@ private:
         /// The timeline's value once it is done.
         uint64_t done = 0;
         std::shared_ptr<Timestamp> timestamp;
+        /// Memory of other APIs that it takes over, and hands back at its end.
+        std::vector<std::shared_ptr<const Allocation>> borrowed;
     };
 
     // These expect the lock.
     VkCommandBuffer nextCommand();
     void begin();
+    void borrow(const std::shared_ptr<const Allocation>& external);
     void submit(const Point& awaited = {});
 
     const Context& context_;
@@ -45,6 +48,7 @@ private:
     Batch open_;
     /// The oldest first.
     std::deque<Batch> batches_;
+    llvm::SmallVector<VkCommandBuffer> idle_;
 };
 
 } // namespace kiln::vulkan

@@ -3,6 +3,7 @@
 #include "backends/vulkan/description.h"
 #include "backends/vulkan/spirv.h"
 #include "backends/vulkan/vulkan_gpu.h"
+#include "offload/mixed_llvm.h"
 #include "offload/shader_device.h"
 
 namespace kiln {
@@ -13,6 +14,8 @@ class VulkanDevice final : public offload::ShaderDevice {
 public:
     VulkanDevice(std::string id, std::unique_ptr<PhysicalDevice> physical)
         : ShaderDevice(std::move(id), describe(*physical)), physical_(std::move(physical)) {}
+
+    kiln_sharing sharing() const override { return describeSharing(*physical_); }
 
 private:
     std::unique_ptr<offload::ShaderGpu> start(const offload::Description& description) override {
@@ -32,7 +35,10 @@ size_t count() {
 }
 
 std::unique_ptr<Device> open(size_t index, const std::string& id) {
-    return std::make_unique<VulkanDevice>(id, std::make_unique<PhysicalDevice>(vk().physicalDevices[index], id));
+    auto physical = std::make_unique<PhysicalDevice>(vk().physicalDevices[index], id);
+    if (physical->version12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE)
+        offload::refuseMixedLlvm(id, "libvulkan_lvp.so");
+    return std::make_unique<VulkanDevice>(id, std::move(physical));
 }
 
 } // namespace

@@ -21,8 +21,8 @@ internal static class RadixSort<TKey, TValue> where TKey : unmanaged where TValu
     private static void SortIndirectly(DeviceArray<TKey> keys, DeviceArray<TValue> values)
     {
         Device device = keys.Device.Unchecked();
-        using DeviceArray<int> origins = device.Allocate<int>(keys.Length);
-        using DeviceArray<TValue> unsorted = device.Allocate<TValue>(keys.Length);
+        using DeviceArray<int> origins = device.AllocateUninitialized<int>(keys.Length);
+        using DeviceArray<TValue> unsorted = device.AllocateUninitialized<TValue>(keys.Length);
         device.For(keys.Length, i => (origins[i], unsorted[i]) = (i, values[i]));
         RadixSort<TKey, int>.Sort(new(keys, origins));
         device.For(keys.Length, i => values[i] = unsorted[origins[i]]);

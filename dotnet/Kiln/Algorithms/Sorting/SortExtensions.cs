@@ -56,7 +56,7 @@ public static class SortExtensions
     {
         ArgumentNullException.ThrowIfNull(keySelector);
         Device device = Operands.DeviceOf(array);
-        using DeviceArray<TKey> keys = device.Allocate<TKey>(Operands.LengthOf(array));
+        using DeviceArray<TKey> keys = device.AllocateUninitialized<TKey>(Operands.LengthOf(array));
         device.For(array.Length, i => keys[i] = keySelector(array[i]));
         Sort(new Table<TKey, T>(keys, array), comparer);
     }

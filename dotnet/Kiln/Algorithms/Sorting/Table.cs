@@ -22,13 +22,13 @@ internal readonly struct Table<TKey, TValue>(DeviceArray<TKey> keys, DeviceArray
 
     public int Length => keys.Length;
 
-    /// <summary>Room for as many rows.</summary>
+    /// <summary>Room for as many rows, which may hold anything.</summary>
     public Table<TKey, TValue> NewSpare()
     {
-        DeviceArray<TKey> spareKeys = Device.Allocate<TKey>(Length);
+        DeviceArray<TKey> spareKeys = Device.AllocateUninitialized<TKey>(Length);
         try
         {
-            return new(spareKeys, HasValues ? Device.Allocate<TValue>(Length) : null);
+            return new(spareKeys, HasValues ? Device.AllocateUninitialized<TValue>(Length) : null);
         }
         catch
         {

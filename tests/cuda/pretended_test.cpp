@@ -1,0 +1,62 @@
+// What differs between cards and callers.
+#include "../drivers/pretence.h"
+#include "backends/cuda/cuda_gpu.h"
+
+#include <llvm/Support/thread.h>
+
+namespace kiln::cuda {
+namespace {
+
+/// The grids of a launch that follows another, on a GPU that takes a second over anything.
+int gridsOfASlowKernel(bool hasWatchdog) {
+    Pretence describing(driver().deviceGetAttribute, [=](auto real, int* value, Enum attribute, int device) {
+        const Result result = real(value, attribute, device);
+        *value = attribute == constants::hasWatchdog ? hasWatchdog : *value;
+        return result;
+    });
+    Pretence timing(driver().eventElapsedTime, [](auto, float* milliseconds, auto...) {
+        *milliseconds = 1000;
+        return constants::success;
+    });
+    Device& device = freshDevice(cudaDevices);
+    const std::shared_ptr<Program> program = incrementOn(device);
+    const int count = 70'001 * device.info().compute_units;
+    increment(*program, count);
+    int grids = 0;
+    Pretence counting(driver().launchKernel, [&](auto real, auto... arguments) {
+        grids++;
+        return real(arguments...);
+    });
+    increment(*program, count);
+    return grids;
+}
+
+TEST(Cards, LongLaunchesAreSlicedOnlyUnderAWatchdog) {
+    EXPECT_EQ(gridsOfASlowKernel(false), 1);
+    EXPECT_GE(gridsOfASlowKernel(true), 4);
+}
+
+TEST(Cards, WordsOutlastACopyThatReadsThemLate) {
+    // Like every GPU, it is never destroyed.
+    static CudaGpu& gpu = *new CudaGpu(0, cudaDevice(0).info(), false);
+    offload::Gpu::Scope scope(gpu);
+    const auto channel = gpu.borrowChannel();
+    std::vector<const uint64_t*> sources;
+    Pretence late(driver().memcpyAsync, [&](auto real, Address to, Address from, auto... rest) {
+        sources.push_back(reinterpret_cast<const uint64_t*>(from));
+        return real(to, from, rest...);
+    });
+    Pretence busy(driver().eventQuery, [](auto...) { return constants::notReady; });
+    for (std::array<uint64_t, 1> words = {1}; words[0] <= 2; words[0]++)
+        channel->passSlots(words);
+    EXPECT_THAT(sources, testing::ElementsAre(testing::Pointee(1), testing::Pointee(2)));
+    channel->synchronize();
+}
+
+TEST(Callers, AThreadWithASmallStackCanBeTheFirstToLaunch) {
+    const std::shared_ptr<Program> program = incrementOn(cudaDevice(0));
+    llvm::thread(std::optional(256U << 10), [&] { increment(*program, 100); }).join();
+}
+
+} // namespace
+} // namespace kiln::cuda
