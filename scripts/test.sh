@@ -139,7 +139,7 @@ step_bundle() {
     check bundle run_bundle
 }
 
-(($#)) || set -- native cpu cuda vulkan opencl fuzz stress package arm64 samples manual bench bundle
+(($#)) || set -- native cpu cuda vulkan opencl graphics fuzz stress package arm64 samples manual bench bundle
 for step; do
     declare -F "step_$step" >/dev/null || die "there is no test step named '$step'."
 done
