@@ -61,9 +61,9 @@ public sealed class DeviceCapabilities
     /// <summary>The types of handle that <see cref="Device.AllocateExportable"/> takes.</summary>
     public ExternalMemoryTypes ExportTypes => Sharing.Exports;
 
-    /// <summary>The types of memory that <see cref="Device.Import{T}(ExternalMemory, long)"/> or its overload takes.</summary>
+    /// <summary>The types that <see cref="Device.Import{T}(ExternalMemory, long)"/> or its overload takes.</summary>
     public ExternalMemoryTypes ImportTypes =>
-        device.Id is "cpu" or "debug" ? ExternalMemoryTypes.HostPointer : Sharing.Imports;
+        device.Kind is DeviceKind.Cpu or DeviceKind.Debug ? ExternalMemoryTypes.HostPointer : Sharing.Imports;
 
     /// <summary>The UUID that Vulkan, OpenGL and CUDA give for the GPU, or null on a device of another kind.</summary>
     /// <remarks>Compare it with <c>new Guid(bytes, bigEndian: true)</c> of the other API's 16 bytes.</remarks>

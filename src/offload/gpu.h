@@ -1,6 +1,7 @@
 #pragma once
 
 #include "offload/channel.h"
+#include "offload/exit_gate.h"
 #include "offload/external_block.h"
 #include "offload/recycler.h"
 #include "offload/staging.h"
@@ -22,7 +23,8 @@ public:
     /// Readies this thread for the driver's calls. All that is not called from outside expects that.
     class Scope {
     public:
-        explicit Scope(const Gpu& gpu) : gpu_(gpu), replaced_(gpu.enter()) {}
+        explicit Scope(const Gpu& gpu, ExitPass::Role role = ExitPass::Role::Caller)
+            : pass_(role), gpu_(gpu), replaced_(gpu.enter()) {}
         Scope(const Scope&) = delete;
         Scope& operator=(const Scope&) = delete;
         ~Scope() {
@@ -31,6 +33,7 @@ public:
         }
 
     private:
+        ExitPass pass_;
         const Gpu& gpu_;
         void* replaced_;
     };
@@ -39,6 +42,7 @@ public:
         return channels_.borrow([&] {
             std::unique_ptr<Channel> channel = makeChannel();
             channel->clearFault();
+            ExitPass::await(*this, *channel);
             return channel;
         });
     }

@@ -87,6 +87,7 @@ MemoryPool::Block MemoryPool::reuse(uint64_t bytes) {
 }
 
 void MemoryPool::keep(Address address, uint64_t bytes) {
+    Gpu::Scope scope(gpu_);
     std::lock_guard lock(mutex_);
     idle_.emplace(bytes, address);
     idleBytes_ += bytes;
@@ -107,7 +108,6 @@ void MemoryPool::reclaim() {
 void MemoryPool::shrinkTo(uint64_t bytes) {
     while (idleBytes_ > bytes) {
         auto largest = std::prev(idle_.end());
-        Gpu::Scope scope(gpu_);
         gpu_.freeDevice(largest->second);
         takenBytes_ -= largest->first;
         idleBytes_ -= largest->first;

@@ -41,7 +41,7 @@ public:
         std::vector<std::future<void>> others;
         for (uint64_t thread = 1; thread < threads; thread++)
             others.push_back(std::async([&] {
-                Gpu::Scope scope(gpu);
+                Gpu::Scope scope(gpu, ExitPass::Role::Helper);
                 work();
             }));
         work();

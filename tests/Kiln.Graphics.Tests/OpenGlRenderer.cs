@@ -22,7 +22,8 @@ public sealed unsafe partial class OpenGlRenderer : IDisposable
         Assert.True(Gl.IsExtensionPresent("GL_EXT_memory_object_fd"));
 
         byte* uuid = stackalloc byte[16];
-        ((delegate* unmanaged<uint, uint, byte*, void>)eglGetProcAddress("glGetUnsignedBytei_vEXT"))(DeviceUuidName, 0, uuid);
+        var getIndexed = (delegate* unmanaged<uint, uint, byte*, void>)eglGetProcAddress("glGetUnsignedBytei_vEXT");
+        getIndexed(DeviceUuidName, 0, uuid);
         DeviceUuid = new Guid(new ReadOnlySpan<byte>(uuid, 16), bigEndian: true);
         ((delegate* unmanaged<uint, byte*, void>)eglGetProcAddress("glGetUnsignedBytevEXT"))(DriverUuidName, uuid);
         DriverUuid = new Guid(new ReadOnlySpan<byte>(uuid, 16), bigEndian: true);
@@ -63,7 +64,8 @@ public sealed unsafe partial class OpenGlRenderer : IDisposable
     public void UseProgram(string vertex, string fragment)
     {
         uint program = Gl.CreateProgram();
-        foreach ((ShaderType stage, string source) in new[] { (ShaderType.VertexShader, vertex), (ShaderType.FragmentShader, fragment) })
+        (ShaderType, string)[] stages = [(ShaderType.VertexShader, vertex), (ShaderType.FragmentShader, fragment)];
+        foreach ((ShaderType stage, string source) in stages)
         {
             uint shader = Gl.CreateShader(stage);
             Gl.ShaderSource(shader, "#version 330\n" + source);

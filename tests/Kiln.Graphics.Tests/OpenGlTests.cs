@@ -37,7 +37,8 @@ public unsafe class OpenGlTests
 
         for (int frame = 0; frame < 3; frame++)
         {
-            device.For(Height, i => points[i] = new Vector2(2 * (i + frame) + 1, 2 * i + 1) / new Vector2(Width, Height) - Vector2.One);
+            device.For(Height, i =>
+                points[i] = new Vector2(2 * (i + frame) + 1, 2 * i + 1) / new Vector2(Width, Height) - Vector2.One);
             gl.Clear(ClearBufferMask.ColorBufferBit);
             gl.DrawArrays(PrimitiveType.Points, 0, Height);
             renderer.Finish();
@@ -71,7 +72,8 @@ public unsafe class OpenGlTests
         gl.TextureSubImage2D(texture, 0, 0, 0, Width, Height, PixelFormat.Rgba, PixelType.UnsignedByte, null);
         renderer.Finish();
         Assert.Equal(
-            Enumerable.Range(0, Width * Height).Select(at => 0xFF000000 | (uint)(255 - at % Width | 51 + at / Width << 8)),
+            Enumerable.Range(0, Width * Height)
+                .Select(at => 0xFF000000 | (uint)(255 - at % Width | 51 + at / Width << 8)),
             ReadTarget(gl));
     }
 

@@ -110,7 +110,8 @@ public sealed unsafe class VulkanRenderer : IDisposable
         var range = new BufferCopy((ulong)fromOffset, (ulong)toOffset, (ulong)bytes);
         vk.CmdCopyBuffer(commands, from.Buffer, to.Buffer, 1, &range);
         HandOver(commands, shared, Family, Vk.QueueFamilyExternal);
-        var toHost = new MemoryBarrier(srcAccessMask: AccessFlags.TransferWriteBit, dstAccessMask: AccessFlags.HostReadBit);
+        var toHost = new MemoryBarrier(
+            srcAccessMask: AccessFlags.TransferWriteBit, dstAccessMask: AccessFlags.HostReadBit);
         vk.CmdPipelineBarrier(
             commands, PipelineStageFlags.TransferBit, PipelineStageFlags.HostBit, 0, 1, &toHost, 0, null, 0, null);
         Check(vk.EndCommandBuffer(commands));
@@ -133,7 +134,8 @@ public sealed unsafe class VulkanRenderer : IDisposable
     {
         const PipelineStageFlags All = PipelineStageFlags.AllCommandsBit;
         var barrier = new BufferMemoryBarrier(
-            srcAccessMask: AccessFlags.MemoryWriteBit, dstAccessMask: AccessFlags.MemoryReadBit | AccessFlags.MemoryWriteBit,
+            srcAccessMask: AccessFlags.MemoryWriteBit,
+            dstAccessMask: AccessFlags.MemoryReadBit | AccessFlags.MemoryWriteBit,
             srcQueueFamilyIndex: from, dstQueueFamilyIndex: to, buffer: shared.Buffer, size: Vk.WholeSize);
         vk.CmdPipelineBarrier(commands, All, All, 0, 0, null, 1, &barrier, 0, null);
     }
@@ -142,7 +144,8 @@ public sealed unsafe class VulkanRenderer : IDisposable
     {
         var external = new ExternalMemoryBufferCreateInfo(handleTypes: OpaqueFd);
         var request = new BufferCreateInfo(pNext: isShared ? &external : null, size: (ulong)bytes,
-            usage: BufferUsageFlags.VertexBufferBit | BufferUsageFlags.TransferSrcBit | BufferUsageFlags.TransferDstBit);
+            usage: BufferUsageFlags.VertexBufferBit | BufferUsageFlags.TransferSrcBit |
+                BufferUsageFlags.TransferDstBit);
         Check(vk.CreateBuffer(device, &request, null, out Buffer buffer));
         return (buffer, vk.GetBufferMemoryRequirements(device, buffer));
     }
@@ -163,7 +166,8 @@ public sealed unsafe class VulkanRenderer : IDisposable
     }
 
     /// <summary>A buffer with its memory.</summary>
-    public sealed record Resource(VulkanRenderer Owner, Buffer Buffer, VkMemory Memory, long Size, uint Type) : IDisposable
+    public sealed record Resource(VulkanRenderer Owner, Buffer Buffer, VkMemory Memory, long Size, uint Type)
+        : IDisposable
     {
         public void Dispose()
         {

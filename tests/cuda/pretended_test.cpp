@@ -53,6 +53,35 @@ TEST(Cards, WordsOutlastACopyThatReadsThemLate) {
     channel->synchronize();
 }
 
+/// Exits while two threads launch. Like NVIDIA's, the driver shuts down in an exit handler, after which calls fail.
+[[noreturn]] void exitWhileLaunching() {
+    static std::atomic<bool> hasShutDown = false;
+    static std::atomic<int> launches = 0;
+    const std::shared_ptr<Program> program = incrementOn(cudaDevice(0));
+    std::atexit([] {
+        hasShutDown = true;
+        std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    });
+    Pretence failing(driver().streamSynchronize, [](auto real, auto stream) {
+        if (hasShutDown)
+            std::_Exit(1);
+        return real(stream);
+    });
+    for (int thread = 0; thread < 2; thread++)
+        std::thread([&] {
+            for (;; launches++)
+                increment(*program, 100);
+        }).detach();
+    while (launches < 10)
+        std::this_thread::yield();
+    std::exit(42);
+}
+
+TEST(Callers, NoThreadCallsADriverThatHasShutDown) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(exitWhileLaunching(), testing::ExitedWithCode(42), "");
+}
+
 TEST(Callers, AThreadWithASmallStackCanBeTheFirstToLaunch) {
     const std::shared_ptr<Program> program = incrementOn(cudaDevice(0));
     llvm::thread(std::optional(256U << 10), [&] { increment(*program, 100); }).join();

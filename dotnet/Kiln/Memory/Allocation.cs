@@ -57,8 +57,8 @@ internal sealed unsafe class Allocation : SafeHandle
     /// <summary>Memory that the caller keeps in place, for the CPU.</summary>
     public static Allocation Borrowed(Device device, nint address, long bytes)
     {
-        Native.Check(Native.LockMemory(device.MemoryHandle, address, (ulong)bytes, &Forget, 0, out Allocation borrowed));
-        return borrowed;
+        Native.Check(Native.LockMemory(device.MemoryHandle, address, (ulong)bytes, &Forget, 0, out Allocation made));
+        return made;
     }
 
     /// <summary>Host memory that a CPU or CUDA device writes directly.</summary>

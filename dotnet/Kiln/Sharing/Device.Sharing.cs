@@ -36,7 +36,8 @@ public sealed unsafe partial class Device
         if (length > (memory.Size - memory.Offset) / sizeof(T))
         {
             throw new ArgumentOutOfRangeException(nameof(length),
-                $"{length} elements of {sizeof(T)} bytes from offset {memory.Offset} do not fit in {memory.Size} bytes.");
+                $"{length} elements of {sizeof(T)} bytes from offset {memory.Offset} " +
+                $"do not fit in {memory.Size} bytes.");
         }
         CheckAlignment<T>(memory.Offset, "offset", nameof(memory));
         if (memory.Type == ExternalMemoryTypes.OpaqueFd)
@@ -49,7 +50,7 @@ public sealed unsafe partial class Device
         void CheckSame(Guid? theirs, Guid? ours, string what)
         {
             if (theirs is not null && ours is not null && theirs != ours)
-                throw new ArgumentException($"The memory is of {what} {theirs}, and {Id} is of {ours}.", nameof(memory));
+                throw new ArgumentException($"The memory is of {what} {theirs}; {Id} is of {ours}.", nameof(memory));
         }
     }
 
@@ -57,7 +58,7 @@ public sealed unsafe partial class Device
     /// An array of <paramref name="length"/> elements in unmanaged memory of this process, such as a buffer that Vulkan
     /// or OpenGL has mapped. Nothing is copied.
     /// </summary>
-    /// <remarks>The memory stays the caller's, and must stay valid until Kiln's last use of the array is done.</remarks>
+    /// <remarks>The memory stays the caller's, and must stay valid until Kiln's last use of it is done.</remarks>
     /// <exception cref="NotSupportedException">The device is a GPU.</exception>
     /// <exception cref="ArgumentException">The address is null or misaligned.</exception>
     /// <exception cref="ArgumentOutOfRangeException">The length is negative or beyond any memory.</exception>

@@ -103,6 +103,7 @@ public sealed class ExternalMemory : IDisposable
             throw new ObjectDisposedException(nameof(ExternalMemory), "The handle is closed or detached.");
         bool added = false;
         Handle.DangerousAddRef(ref added);
-        return new(Type, (int)Handle.DangerousGetHandle(), Size, Offset, (int?)MemoryTypeIndex ?? -1, IsDedicated ? 1 : 0);
+        int descriptor = (int)Handle.DangerousGetHandle();
+        return new(Type, descriptor, Size, Offset, (int?)MemoryTypeIndex ?? -1, IsDedicated ? 1 : 0);
     }
 }

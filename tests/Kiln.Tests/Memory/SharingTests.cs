@@ -53,17 +53,20 @@ public unsafe class SharingTests
     {
         using DeviceArray<int> ordinary = device.Allocate<int>(4);
         AssertRefuses<InvalidOperationException>("AllocateExportable", ordinary.Export);
-        AssertRefuses<ArgumentException>("not HostPointer", () => device.AllocateExportable<int>(1, ExternalMemoryTypes.HostPointer));
+        AssertRefuses<ArgumentException>(
+            "not HostPointer", () => device.AllocateExportable<int>(1, ExternalMemoryTypes.HostPointer));
         Assert.Throws<ArgumentOutOfRangeException>(() => device.AllocateExportable<int>(-1));
 
         using var folder = new TemporaryFolder();
-        using SafeFileHandle file = File.OpenHandle(Path.Combine(folder.Path, "empty"), FileMode.Create, FileAccess.ReadWrite);
+        using SafeFileHandle file =
+            File.OpenHandle(Path.Combine(folder.Path, "empty"), FileMode.Create, FileAccess.ReadWrite);
         Assert.Throws<ArgumentOutOfRangeException>(() => new ExternalMemory(file, 0));
         Assert.Throws<ArgumentOutOfRangeException>(() => new ExternalMemory(file, 64) { Offset = 65 });
         Assert.Throws<ArgumentException>(() => new ExternalMemory(new SafeFileHandle(-1, ownsHandle: false), 64));
         if (!device.Capabilities.ImportTypes.HasFlag(OpaqueFd))
         {
-            AssertRefuses<NotSupportedException>("cannot import", () => device.Import<int>(new ExternalMemory(file, 64), 1));
+            AssertRefuses<NotSupportedException>(
+                "cannot import", () => device.Import<int>(new ExternalMemory(file, 64), 1));
             return;
         }
         AssertRefuses<ArgumentOutOfRangeException>(
@@ -73,7 +76,8 @@ public unsafe class SharingTests
         AssertRefuses<ArgumentException>(
             $"{device.Id} is of {device.Capabilities.DeviceUuid}",
             () => device.Import<int>(new ExternalMemory(file, 64) { DeviceUuid = Guid.AllBitsSet }, 1));
-        AssertRefuses<DeviceException>("could not import", () => device.Import<int>(new ExternalMemory(file, 1 << 16), 1));
+        AssertRefuses<DeviceException>(
+            "could not import", () => device.Import<int>(new ExternalMemory(file, 1 << 16), 1));
         if (!Exports(device))
             return;
 
