@@ -10,6 +10,8 @@
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
+#include <map>
+
 using namespace llvm;
 
 namespace kiln {
@@ -22,6 +24,8 @@ constexpr unsigned smallLoopInstructions = 16;
 /// A loop this small is unrolled a second time.
 constexpr unsigned tinyLoopInstructions = 8;
 constexpr unsigned maxJoinedInstructions = 16;
+/// Unrolling one loop takes time in proportion to the whole function, so only this many of the deepest are unrolled.
+constexpr size_t maxUnrolledLoops = 32;
 
 unsigned sizeOf(const Loop& loop) {
     unsigned size = 0;
@@ -67,8 +71,16 @@ bool unrollLoops(Function& function, FunctionAnalysisManager& analyses) {
         return UnrollLoop(loop, options, &loops, &evolution, &dominators, &assumptions, &target, &remarks, true);
     };
 
+    SmallVector<Loop*> candidates = hotInnermostLoops(loops);
+    if (candidates.size() > maxUnrolledLoops) {
+        std::multimap<unsigned, Loop*, std::greater<>> byDepth;
+        for (Loop* loop : candidates)
+            byDepth.emplace(loop->getLoopDepth(), loop);
+        candidates = to_vector(make_second_range(byDepth));
+        candidates.truncate(maxUnrolledLoops);
+    }
     bool changed = false;
-    for (Loop* loop : hotInnermostLoops(loops)) {
+    for (Loop* loop : candidates) {
         unsigned size = sizeOf(*loop);
         unsigned copies = std::min(maxCopies, llvm::bit_floor(maxUnrolledInstructions / size));
         if (copies < 2 || !loop->getExitingBlock())

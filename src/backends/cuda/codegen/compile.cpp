@@ -20,6 +20,7 @@
 #include "support/error.h"
 
 #include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 
@@ -46,6 +47,28 @@ std::unique_ptr<TargetMachine> makeTarget(unsigned architecture) {
     return std::unique_ptr<TargetMachine>(
         target->createTargetMachine(triple, "sm_" + std::to_string(architecture), "+ptx70", options, std::nullopt));
 }
+
+/// While it lives, keeps the back end's strength reduction off a large function. That pass compares each sum with
+/// all those before it, in time and memory.
+class LargeFunctionGate final : public OptPassGate {
+public:
+    explicit LargeFunctionGate(const Function& function)
+        : context_(function.getContext()), usual_(context_.getOptPassGate()) {
+        constexpr unsigned mostReducedInstructions = 3000;
+        if (function.getInstructionCount() > mostReducedInstructions)
+            context_.setOptPassGate(*this);
+    }
+    ~LargeFunctionGate() override { context_.setOptPassGate(usual_); }
+
+    bool isEnabled() const override { return true; }
+    bool shouldRunPass(StringRef pass, StringRef /*function*/) const override {
+        return pass != "Straight line strength reduction";
+    }
+
+private:
+    LLVMContext& context_;
+    OptPassGate& usual_;
+};
 
 /// Makes one version of the kernel from a module that holds the optimised item.
 class Version {
@@ -100,6 +123,7 @@ public:
         legacy::PassManager backEnd;
         if (target_.addPassesToEmitFile(backEnd, stream, nullptr, CodeGenFileType::AssemblyFile))
             throw InternalError("LLVM cannot emit PTX");
+        const LargeFunctionGate gate(*entry_);
         backEnd.run(module_);
         dump_.file(name.str() + ".ptx", ptx);
         return {ptx.str().str(), plan_};
