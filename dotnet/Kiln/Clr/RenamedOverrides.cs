@@ -4,7 +4,7 @@ using System.Reflection.Metadata.Ecma335;
 
 namespace Kiln.Clr;
 
-/// <summary>IL's <c>.override</c> lets a method of any name override another, and reflection does not show that.</summary>
+/// <summary>IL's <c>.override</c> lets a method of any name override another, which reflection hides.</summary>
 internal static class RenamedOverrides
 {
     /// <summary>The type's own method of another name that overrides the called one, or its latest override.</summary>
@@ -28,7 +28,8 @@ internal static class RenamedOverrides
         MethodBase Resolve(EntityHandle method) =>
             type.Module.ResolveMethod(MetadataTokens.GetToken(method), type.GenericTypeArguments, null)!;
 
-        var definition = metadata.GetTypeDefinition((TypeDefinitionHandle)MetadataTokens.EntityHandle(type.MetadataToken));
+        TypeDefinition definition =
+            metadata.GetTypeDefinition((TypeDefinitionHandle)MetadataTokens.EntityHandle(type.MetadataToken));
         foreach (MethodImplementationHandle handle in definition.GetMethodImplementations())
         {
             MethodImplementation row = metadata.GetMethodImplementation(handle);

@@ -65,7 +65,9 @@ internal sealed class Assembler
                 case Type local: il.DeclareLocal(local); break;
                 case Action<ILGenerator> block: block(il); break;
                 case OpCode { OperandType: OperandType.InlineNone } op: il.Emit(op); break;
-                case OpCode { OperandType: OperandType.InlineBrTarget } op: il.Emit(op, Named((string)items.Dequeue())); break;
+                case OpCode { OperandType: OperandType.InlineBrTarget } op:
+                    il.Emit(op, Named((string)items.Dequeue()));
+                    break;
                 case OpCode { OperandType: OperandType.InlineSwitch } op:
                     il.Emit(op, [.. ((string)items.Dequeue()).Split(' ').Select(Named)]);
                     break;

@@ -7,7 +7,8 @@ namespace Kiln.Tests.Il;
 /// <summary>The operand types that ECMA-335 allows and C# never mixes.</summary>
 public class NumberTests
 {
-    private static readonly long[] Integers = [0, 1, -1, 200, -129, int.MinValue, uint.MaxValue, (1L << 53) + 1, long.MinValue];
+    private static readonly long[] Integers =
+        [0, 1, -1, 200, -129, int.MinValue, uint.MaxValue, (1L << 53) + 1, long.MinValue];
 
     private static readonly object[] Bits = [Conv_R8, Call, new Func<double, long>(BitsOf).Method];
 
@@ -18,7 +19,8 @@ public class NumberTests
     private static readonly OpCode[] Comparisons = [Ceq, Cgt, Cgt_Un, Clt, Clt_Un];
 
     private static readonly OpCode[] Conversions = [.. typeof(OpCodes).GetFields()
-        .Where(field => field.Name.StartsWith("Conv_", StringComparison.Ordinal)).Select(f => (OpCode)f.GetValue(null)!)];
+        .Where(field => field.Name.StartsWith("Conv_", StringComparison.Ordinal))
+        .Select(f => (OpCode)f.GetValue(null)!)];
 
     public static long BitsOf(double value) => double.IsNaN(value) ? -1 : BitConverter.DoubleToInt64Bits(value);
 
@@ -31,8 +33,8 @@ public class NumberTests
             object[] operands = [Ldarg_0, left, Ldarg_1, right];
             OpCode[] operations =
             [
-                Add, Sub, Mul, Div, Div_Un, Rem, Rem_Un, And, Or, Xor, Add_Ovf, Add_Ovf_Un, Sub_Ovf, Sub_Ovf_Un, Mul_Ovf,
-                Mul_Ovf_Un,
+                Add, Sub, Mul, Div, Div_Un, Rem, Rem_Un, And, Or, Xor, Add_Ovf, Add_Ovf_Un, Sub_Ovf, Sub_Ovf_Un,
+                Mul_Ovf, Mul_Ovf_Un,
             ];
             foreach (OpCode op in operations)
                 snippets.Add($"{left} {op} {right}", operands, op, Conv_I8);
@@ -40,7 +42,8 @@ public class NumberTests
                 snippets.Add($"{left} {op} {right}", operands, Ldc_I4, 31, And, op, Conv_I8);
             AddTests(snippets, $"{left}, {right}", operands);
         }
-        snippets.Add("switch", Ldarg_0, Conv_I4, Conv_I, Switch, "a b", Ldarg_1, Ret, "a", Ldc_I8, 5L, Ret, "b", Ldc_I8, 7L);
+        snippets.Add("switch",
+            Ldarg_0, Conv_I4, Conv_I, Switch, "a b", Ldarg_1, Ret, "a", Ldc_I8, 5L, Ret, "b", Ldc_I8, 7L);
         snippets.MatchClr(device, Integers);
     }
 
@@ -96,7 +99,8 @@ public class NumberTests
             snippets.Add($"local {type}", type, value, Stloc_0, Ldloc_0, widen);
             snippets.Add($"argument {type}", value, Call, taking);
             snippets.Add($"result {type}", Ldarg_0, Call, giving, widen);
-            snippets.Add($"field {type}", Newobj, box.GetConstructor([])!, Dup, value, Stfld, field, Ldfld, field, widen);
+            snippets.Add($"field {type}",
+                Newobj, box.GetConstructor([])!, Dup, value, Stfld, field, Ldfld, field, widen);
         }
         snippets.MatchClr(device, Integers);
     }
@@ -106,7 +110,9 @@ public class NumberTests
     {
         var snippets = new Snippets();
         (OpCode, OpCode, object)[] meetings =
-            [(Conv_I4, Conv_I, Conv_I8), (Conv_I, Conv_I4, Conv_I8), (Conv_R4, Conv_R8, Bits), (Conv_R8, Conv_R4, Bits)];
+        [
+            (Conv_I4, Conv_I, Conv_I8), (Conv_I, Conv_I4, Conv_I8), (Conv_R4, Conv_R8, Bits), (Conv_R8, Conv_R4, Bits),
+        ];
         foreach ((OpCode first, OpCode second, object widen) in meetings)
         {
             snippets.Add($"{first}, {second} forwards",
