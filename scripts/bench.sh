@@ -26,8 +26,21 @@ if [[ ${1:-} == startup ]]; then
     exec "$root/bench/startup.sh" "$build/packages"
 fi
 
+if [[ ${1:-} == accuracy ]]; then
+    require_packages libmpfr6
+    build_native kiln kiln_simulator
+    build_dotnet tests/Kiln.Sweep
+    measure=(dotnet "$(output_of Kiln.Sweep)/Kiln.Sweep.dll" accuracy --table "$root/docs/accuracy.md" "${@:2}")
+    find_software_drivers || die "install the drivers named above and run this command again."
+    "${measure[@]}" --device cpu
+    simulated "${measure[@]}" --device cuda
+    on_software vulkan "${measure[@]}" --device vulkan
+    on_software opencl "${measure[@]}" --device opencl
+    exit
+fi
+
 mode=cpu
-if [[ ${1:-} =~ ^(cpu|gpu|blocks|images|objects|instructions|software|radv)$ ]]; then
+if [[ ${1:-} =~ ^(cpu|gpu|blocks|images|objects|compile|instructions|software|radv)$ ]]; then
     mode=$1
     shift
 fi
@@ -53,6 +66,9 @@ case $mode in
         ;;
     gpu | images | objects)
         "${bench[@]}"
+        ;;
+    compile)
+        simulated "${bench[@]}"
         ;;
     software)
         find_software_drivers || die "install the drivers named above and run this command again."

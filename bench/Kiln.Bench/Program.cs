@@ -1,6 +1,7 @@
 using Kiln;
 using Kiln.Bench;
 using Kiln.Bench.Blocks;
+using Kiln.Bench.Compiling;
 using Kiln.Bench.Contenders;
 using Kiln.Bench.Instructions;
 using Kiln.Bench.Reports;
@@ -8,7 +9,7 @@ using Kiln.Bench.Shaders;
 using Kiln.Bench.Workloads;
 
 const string Usage = """
-    usage: Kiln.Bench cpu|gpu|blocks|images|objects|instructions|radv|devices [OPTION...] [WORKLOAD...]
+    usage: Kiln.Bench cpu|gpu|blocks|images|objects|compile|instructions|radv|devices [OPTION...] [WORKLOAD...]
 
       cpu            Kiln beside Parallel.For, ISPC, Vector<T> and ILGPU's CPU accelerator
       gpu            Kiln beside nvcc and ILGPU on every GPU, and the building blocks beside CUB, cuBLAS and
@@ -16,6 +17,7 @@ const string Usage = """
       blocks         queries, algorithms and group kernels on the CPU, beside other libraries
       images         conversions of pixel formats beside a copy, on the default device
       objects        what capturing an object graph costs a launch, on the CPU and every GPU
+      compile        how the time and memory of a compile grow with the program, for the CPU and for CUDA
       instructions   machine instructions, registers and spills for sm_90; runs in the simulator
       radv           instructions from AMD's Vulkan compiler, beside hand-written GLSL's
       devices        lists the devices
@@ -29,12 +31,16 @@ const string Usage = """
     A WORKLOAD may also be a family: portable, trades, five-ways or blocks. GPUs run the first and the last.
     """;
 
+if (args is [CompileGrowth.OneMode, var deviceId, var shape, var shapeSize])
+    return CompileGrowth.PrintOne(Device.Get(deviceId), shape, int.Parse(shapeSize)) ? 0 : 1;
+
 Family[] families = [Family.Portable, Family.Trades, Family.Everyday, Family.FiveWays];
 string[] blockNames = ["blocks", .. Row.All.Select(row => row.Name)];
 string[] workloadNames = [.. families.SelectMany(family => family.Members.Keys.Prepend(family.Name))];
 string[] names = args.FirstOrDefault() switch
 {
     "blocks" => blockNames,
+    "compile" => [.. Shapes.All.Keys],
     "gpu" => [.. workloadNames, .. blockNames],
     _ => workloadNames,
 };
@@ -82,6 +88,10 @@ switch (args.FirstOrDefault())
     case "objects":
         Device[] compiling = [.. Device.All.Where(device => device != Device.Debug)];
         return compiling.Count(device => CaptureCost.Print(device, timing)) == compiling.Length ? 0 : 1;
+    case "compile":
+        Device[] targets = [Device.Cpu, .. Device.All.Where(IsCuda).Take(1)];
+        return targets.Count(device => CompileGrowth.Print(device, chosen.Count > 0 ? chosen : names, timing.Once))
+            == targets.Length ? 0 : 1;
     case "instructions":
         InstructionTable.Print(Family.Portable.Only(chosen));
         return 0;
