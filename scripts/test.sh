@@ -112,6 +112,9 @@ step_package() {
     fi
 }
 
+# shellcheck source=test-sweep.sh
+source "$root/scripts/test-sweep.sh"
+
 # shellcheck source=test-stress.sh
 source "$root/scripts/test-stress.sh"
 
@@ -139,7 +142,7 @@ step_bundle() {
     check bundle run_bundle
 }
 
-(($#)) || set -- native cpu cuda vulkan opencl graphics fuzz stress package arm64 samples manual bench bundle
+(($#)) || set -- native cpu cuda vulkan opencl graphics fuzz sweep stress package arm64 samples manual bench bundle
 for step; do
     declare -F "step_$step" >/dev/null || die "there is no test step named '$step'."
 done
