@@ -14,10 +14,10 @@ usage: ./build.sh COMMAND
   demo [WIDTH HEIGHT]     draw the Mandelbrot set, timed beside Parallel.For
   demo NAME [ARGUMENT...] run another of the samples
   test [STEP...]          run every test, or only:
-                          native cpu cuda vulkan opencl fuzz stress package samples bench bundle
+                          native cpu cuda vulkan opencl fuzz sweep stress package samples bench bundle
   package [--this-platform]
                           write the NuGet packages of the library and the tool to build/packages
-  bench [cpu|gpu|blocks|objects|instructions|software|radv|startup] [--check] [WORKLOAD...]
+  bench [cpu|gpu|blocks|objects|compile|accuracy|instructions|software|radv|startup] [--check] [WORKLOAD...]
                           time the workloads beside other compilers, or count their GPU instructions
   lint                    check formatting and run the static analysers
   simulate COMMAND...     run a command with the PTX simulator in place of NVIDIA's driver
