@@ -1,6 +1,8 @@
 #include "simd/tables.h"
 
+#include "ir/accesses.h"
 #include "simd/item_copy.h"
+#include "simd/permute.h"
 #include "simd/prepare.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
@@ -16,15 +18,10 @@ namespace {
 
 constexpr StringLiteral columnTag = "kiln.table";
 
-bool isUnchanging(const Value* base) {
-    const auto* parameter = dyn_cast<Argument>(base);
-    return parameter && parameter->hasNoAliasAttr() && parameter->onlyReadsMemory();
-}
-
 int64_t bytesOfTable(const Value* base, const DataLayout& layout) {
     if (const auto* global = dyn_cast<GlobalVariable>(base); global && global->isConstant())
         return static_cast<int64_t>(layout.getTypeAllocSize(global->getValueType()));
-    return isUnchanging(base) ? static_cast<int64_t>(cast<Argument>(base)->getDereferenceableBytes()) : 0;
+    return isUnchangingRegion(base) ? static_cast<int64_t>(cast<Argument>(base)->getDereferenceableBytes()) : 0;
 }
 
 /// The elements that a load can reach: one every `stride` bytes. Which one is a sum of scaled values and a constant.
@@ -105,38 +102,6 @@ Value* entryNumbers(LaneBuilder& builder, const Column& column) {
     return builder.CreateFreeze(sum);
 }
 
-/// `words[indices]` for one register of indices, which lie among the `count` words from `first` on.
-Value* permute(LaneBuilder& builder, Value* words, Value* indices, unsigned first, unsigned count) {
-    const unsigned lanes = builder.target().lanesOf(builder.getInt32Ty());
-    const auto part = [&](unsigned at) {
-        return builder.CreateShuffleVector(words, createSequentialMask(at, lanes, 0));
-    };
-    if (count <= builder.target().permutedWords) {
-        if (!builder.target().hasMaskRegisters)
-            return builder.CreateIntrinsic(Intrinsic::x86_avx2_permd, {part(first), indices});
-        if (count <= lanes)
-            return builder.CreateIntrinsic(Intrinsic::x86_avx512_permvar_si_512, {part(first), indices});
-        return builder.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_d_512,
-                                       {part(first), indices, part(first + lanes)});
-    }
-    const unsigned half = PowerOf2Ceil(count) / 2;
-    Value* low = permute(builder, words, indices, first, half);
-    Value* high = permute(builder, words, indices, first + half, count - half);
-    return builder.CreateSelect(builder.CreateIsNull(builder.CreateAnd(indices, half)), low, high);
-}
-
-Value* permuteAll(LaneBuilder& builder, Value* words, Value* indices, unsigned count) {
-    const unsigned lanes = builder.target().lanesOf(builder.getInt32Ty());
-    Values parts;
-    for (unsigned start = 0; start < builder.width(); start += lanes) {
-        SmallVector<int> chosen;
-        for (const unsigned lane : seq(lanes))
-            chosen.push_back((start + lane) % builder.width());
-        parts.push_back(permute(builder, words, builder.CreateShuffleVector(indices, chosen), 0, count));
-    }
-    return builder.CreateShuffleVector(builder.concatenate(parts), createSequentialMask(0, builder.width(), 0));
-}
-
 constexpr unsigned registerBytes = 64, maxPlaneBytes = 256;
 
 /// Whether a column is best split into planes, each with one byte of every entry, which serve 64 lanes at once.
@@ -144,14 +109,6 @@ bool suitsPlanes(const Column& column, const LaneBuilder& builder) {
     return builder.target().permutesBytes && builder.width() >= registerBytes / 2 && column.halves() == 1 &&
            column.entries <= maxPlaneBytes &&
            column.entries > (column.size == 1 ? 0 : 2 * builder.target().permutedWords);
-}
-
-/// `count` lanes from `start` on. Those that the vector lacks repeat the others.
-Value* slice(LaneBuilder& builder, Value* vector, unsigned start, unsigned count) {
-    const unsigned lanes = cast<FixedVectorType>(vector->getType())->getNumElements();
-    return builder.CreateShuffleVector(vector, map_to_vector(seq(start, start + count), [&](unsigned lane) {
-                                           return static_cast<int>(lane % lanes);
-                                       }));
 }
 
 /// Each permutation replaces the indices that lie in its half of the plane by their bytes.
@@ -252,13 +209,13 @@ Value* lookUp(LaneBuilder& builder, LoadInst& load) {
     if (column.halves() == 2) {
         const auto half = [&](unsigned number) {
             Value* halves = builder.CreateShuffleVector(words, createStrideMask(number, 2, padded));
-            return permuteAll(builder, halves, entries, used);
+            return permuteWords(builder, builder.target(), halves, entries, used);
         };
         Value *low = half(0), *high = half(1);
         bits = builder.CreateBitCast(builder.CreateShuffleVector(low, high, createInterleaveMask(builder.width(), 2)),
                                      builder.wideType(builder.getInt64Ty()));
     } else {
-        bits = permuteAll(builder, words, builder.CreateLShr(entries, Log2_32(perWord)), used);
+        bits = permuteWords(builder, builder.target(), words, builder.CreateLShr(entries, Log2_32(perWord)), used);
         Value* shift = builder.CreateShl(builder.CreateAnd(entries, perWord - 1), Log2_32(8 * column.size));
         bits =
             builder.CreateTrunc(builder.CreateLShr(bits, shift), builder.wideType(builder.getIntNTy(8 * column.size)));
@@ -276,7 +233,7 @@ SmallVector<unsigned> findPossibleTables(Function& item, unsigned rank) {
     for (Instruction& instruction : instructions(copy.function())) {
         auto* load = dyn_cast<LoadInst>(&instruction);
         const Value* base = load ? getUnderlyingObject(load->getPointerOperand()) : nullptr;
-        if (base && isUnchanging(base) && !strides.of(load->getPointerOperand()))
+        if (base && isUnchangingRegion(base) && !strides.of(load->getPointerOperand()))
             parameters.insert(cast<Argument>(base)->getArgNo());
     }
     return to_vector(parameters);

@@ -1,10 +1,7 @@
 #include "simd/widen_subgroups.h"
 
 #include "ir/intrinsics.h"
-
-#include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/IntrinsicsX86.h>
-#include <llvm/MC/MCSubtargetInfo.h>
+#include "simd/permute.h"
 
 using namespace llvm;
 
@@ -27,24 +24,6 @@ Value* permuteByConstant(IRBuilderBase& builder, Value* words, Constant& lanes) 
     return builder.CreateShuffleVector(words, mask);
 }
 
-/// Each register of the result takes its words from each register of `words` in turn.
-Value* permuteRegisters(IRBuilderBase& builder, Value* words, Value* lanes, Intrinsic::ID permute, unsigned size) {
-    const auto part = [&](Value* vector, unsigned first) {
-        return builder.CreateShuffleVector(vector, createSequentialMask(first, size, 0));
-    };
-    SmallVector<Value*> results;
-    for (unsigned first = 0; first < widthOf(words); first += size) {
-        Value *wanted = part(lanes, first), *result = nullptr;
-        for (unsigned from = 0; from < widthOf(words); from += size) {
-            Value* found = builder.CreateIntrinsic(permute, {part(words, from), wanted});
-            Value* isHere = builder.CreateICmpSGE(wanted, ConstantInt::get(wanted->getType(), from));
-            result = result ? builder.CreateSelect(isHere, found, result) : found;
-        }
-        results.push_back(result);
-    }
-    return results.size() == 1 ? results[0] : concatenateVectors(builder, results);
-}
-
 Value* permuteInMemory(IRBuilderBase& builder, Value* words, Value* lanes) {
     Function& function = *builder.GetInsertBlock()->getParent();
     Value* memory = IRBuilder<>(&function.getEntryBlock().front()).CreateAlloca(words->getType());
@@ -56,14 +35,9 @@ Value* permuteInMemory(IRBuilderBase& builder, Value* words, Value* lanes) {
 Value* permute(IRBuilderBase& builder, Value* words, Value* lanes, const TargetMachine& target) {
     if (auto* known = dyn_cast<Constant>(lanes))
         return permuteByConstant(builder, words, *known);
-    const auto has = [&](StringRef feature) {
-        return target.getTargetTriple().isX86() && target.getMCSubtargetInfo()->checkFeatures(feature);
-    };
-    if (widthOf(words) >= 16 && has("+avx512f"))
-        return permuteRegisters(builder, words, lanes, Intrinsic::x86_avx512_permvar_si_512, 16);
-    if (widthOf(words) >= 8 && has("+avx2"))
-        return permuteRegisters(builder, words, lanes, Intrinsic::x86_avx2_permd, 8);
-    return permuteInMemory(builder, words, lanes);
+    const SimdTarget simd(target, *builder.GetInsertBlock()->getParent());
+    return simd.permutedWords != 0 ? permuteWords(builder, simd, words, lanes, widthOf(words))
+                                   : permuteInMemory(builder, words, lanes);
 }
 
 } // namespace
