@@ -21,6 +21,7 @@ public class CancellationTests
             () => matrix.Transpose(result),
             () => result.FillNormal(seed: 1),
             () => vector.Histogram(bins: 2, _ => 0),
+            () => vector.Sort(),
             () => vector.Sort((a, b) => b.CompareTo(a)),
         ];
         Assert.All(algorithms, algorithm => Assert.Throws<OperationCanceledException>(algorithm));

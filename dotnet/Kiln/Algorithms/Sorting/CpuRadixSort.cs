@@ -15,6 +15,8 @@ internal static class CpuRadixSort<TKey, TValue> where TKey : unmanaged where TV
 
     public static void Sort(Table<TKey, TValue> table)
     {
+        // To stop later would lose elements.
+        table.Device.Options.CancellationToken.ThrowIfCancellationRequested();
         using Table<TKey, TValue> spare = table.NewSpare();
         Device device = table.Device.OneItemPerThread();
         if (table.Length <= LongestBucket)

@@ -10,6 +10,8 @@ internal static class GpuRadixSort<TKey, TValue> where TKey : unmanaged where TV
 
     public static void Sort(Table<TKey, TValue> table)
     {
+        // To stop later would lose elements.
+        table.Device.Options.CancellationToken.ThrowIfCancellationRequested();
         Device device = table.Device.Unchecked();
         bool onCuda = device.Kind == DeviceKind.Cuda;
         int groupSize = TileSort<TKey, TValue>.Subgroups * device.Capabilities.SubgroupSize;
