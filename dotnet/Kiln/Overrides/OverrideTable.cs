@@ -25,7 +25,8 @@ internal static class OverrideTable
             : owner == typeof(Debug) ? typeof(DebugOverrides)
             : owner == typeof(Enum) ? typeof(EnumOverrides)
             : owner.Namespace == "System.Globalization" ? typeof(CasingOverrides) : typeof(RuntimeOverrides);
-        Type[] parameters = [.. method.IsStatic ? [] : new[] { owner }, .. method.GetParameters().Select(p => p.ParameterType)];
+        Type[] parameters =
+            [.. method.IsStatic ? [] : new[] { owner }, .. method.GetParameters().Select(p => p.ParameterType)];
         Type[] arguments = method.IsGenericMethod ? method.GetGenericArguments()
             : owner.IsGenericType ? owner.GenericTypeArguments
             : operand is { IsSZArray: true } ? [operand.GetElementType()!]
@@ -33,11 +34,13 @@ internal static class OverrideTable
 
         foreach (MethodInfo candidate in family.GetMethods(BindingFlags.Public | BindingFlags.Static))
         {
-            if (candidate.Name != method.Name || (candidate.IsGenericMethod && (arguments.Length != 1 || arguments[0].IsPointer)))
+            if (candidate.Name != method.Name ||
+                (candidate.IsGenericMethod && (arguments.Length != 1 || arguments[0].IsPointer)))
                 continue;
             MethodInfo found = candidate.IsGenericMethod ? candidate.MakeGenericMethod(arguments) : candidate;
             ParameterInfo[] own = found.GetParameters();
-            if (own.Length == parameters.Length && own.Zip(parameters).All(pair => Fits(pair.First.ParameterType, pair.Second)))
+            if (own.Length == parameters.Length &&
+                own.Zip(parameters).All(pair => Fits(pair.First.ParameterType, pair.Second)))
                 return found;
         }
         return null;

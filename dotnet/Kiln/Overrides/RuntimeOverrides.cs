@@ -50,7 +50,9 @@ internal static class RuntimeOverrides
     public static T[] Rent<T>(object _, int minimumLength)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(minimumLength);
-        return new T[minimumLength is 0 or > 1 << 30 ? minimumLength : (int)BitOperations.RoundUpToPowerOf2((uint)Math.Max(minimumLength, 16))];
+        return new T[minimumLength is 0 or > 1 << 30
+            ? minimumLength
+            : (int)BitOperations.RoundUpToPowerOf2((uint)Math.Max(minimumLength, 16))];
     }
 
     /// <summary>The shared ArrayPool.</summary>
