@@ -27,7 +27,9 @@ public sealed unsafe partial class Device
     /// <summary>The device that the environment variable <c>KILN_DEVICE</c> names, or else the CPU.</summary>
     /// <inheritdoc cref="Get" path="/exception"/>
     public static Device Default => chosen ??=
-        Environment.GetEnvironmentVariable("KILN_DEVICE") is { } name && !string.IsNullOrWhiteSpace(name) ? Get(name) : Cpu;
+        Environment.GetEnvironmentVariable("KILN_DEVICE") is { } name && !string.IsNullOrWhiteSpace(name)
+            ? Get(name)
+            : Cpu;
 
     /// <summary>All cores and SIMD lanes of the CPU.</summary>
     /// <exception cref="PlatformNotSupportedException">The package has no library for this platform.</exception>
@@ -128,7 +130,9 @@ public sealed unsafe partial class Device
     [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public void For(int width, int height, Action<int, int> body) => Run(Extent.Of(width, height), body);
 
-    /// <summary>Runs <c>body(x, y, z)</c> for each cell, and waits. Make x the index that is adjacent in memory.</summary>
+    /// <summary>
+    /// Runs <c>body(x, y, z)</c> for each cell, and waits. Make x the index that is adjacent in memory.
+    /// </summary>
     /// <inheritdoc cref="For(int, Action{int})"/>
     [RequiresDynamicCode(KernelImage.LambdaWarning), RequiresUnreferencedCode(KernelImage.LambdaWarning)]
     public void For(int width, int height, int depth, Action<int, int, int> body) =>

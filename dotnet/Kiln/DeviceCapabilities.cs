@@ -37,7 +37,9 @@ public sealed class DeviceCapabilities
     /// <summary>Whether this is a GPU that is part of the processor, and not a card with its own memory.</summary>
     public bool IsIntegratedGpu => info.IsIntegrated != 0;
 
-    /// <summary>Whether this is a Vulkan or OpenCL device whose memory the host reaches without staging copies.</summary>
+    /// <summary>
+    /// Whether this is a Vulkan or OpenCL device whose memory the host reaches without staging copies.
+    /// </summary>
     public bool SharesHostMemory => info.SharesHostMemory != 0;
 
     /// <summary>Whether kernels can compute with <see cref="double"/>. If not, one that does is refused.</summary>

@@ -64,7 +64,8 @@ public static class SortExtensions
     internal static void CheckPairs(long keys, long values)
     {
         if (keys != values)
-            throw new ArgumentException($"The lengths differ: there are {keys} keys and {values} values.", nameof(values));
+            throw new ArgumentException(
+                $"The lengths differ: there are {keys} keys and {values} values.", nameof(values));
     }
 
     private static Table<T, NoValue> TableOf<T>(DeviceArray<T> array) where T : unmanaged
