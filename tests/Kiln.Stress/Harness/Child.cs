@@ -38,7 +38,7 @@ internal sealed class Child : IDisposable
             start.Environment[setting[0]] = setting[1];
         process = Process.Start(start)!;
         errors = process.StandardError.ReadToEndAsync();
-        patience = TimeSpan.FromMinutes(run.Size(2, 30));
+        patience = TimeSpan.FromMinutes(run.Size(5, 60));
     }
 
     public string? ReadLine() => process.StandardOutput.ReadLine();

@@ -7,6 +7,9 @@ public sealed record Run(Device Device, bool IsFull)
 {
     public bool IsCpu => Device == Device.Cpu;
 
+    /// <summary>Whether a Vulkan or OpenCL driver compiles each kernel, which is slow.</summary>
+    public bool IsShaderDevice => Device.Id.Split(':')[0] is "vulkan" or "opencl";
+
     public int Size(int quick, int full) => IsFull ? full : quick;
 }
 

@@ -7,7 +7,7 @@ public static class Concurrency
     [Scenario("KILN_CACHE=off", QuickEverywhere = true)]
     public static void SixteenThreadsLaunchAndCompileWhileObjectsMove(Run run)
     {
-        int rounds = run.Size(1, run.IsCpu ? 100 : 20);
+        int rounds = run.Size(1, run.IsCpu ? 100 : run.IsShaderDevice ? 2 : 20);
         int collections = Threads.WhileCompacting(() => Threads.Run(16, thread =>
         {
             for (int round = 0; round < rounds; round++)

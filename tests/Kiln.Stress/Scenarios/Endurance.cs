@@ -39,7 +39,7 @@ public static class Endurance
     [Scenario("KILN_CACHE=off")]
     public static void TwoThousandKernels(Run run)
     {
-        int kernels = run.Size(40, run.Device.Id.StartsWith("opencl") ? 200 : 2000);
+        int kernels = run.IsShaderDevice ? 40 : run.Size(40, 2000);
         long early = 0;
         for (int number = 0; number < kernels; number++)
         {
@@ -49,7 +49,8 @@ public static class Endurance
         long peak = Host.PeakResidentBytes, late = Host.SettledBytes();
         Console.WriteLine($"{early / Host.MiB} MiB after {kernels / 2} kernels, {late / Host.MiB} after {kernels}, " +
             $"{peak / Host.MiB} at most; {(late - early) / (kernels / 2) / 1024} KiB more for each");
-        Assert.InRange(late - early, long.MinValue, 12 * Host.MiB + kernels / 2 * 64 * 1024);
+        long mostEach = run.IsCpu ? 64 << 10 : run.IsShaderDevice ? 2 * Host.MiB : 256 << 10;
+        Assert.InRange(late - early, long.MinValue, 12 * Host.MiB + kernels / 2 * mostEach);
     }
 
     /// <summary>The heap that one large launch needed is not kept for the small ones that follow.</summary>

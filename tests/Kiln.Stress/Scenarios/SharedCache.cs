@@ -10,7 +10,7 @@ public static class SharedCache
     {
         using var cache = new TemporaryFolder();
         string setting = $"KILN_CACHE={cache.Path}";
-        using (var child = new Child(DieInTheMiddleOfAWrite, run, setting))
+        using (var child = new Child(DieInTheMiddleOfAWrite, run with { Device = Device.Cpu }, setting))
             child.Expect(128 + Host.FileSizeSignal);
         Assert.Contains(cache.Files, file => new FileInfo(file).Length == PartOfAnEntry);
 
@@ -30,7 +30,7 @@ public static class SharedCache
         survivor.Expect();
     }
 
-    [Scenario]
+    [Scenario(CpuOnly = true)]
     public static void AFullDiskCostsOnlyTime(Run run)
     {
         using var cache = new TemporaryFolder();

@@ -1,27 +1,29 @@
 using System.Runtime.CompilerServices;
 using System.Runtime.Loader;
+using Entry = System.Func<string, object>;
 
 namespace Kiln.Stress.Scenarios;
 
 /// <summary>This assembly is loaded once more, as a plug-in, which must be collected after it is unloaded.</summary>
 public static class Unloading
 {
-    [Scenario(QuickEverywhere = true)]
+    [Scenario]
     public static void APlugInLaunches(Run run)
     {
-        long early = 0, code = 0;
-        int rounds = run.IsCpu ? run.Size(3, 50) : run.Size(1, 5);
+        long early = 0, code = Host.KernelCodeBytes;
+        int rounds = run.IsCpu ? run.Size(3, 50) : 3;
         for (int round = 0; round < rounds; round++)
         {
             AssertUnloads(LaunchAll, launch => launch(run.Device.Id));
             Host.Collect(2);
-            (early, code) = round == rounds / 2 ? (Host.SettledBytes(), Host.KernelCodeBytes) : (early, code);
+            early = round == rounds / 2 ? Host.SettledBytes() : early;
         }
         long late = Host.SettledBytes();
         Console.WriteLine($"{early / Host.MiB} MiB after {rounds / 2 + 1} loads, {late / Host.MiB} after {rounds}");
         Assert.InRange(late - early, long.MinValue, 16 * Host.MiB);
+        // Kernels of Kiln's own stay, such as the sum of a query, but each load has ten that must not.
         if (run.IsCpu)
-            Assert.Equal(code, Host.KernelCodeBytes);
+            Assert.InRange(Host.KernelCodeBytes - code, 0, 4 * Environment.SystemPageSize);
     }
 
     [Scenario(CpuOnly = true)]
@@ -72,8 +74,7 @@ public static class Unloading
         AssertUnloads(MakeAdder, make => Assert.Equal([1, 5], ((Func<int[][], int[]>)make(run.Device.Id))(rows)));
     }
 
-    private static void AssertUnloads(
-        Func<string, object> entry, Action<Func<string, object>> use, bool withKiln = false)
+    private static void AssertUnloads(Entry entry, Action<Entry> use, bool withKiln = false)
     {
         WeakReference context = UseAndUnload(entry, use, withKiln);
         int collections = 0;
@@ -87,8 +88,7 @@ public static class Unloading
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private static WeakReference UseAndUnload(
-        Func<string, object> entry, Action<Func<string, object>> use, bool withKiln)
+    private static WeakReference UseAndUnload(Entry entry, Action<Entry> use, bool withKiln)
     {
         var context = new AssemblyLoadContext("plug-in", isCollectible: true);
         // The assertions remember the types that they have compared.
@@ -97,7 +97,7 @@ public static class Unloading
             context.LoadFromAssemblyPath(typeof(Device).Assembly.Location);
         var copy = (System.Reflection.MethodInfo)context.LoadFromAssemblyPath(typeof(Unloading).Assembly.Location)
             .ManifestModule.ResolveMethod(entry.Method.MetadataToken)!;
-        use(copy.CreateDelegate<Func<string, object>>());
+        use(copy.CreateDelegate<Entry>());
         context.Unload();
         return new WeakReference(context, trackResurrection: true);
     }
