@@ -1,6 +1,8 @@
 using System.ComponentModel;
 using System.Runtime.InteropServices;
 
+[assembly: System.Runtime.Versioning.SupportedOSPlatform("linux")]
+
 namespace Kiln.Stress.Harness;
 
 /// <summary>What Linux says of this process, and the limits that it can set on itself.</summary>

@@ -10,8 +10,6 @@ public static class Scarcity
     [Scenario]
     public static void OneCore(Run run)
     {
-        if (!OperatingSystem.IsLinux())
-            Child.Skip("There is no taskset here.");
         int core = (int)nint.TrailingZeroCount(Process.GetCurrentProcess().ProcessorAffinity);
         using var child = new Child(((Action<Run>)LaunchOnOneCore).Method, run, [], "taskset", "--cpu-list", $"{core}");
         child.Expect();
