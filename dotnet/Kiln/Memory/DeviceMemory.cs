@@ -106,8 +106,8 @@ public abstract unsafe partial class DeviceMemory : IDisposable
     internal bool IsUsableOn(Device device) => !disposed && !allocation.IsDisposed && device.SharesMemoryWith(Device);
 
     internal bool Overlaps(DeviceMemory other) => allocation == other.allocation &&
-        Math.Max(region.Address, other.region.Address) < Math.Min(
-            region.Address + Bytes, other.region.Address + other.Bytes);
+        Math.Max(region.Address, other.region.Address) <
+        Math.Min(region.Address + Bytes, other.region.Address + other.Bytes);
 
     internal void Release() => allocation.DangerousRelease();
 
