@@ -1,8 +1,10 @@
 // Each guard fires, says why, and leaves the context failed.
 #include "gpu_test.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <set>
 
 namespace {
 
@@ -82,6 +84,17 @@ TEST_F(Guards, AnAsynchronousCopyLandsOnlyWhenItIsAwaited) {
                                   "ld.shared.u32 r, [cell]; st.global.u32 [argument+8], r;"),
                      {}, words));
     EXPECT_EQ(download<int>(words, 3), (std::vector{5, 0x7b7b7b7b, 5}));
+}
+
+TEST_F(Guards, BlocksOvertakeEarlierOnes) {
+    constexpr unsigned blocks = 32;
+    const CUdeviceptr words = upload(std::vector<unsigned>(blocks + 1));
+    EXPECT_OK(launch(kernelAround("bar.sync 0; atom.global.add.u32 r, [argument], 1; mov.u32 r1, %ctaid.x;"
+                                  "mad.wide.u32 d, r, 4, argument; st.global.u32 [d+4], r1;"),
+                     {blocks, 1}, words));
+    const std::vector<unsigned> finished = download<unsigned>(words + sizeof(unsigned), blocks);
+    EXPECT_FALSE(std::ranges::is_sorted(finished));
+    EXPECT_EQ(std::set(finished.begin(), finished.end()).size(), blocks);
 }
 
 TEST_F(Guards, SharedOverrun) {
