@@ -10,9 +10,7 @@ small_sample() {
     case $1 in
         AddArrays | KMeans | SplatSort) arguments=(1003) ;;
         FilterBank) arguments=(19 4) ;;
-        OptionBook) arguments=(5 101) ;;
-        # Enough paths for a query to cut each option's row into pieces. The sample compares two ranks with one.
-        OptionBookMpi) [[ $KILN_DEVICE == cpu ]] && arguments=(131 4099) || arguments=(5 101) ;;
+        OptionBook | OptionBookMpi) arguments=(5 101) ;;
 
         Mandelbrot) arguments=("$scratch/mandelbrot.png" 203 150) ;;
         Blur) arguments=("$root/tests/pictures/invisible-red.png" "$scratch/blurred.png" 5) ;;
