@@ -63,6 +63,8 @@ with_opengl() {
         __EGL_VENDOR_LIBRARY_DIRS=$tools/opengl/share/glvnd/egl_vendor.d "$@"
 }
 
+with_wide_addresses() { KILN_SHADER_WITHOUT=offsets "$@"; }
+
 validate_dumped_spirv() {
     [[ -n $(find "$scratch/spirv" -name '*.spv' -print -quit) ]]
     find "$scratch/spirv" -name '*.spv' -print0 |
@@ -115,6 +117,7 @@ step_vulkan-all() {
     with_software_drivers vulkan-all || return 0
     check vulkan-all suite_on vulkan
     check vulkan-fuzz dumping_spirv validated vulkan fuzz --count 100 --device vulkan
+    check vulkan-wide with_wide_addresses validated vulkan fuzz --count 25 --device vulkan
     check spirv-val validate_dumped_spirv
     check radv compile_with_radv
 }

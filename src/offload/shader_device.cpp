@@ -23,13 +23,15 @@ uint32_t giveUpFeatures(shader::Target& target) {
             target.floats.subnormals = target.doubles.subnormals = false;
         else if (name == "bytes")
             target.narrowAccesses = false;
+        else if (name == "offsets")
+            target.arraysAreBelow4GiB = false;
         else if (name == "matrices")
             target.matrices = {};
         else if (name == "subgroups")
             std::tie(target.subgroupSize, subgroupSize) = std::pair(0, 8);
         else if (!name.empty())
             throw ArgumentError(llvm::formatv("KILN_SHADER_WITHOUT has '{0}'. The names are doubles, atomics64, "
-                                              "division, fma, subnormals, bytes, matrices and subgroups.",
+                                              "division, fma, subnormals, bytes, offsets, matrices and subgroups.",
                                               name));
     }
     return subgroupSize;
