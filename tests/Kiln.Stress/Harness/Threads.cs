@@ -21,25 +21,4 @@ internal static class Threads
         thread.Start();
         return thread;
     }
-
-    /// <summary>Runs <paramref name="work"/> while another thread keeps moving objects, and counts the times.</summary>
-    public static int WhileCompacting(Action work)
-    {
-        using var done = new ManualResetEventSlim();
-        int collections = 0;
-        Thread collector = Start(() =>
-        {
-            // Whatever lies above one of these moves when it is dropped.
-            var gaps = new byte[64][];
-            for (; !done.Wait(1); collections++)
-            {
-                gaps[Random.Shared.Next(gaps.Length)] = new byte[Random.Shared.Next(4096)];
-                GC.Collect(collections % 3, GCCollectionMode.Forced, blocking: true, compacting: true);
-            }
-        });
-        work();
-        done.Set();
-        collector.Join();
-        return collections;
-    }
 }

@@ -8,7 +8,10 @@ public static class Concurrency
     public static void SixteenThreadsLaunchAndCompileWhileObjectsMove(Run run)
     {
         int rounds = run.Size(1, run.IsCpu ? 100 : run.IsShaderDevice ? 2 : 20);
-        int collections = Threads.WhileCompacting(() => Threads.Run(16, thread =>
+        int collections = 0;
+        // Whatever lies above one of these moves when it is dropped.
+        var gaps = new byte[64][];
+        Threads.Run(16, thread =>
         {
             for (int round = 0; round < rounds; round++)
             {
@@ -16,9 +19,15 @@ public static class Concurrency
                 if (run.IsCpu || run.IsFull)
                     Numbered.Launch(run.Device, round % 10 * 8 + thread / 2);
                 for (int job = 0; job < Jobs.All.Length; job++)
+                {
                     Jobs.All[(job + thread) % Jobs.All.Length](run.Device, 16 * round + thread);
+                    gaps[Random.Shared.Next(gaps.Length)] = new byte[Random.Shared.Next(4096)];
+                    // A thread that did nothing else would hardly get a turn on a busy machine.
+                    if ((job + round) % 4 == 0)
+                        GC.Collect(Interlocked.Increment(ref collections) % 3, GCCollectionMode.Forced, true, true);
+                }
             }
-        }));
+        });
         Console.WriteLine($"{16 * rounds * Jobs.All.Length} jobs under {collections} compacting collections");
     }
 
