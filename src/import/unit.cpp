@@ -26,8 +26,10 @@ bool nestsDeeper(const std::vector<const clr::Type*>& arguments, unsigned levels
         // The stages of a query nest as deeply as its chain is long, but no kernel can add to them.
         if (type->has(clr::Type::Library) && type->name.starts_with("Kiln.Queries."))
             return nestsDeeper(type->arguments, levels, names);
-        return levels == 0 || names-- == 0 ||
-               nestsDeeper(type->element ? std::vector{type->element} : type->arguments, levels - 1, names);
+        if (levels == 0 || names == 0)
+            return true;
+        names--;
+        return nestsDeeper(type->element ? std::vector{type->element} : type->arguments, levels - 1, names);
     });
 }
 

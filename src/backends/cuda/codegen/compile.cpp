@@ -19,6 +19,7 @@
 #include "passes/optimize.h"
 #include "support/error.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/OptBisect.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -49,21 +50,21 @@ std::unique_ptr<TargetMachine> makeTarget(unsigned architecture) {
 }
 
 /// While it lives, keeps the back end's strength reduction off a large function. That pass compares each sum with
-/// all those before it, in time and memory.
+/// all those before it, in time and memory, and longest where a chain of products leads to them.
 class LargeFunctionGate final : public OptPassGate {
 public:
     explicit LargeFunctionGate(const Function& function)
         : context_(function.getContext()), usual_(context_.getOptPassGate()) {
-        constexpr unsigned mostReducedInstructions = 3000;
-        if (function.getInstructionCount() > mostReducedInstructions)
+        constexpr unsigned mostInstructions = 6000, mostProducts = 250;
+        auto isProduct = [](const Instruction& step) { return step.getOpcode() == Instruction::Mul; };
+        if (function.getInstructionCount() > mostInstructions ||
+            count_if(instructions(function), isProduct) > mostProducts)
             context_.setOptPassGate(*this);
     }
     ~LargeFunctionGate() override { context_.setOptPassGate(usual_); }
 
     bool isEnabled() const override { return true; }
-    bool shouldRunPass(StringRef pass, StringRef /*function*/) const override {
-        return pass != "Straight line strength reduction";
-    }
+    bool shouldRunPass(StringRef pass, StringRef /*function*/) const override { return pass != "slsr"; }
 
 private:
     LLVMContext& context_;
