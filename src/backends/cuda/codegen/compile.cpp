@@ -55,7 +55,8 @@ class LargeFunctionGate final : public OptPassGate {
 public:
     explicit LargeFunctionGate(const Function& function)
         : context_(function.getContext()), usual_(context_.getOptPassGate()) {
-        constexpr unsigned mostInstructions = 6000, mostProducts = 250;
+        constexpr unsigned mostInstructions = 6000;
+        constexpr int mostProducts = 250;
         auto isProduct = [](const Instruction& step) { return step.getOpcode() == Instruction::Mul; };
         if (function.getInstructionCount() > mostInstructions ||
             count_if(instructions(function), isProduct) > mostProducts)
