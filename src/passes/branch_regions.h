@@ -16,8 +16,8 @@ inline llvm::SetVector<llvm::BasicBlock*> blocksDecidedBy(llvm::BasicBlock& bloc
                 decided.insert(next);
     };
     follow(&block);
-    for (size_t next = 0; next < decided.size(); next++)
-        follow(decided[next]);
+    for (size_t next = 0; next < decided.size();)
+        follow(decided[next++]);
     return decided;
 }
 
