@@ -3,8 +3,7 @@ namespace Kiln.Manual.Given;
 
 public static class ReadmePage
 {
-    public static readonly float[] prices = new float[100], spot = Ramp(100), years = Ramp(100), input = Ramp(100);
-    public static readonly float rate = 0.01f;
+    public static readonly float[] input = Ramp(100);
 }
 
 public static class GettingStartedPage

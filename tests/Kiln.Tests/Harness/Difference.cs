@@ -1,4 +1,6 @@
+using System.Linq.Expressions;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 
 namespace Kiln.Tests.Harness;
 
@@ -10,6 +12,8 @@ public sealed class Difference
 {
     private const BindingFlags OwnFields =
         BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
+
+    private static readonly ConditionalWeakTable<FieldInfo, Func<object, object?>> PackedReaders = [];
 
     /// <summary>The objects met so far on each side, numbered in the order of meeting.</summary>
     private readonly Dictionary<object, int> _expected = new(ReferenceEqualityComparer.Instance),
@@ -46,7 +50,20 @@ public sealed class Difference
 
     private IEnumerable<string> CompareFields(object expected, object actual, string path) =>
         FieldsOf(expected.GetType())
-            .SelectMany(field => Compare(field.GetValue(expected), field.GetValue(actual), $"{path}.{field.Name}"));
+            .SelectMany(field => Compare(Read(field, expected), Read(field, actual), $"{path}.{field.Name}"));
+
+    // On arm64, reflection ends the process when it reads a misaligned field.
+    private static object? Read(FieldInfo field, object owner) =>
+        field.DeclaringType!.StructLayoutAttribute is { Pack: > 0 and < 8 }
+            ? PackedReaders.GetValue(field, CompileReader)(owner)
+            : field.GetValue(owner);
+
+    private static Func<object, object?> CompileReader(FieldInfo field)
+    {
+        ParameterExpression owner = Expression.Parameter(typeof(object));
+        Expression value = Expression.Field(Expression.Convert(owner, field.DeclaringType!), field);
+        return Expression.Lambda<Func<object, object?>>(Expression.Convert(value, typeof(object)), owner).Compile();
+    }
 
     private static IEnumerable<FieldInfo> FieldsOf(Type? type) =>
         type is null ? [] : FieldsOf(type.BaseType).Concat(type.GetFields(OwnFields));
