@@ -10,6 +10,14 @@ lint_shell() { sources '*.sh' .ci/run | xargs -0 shellcheck; }
 
 lint_cpp_format() { sources '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror; }
 
+# The folders of src/ may not include each other in a circle, and only src/system may use the operating system.
+lint_layers() {
+    git grep --untracked -E '^#include "' src |
+        sed -E 's|^src/((backends/)?[a-z]+)/.*"((backends/)?[a-z]+)/.*|\1 \3|' | tsort >/dev/null || return
+    ! git grep --untracked -E '#include <(sys/|linux/|unistd|dlfcn|link\.h|pthread|sched|fcntl|c?signal)' \
+        -- src ':!src/system'
+}
+
 lint_cpp() {
     # The compile commands name the precompiled headers, so those have to exist.
     local headers
@@ -27,7 +35,7 @@ require_packages git shellcheck clang-format-22 clang-tidy-22
 require_dotnet
 
 failed=()
-for linter in shell cpp_format cpp csharp; do
+for linter in shell layers cpp_format cpp csharp; do
     say "Linting: $linter"
     "lint_$linter" || failed+=("$linter")
 done

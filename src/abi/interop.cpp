@@ -2,7 +2,7 @@
 
 #include "abi/guard.h"
 #include "abi/memory.h"
-#include "runtime/device.h"
+#include "device/device.h"
 
 using namespace kiln;
 

@@ -2,8 +2,8 @@
 
 #include "abi/guard.h"
 #include "abi/memory.h"
+#include "device/profile.h"
 #include "runtime/kernel.h"
-#include "runtime/profile.h"
 #include "runtime/queue.h"
 #include "support/error.h"
 

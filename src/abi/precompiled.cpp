@@ -1,8 +1,8 @@
 #include "kiln/precompiled.h"
 
 #include "abi/guard.h"
+#include "device/cache.h"
 #include "export/export.h"
-#include "runtime/cache.h"
 #include "runtime/kernel_image.h"
 
 using namespace kiln;

@@ -1,4 +1,4 @@
-#include "runtime/profile.h"
+#include "device/profile.h"
 
 #include "abi/guard.h"
 

@@ -1,1 +1,1 @@
-kiln_component(heap support)
+kiln_component(heap system)

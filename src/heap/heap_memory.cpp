@@ -1,10 +1,9 @@
 #include "heap/heap_memory.h"
 
 #include "support/error.h"
+#include "system/pages.h"
 
 #include <llvm/Support/MathExtras.h>
-
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <utility>
@@ -17,9 +16,8 @@ constexpr uint64_t hugePage = 2 << 20;
 constexpr uint64_t arenaBytesKept = 64 << 20;
 
 std::byte* reserve() {
-    void* address =
-        mmap(nullptr, HeapMemory::capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (address == MAP_FAILED)
+    void* address = reservePages(HeapMemory::capacity);
+    if (!address)
         throw DeviceError("The system refused the 2 GiB of address space in which a kernel sees objects.");
     return static_cast<std::byte*>(address);
 }
@@ -36,7 +34,7 @@ HeapLayout::HeapLayout(uint64_t imageBytes, uint64_t workerCount, uint64_t arena
 HeapMemory::HeapMemory() : host_(reserve()) {}
 
 HeapMemory::~HeapMemory() {
-    munmap(host_, capacity);
+    unmapPages(host_, capacity);
 }
 
 void HeapMemory::start(const HeapLayout& layout) {
@@ -60,7 +58,7 @@ void HeapMemory::trim() {
     const uint64_t used = std::min(std::max(word(heap::next), std::exchange(fetchedEnd_, 0)), capacity);
     const uint64_t kept = llvm::alignTo(arenas_ + arenaBytesKept, hugePage);
     if (used > kept)
-        madvise(host_ + kept, used - kept, MADV_DONTNEED);
+        discardPages(host_ + kept, used - kept);
 }
 
 } // namespace kiln

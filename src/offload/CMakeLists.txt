@@ -1,1 +1,1 @@
-kiln_component(offload gpu heap shader support)
+kiln_component(offload device gpu heap shader support)

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "device/device.h"
 #include "gpu/region_stores.h"
 #include "offload/gpu.h"
 #include "offload/host_mirror.h"
-#include "runtime/device.h"
 
 namespace kiln::offload {
 

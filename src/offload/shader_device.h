@@ -1,8 +1,8 @@
 #pragma once
 
+#include "device/device.h"
 #include "offload/gpu_memory.h"
 #include "offload/shader_gpu.h"
-#include "runtime/device.h"
 
 namespace kiln::offload {
 

@@ -1,7 +1,7 @@
 #include "offload/shader_program.h"
 
+#include "device/profile.h"
 #include "offload/slices.h"
-#include "runtime/profile.h"
 #include "support/error.h"
 
 #include <bit>

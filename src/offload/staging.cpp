@@ -1,7 +1,7 @@
 #include "offload/staging.h"
 
+#include "device/profile.h"
 #include "offload/gpu.h"
-#include "runtime/profile.h"
 
 #include <llvm/Support/Threading.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "device/watch.h"
 #include "offload/channel.h"
 #include "offload/launch_shape.h"
-#include "runtime/watch.h"
 
 namespace kiln::offload {
 

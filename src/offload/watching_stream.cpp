@@ -1,6 +1,6 @@
 #include "offload/watching_stream.h"
 
-#include "runtime/queued_launch.h"
+#include "device/queued_launch.h"
 #include "support/thread.h"
 
 #include <llvm/ADT/FunctionExtras.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "offload/gpu_nodes.h"
-#include "runtime/device.h"
+#include "device/device.h"
+#include "system/gpu_nodes.h"
 
 namespace kiln {
 
@@ -13,6 +13,6 @@ Device& openDevice(std::string_view id);
 Device* deviceAt(int index);
 
 /// The best hardware GPU, or null.
-Device* bestGpu(bool (*hasGpuNodes)() = offload::hasGpuNodes);
+Device* bestGpu(bool (*hasGpuNodes)() = kiln::hasGpuNodes);
 
 } // namespace kiln

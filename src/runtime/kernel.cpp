@@ -1,11 +1,11 @@
 #include "runtime/kernel.h"
 
+#include "device/cache.h"
+#include "device/profile.h"
 #include "heap/heap_memory.h"
 #include "inspect/inspector.h"
 #include "objects/flatten_calls.h"
-#include "runtime/cache.h"
 #include "runtime/lacked_features.h"
-#include "runtime/profile.h"
 #include "runtime/queue.h"
 #include "support/compiler_stack.h"
 #include "support/llvm_errors.h"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "device/device.h"
 #include "inspect/latitude.h"
-#include "runtime/device.h"
 #include "runtime/front_end.h"
 
 #include <array>

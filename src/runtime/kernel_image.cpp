@@ -1,7 +1,7 @@
 #include "runtime/kernel_image.h"
 
 #include "backends/cpu/host.h"
-#include "runtime/cache.h"
+#include "device/cache.h"
 #include "runtime/targets.h"
 #include "support/bytes.h"
 

@@ -1,10 +1,10 @@
 #include "runtime/queue.h"
 
+#include "device/device.h"
+#include "device/profile.h"
 #include "heap/heap_memory.h"
 #include "ir/item.h"
-#include "runtime/device.h"
 #include "runtime/heap_snapshot.h"
-#include "runtime/profile.h"
 #include "support/error.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -103,7 +103,7 @@ std::shared_ptr<Queue> Queue::open(MemorySystem& memory) {
 }
 
 void Queue::close() {
-    std::shared_ptr<Queue> self = shared_from_this();
+    auto self = std::static_pointer_cast<Queue>(shared_from_this());
     {
         std::lock_guard lock(openQueues().mutex);
         std::erase(openQueues().all, self);

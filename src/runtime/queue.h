@@ -1,7 +1,7 @@
 #pragma once
 
+#include "device/memory.h"
 #include "kiln/diagnostics.h"
-#include "runtime/memory.h"
 #include "runtime/snapshots.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -16,7 +16,7 @@ namespace kiln {
 /// memory is read when work is queued, the backlog is bounded, and buffers know which work uses them.
 ///
 /// Each launch, copy or wait gets a ticket, counted from 1.
-class Queue : public std::enable_shared_from_this<Queue> {
+class Queue final : public Timeline {
 public:
     /// An event that follows the work with this ticket.
     struct Mark {
@@ -49,9 +49,9 @@ public:
 
     /// Waits for the work up to `end`, and takes the first fault, which may be of later work.
     std::optional<Failure> synchronize(const Mark& end);
-    bool hasFinished(uint64_t ticket) const { return ticket <= finished_; }
+    bool hasFinished(uint64_t ticket) const override { return ticket <= finished_; }
     /// Leaves a fault for synchronize to take.
-    void waitFor(uint64_t ticket);
+    void waitFor(uint64_t ticket) override;
 
     void* handle() const { return handle_; }
 

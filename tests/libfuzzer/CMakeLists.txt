@@ -5,7 +5,7 @@ set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB parsers CONFIGURE_DEPENDS ${src}/clr/*.cpp ${src}/import/*.cpp)
 list(APPEND parsers
     ${src}/backends/cpu/cpu_code.cpp ${src}/backends/cuda/compiled_kernel.cpp ${src}/shader/shader.cpp
-    ${src}/runtime/disk_cache.cpp ${src}/runtime/front_end.cpp ${src}/runtime/kernel_image.cpp)
+    ${src}/device/disk_cache.cpp ${src}/runtime/front_end.cpp ${src}/runtime/kernel_image.cpp)
 
 add_library(kiln_fuzzed_parsers OBJECT EXCLUDE_FROM_ALL ${parsers})
 set_target_properties(kiln_fuzzed_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -1,6 +1,6 @@
 #include "backends/cpu/cpu_code.h"
 #include "backends/cuda/compiled_kernel.h"
-#include "runtime/disk_cache.h"
+#include "device/disk_cache.h"
 #include "runtime/kernel_image.h"
 #include "runtime/targets.h"
 #include "shader/shader.h"

@@ -1,6 +1,6 @@
-#include "runtime/cache.h"
-#include "runtime/disk_cache.h"
-#include "runtime/memory_cache.h"
+#include "device/cache.h"
+#include "device/disk_cache.h"
+#include "device/memory_cache.h"
 
 #include <gtest/gtest.h>
 #include <llvm/Support/FileSystem.h>

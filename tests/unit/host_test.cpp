@@ -1,4 +1,5 @@
 #include "backends/cpu/host.h"
+#include "system/process.h"
 
 #include <gtest/gtest.h>
 

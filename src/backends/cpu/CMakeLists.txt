@@ -1,4 +1,4 @@
-kiln_component(cpu heap passes simd)
+kiln_component(cpu device heap passes simd)
 
 # SLEEF comes only as a shared library. It is opened by path, from the folder that holds Kiln's own.
 find_library(KILN_SLEEF sleef REQUIRED)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/device.h"
+#include "device/device.h"
 
 #include <functional>
 #include <future>

@@ -11,6 +11,7 @@
 #include "backends/cpu/thresholds.h"
 #include "support/compiler_stack.h"
 #include "support/error.h"
+#include "system/process.h"
 
 namespace kiln {
 namespace {

@@ -1,13 +1,12 @@
 #include "backends/cpu/cpu_memory.h"
 
 #include "backends/cpu/cpu_stream.h"
-#include "backends/cpu/host.h"
 #include "support/error.h"
+#include "system/pages.h"
+#include "system/process.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/MathExtras.h>
-
-#include <sys/mman.h>
 
 #include <atomic>
 #include <cstdlib>
@@ -59,14 +58,14 @@ private:
 class Block {
 public:
     explicit Block(uint64_t bytes) : reservation_(bytes), bytes_(bytes) {
-        address_ = isMapping() ? map(bytes) : takeFromHeap(bytes);
+        address_ = isMapping() ? mapPages(bytes) : takeFromHeap(bytes);
         if (!address_)
             throw DeviceError(llvm::formatv("Out of memory on cpu: the system refused {0:N} bytes.", bytes));
     }
 
     ~Block() {
         if (isMapping())
-            munmap(address_, bytes_);
+            unmapPages(address_, bytes_);
         else
             std::free(address_);
     }
@@ -75,14 +74,6 @@ public:
 
 private:
     bool isMapping() const { return bytes_ >= smallestMapping; }
-
-    static void* map(uint64_t bytes) {
-        void* address = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (address == MAP_FAILED)
-            return nullptr;
-        madvise(address, bytes, MADV_HUGEPAGE);
-        return address;
-    }
 
     static void* takeFromHeap(uint64_t bytes) {
         void* address = std::aligned_alloc(cacheLine, llvm::alignTo(std::max<uint64_t>(bytes, 1), cacheLine));

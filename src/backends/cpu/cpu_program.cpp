@@ -2,7 +2,7 @@
 
 #include "backends/cpu/group_rows.h"
 #include "backends/cpu/scheduler.h"
-#include "runtime/watch.h"
+#include "device/watch.h"
 
 namespace kiln {
 namespace {

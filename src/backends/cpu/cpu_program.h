@@ -2,7 +2,7 @@
 
 #include "backends/cpu/cpu_code.h"
 #include "backends/cpu/thread_pool.h"
-#include "runtime/device.h"
+#include "device/device.h"
 
 namespace kiln {
 

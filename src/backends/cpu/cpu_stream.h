@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/memory.h"
+#include "device/memory.h"
 
 namespace kiln {
 

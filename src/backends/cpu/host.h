@@ -2,8 +2,6 @@
 
 #include <llvm/ADT/StringRef.h>
 
-#include <cstdint>
-#include <optional>
 #include <string>
 
 namespace kiln {
@@ -23,14 +21,5 @@ struct Processor {
     bool lacks(llvm::StringRef feature) const;
     unsigned vectorBits() const;
 };
-
-/// The number of threads that can run at once, given the process's affinity and its control groups' quotas.
-unsigned usableCores();
-
-/// The cores that a control group's `QUOTA PERIOD` pays for, rounded up, or nothing if it sets no limit.
-std::optional<unsigned> coresOfQuota(llvm::StringRef quotaAndPeriod);
-
-/// The machine's physical memory, or less if a control group limits the process.
-int64_t usableMemoryBytes();
 
 } // namespace kiln

@@ -4,13 +4,12 @@
 #include "backends/cpu/perf.h"
 #include "support/dump.h"
 #include "support/llvm_errors.h"
+#include "system/library.h"
 
 #include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
 #include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
 #include <llvm/Object/ObjectFile.h>
-
-#include <dlfcn.h>
 
 using namespace llvm;
 
@@ -27,7 +26,7 @@ orc::SymbolMap resolveImports(MemoryBufferRef object, orc::ExecutionSession& ses
         const StringRef name = valueOrThrow(symbol.getName());
         void* address = findMathFunction(name);
         if (!address)
-            address = dlsym(RTLD_DEFAULT, name.str().c_str());
+            address = findInProcess(name.str().c_str());
         if (address)
             imports[session.intern(name)] = {orc::ExecutorAddr::fromPtr(address), JITSymbolFlags::Exported};
     }

@@ -1,11 +1,8 @@
 #include "backends/cpu/math_library.h"
 
-#include "support/error.h"
-
-#include <llvm/Support/Path.h>
+#include "system/library.h"
 
 #include <cmath>
-#include <dlfcn.h>
 
 using namespace llvm;
 
@@ -31,18 +28,6 @@ void* fallback(MathFunction function) {
     }
 }
 
-void* openSleef() {
-    Dl_info self = {};
-    dladdr(reinterpret_cast<void*>(openSleef), &self);
-    SmallString<256> path = sys::path::parent_path(self.dli_fname ? self.dli_fname : "");
-    sys::path::append(path, "libkiln_sleef.so");
-    void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
-    if (!library)
-        throw DeviceError(std::string("The math library that belongs beside Kiln's own cannot be loaded: ") +
-                          dlerror());
-    return library;
-}
-
 } // namespace
 
 void* findMathFunction(StringRef name) {
@@ -52,8 +37,8 @@ void* findMathFunction(StringRef name) {
     }
     if (!name.starts_with(sleefPrefix))
         return nullptr;
-    static void* const sleef = openSleef();
-    return dlsym(sleef, name.str().c_str());
+    static const Library sleef(besideKiln(library_files::sleef), "The math library that belongs beside Kiln's own");
+    return sleef.findOrNull(name.str().c_str());
 }
 
 } // namespace kiln

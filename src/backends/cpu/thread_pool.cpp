@@ -1,5 +1,7 @@
 #include "backends/cpu/thread_pool.h"
 
+#include <llvm/Support/Threading.h>
+
 #include <algorithm>
 #include <chrono>
 #include <exception>
@@ -15,6 +17,8 @@ bool spinUntil(llvm::function_ref<bool()> done) {
             return false;
 #ifdef __x86_64__
         __builtin_ia32_pause();
+#elif defined(__aarch64__)
+        __builtin_arm_yield();
 #endif
     }
     return true;
@@ -125,7 +129,7 @@ void ThreadPool::recruit() {
 }
 
 void ThreadPool::serve() {
-    pthread_setname_np(pthread_self(), "Kiln worker");
+    llvm::set_thread_name("Kiln worker");
     while (!closing_) {
         const uint64_t seen = offers_;
         for (Slot& slot : slots_)

@@ -1,6 +1,6 @@
 #include "backends/cpu/scheduler.h"
 
-#include "runtime/watch.h"
+#include "device/watch.h"
 
 namespace kiln {
 

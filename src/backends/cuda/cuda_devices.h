@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/device_family.h"
+#include "device/device_family.h"
 
 namespace kiln {
 

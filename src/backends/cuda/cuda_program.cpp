@@ -2,8 +2,8 @@
 
 #include "backends/cuda/entry_layout.h"
 #include "backends/cuda/rejected_ptx.h"
+#include "device/profile.h"
 #include "offload/slices.h"
-#include "runtime/profile.h"
 #include "support/compiler_stack.h"
 #include "support/error.h"
 

@@ -1,6 +1,6 @@
 #include "backends/cuda/cuda_sharing.h"
 
-#include "offload/descriptor.h"
+#include "system/descriptor.h"
 
 #include <llvm/ADT/FunctionExtras.h>
 
@@ -60,7 +60,7 @@ offload::ExternalBlock CudaSharing::allocate(uint64_t bytes, kiln_handle_type ty
 }
 
 offload::ExternalBlock CudaSharing::import(const kiln_external_memory& external, uint64_t /*bytes*/) {
-    offload::DescriptorCopy descriptor(external.descriptor);
+    DescriptorCopy descriptor(external.descriptor);
     const ExternalHandle handle = {.type = constants::opaqueDescriptor,
                                    .descriptor = descriptor.get(),
                                    .size = external.size,

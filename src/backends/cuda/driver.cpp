@@ -1,6 +1,6 @@
 #include "backends/cuda/driver.h"
 
-#include "support/library.h"
+#include "system/library.h"
 
 namespace kiln::cuda {
 namespace {
@@ -18,7 +18,7 @@ std::string describe(const DriverApi& api, Result result) {
 }
 
 DriverApi openDriver() {
-    const Library library("libcuda.so.1", "NVIDIA's driver");
+    const Library library(library_files::cuda, "NVIDIA's driver");
     DriverApi api;
 #define KILN_CUDA_FUNCTION(name, symbol, parameters) library.find(api.name, #symbol);
     KILN_CUDA_FUNCTIONS(KILN_CUDA_FUNCTION)

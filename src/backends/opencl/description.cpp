@@ -2,8 +2,7 @@
 
 #include "ir/features.h"
 #include "support/error.h"
-
-#include <pthread.h>
+#include "system/process.h"
 
 namespace kiln::opencl {
 namespace {
@@ -17,15 +16,6 @@ shader::FloatSupport supportOf(cl_device_fp_config config, bool exactDivision) {
             .roundsToNearest = (config & CL_FP_ROUND_TO_NEAREST) != 0,
             .exactDivision = exactDivision,
             .fusedMultiplyAdd = true};
-}
-
-size_t defaultStackBytes() {
-    pthread_attr_t attributes;
-    size_t bytes = 0;
-    pthread_attr_init(&attributes);
-    pthread_attr_getstacksize(&attributes, &bytes);
-    pthread_attr_destroy(&attributes);
-    return bytes;
 }
 
 shader::Target targetOf(cl_device_id device) {

@@ -1,7 +1,7 @@
 #include "backends/opencl/loader.h"
 
-#include "backends/opencl/fault_handlers.h"
-#include "support/library.h"
+#include "system/fault_handlers.h"
+#include "system/library.h"
 
 namespace kiln::opencl {
 namespace {
@@ -32,7 +32,7 @@ Loader openLoader() {
     const KeepFaultHandlers keep;
     // PoCL's default way with barriers gives wrong results for some kernels, and no build option selects another.
     setenv("POCL_WORK_GROUP_METHOD", "cbs", /*overwrite=*/0);
-    const Library library("libOpenCL.so.1", "The OpenCL loader");
+    const Library library(library_files::openCl, "The OpenCL loader");
     Loader loader;
 #define KILN_OPENCL_FUNCTION(name) library.find(loader.name, "cl" #name);
     KILN_OPENCL_FUNCTIONS(KILN_OPENCL_FUNCTION)

@@ -3,10 +3,9 @@
 #include "backends/opencl/description.h"
 #include "backends/opencl/opencl_channel.h"
 #include "backends/opencl/opencl_pipeline.h"
-#include "offload/mixed_llvm.h"
 #include "offload/shader_device.h"
-
-#include <dlfcn.h>
+#include "system/library.h"
+#include "system/mixed_llvm.h"
 
 namespace kiln {
 namespace opencl {
@@ -84,8 +83,8 @@ size_t count() {
 std::unique_ptr<Device> open(size_t index, const std::string& id) {
     cl_device_id device = cl().devices[index];
     // Under a loader, every handle leads first to its driver's table of functions.
-    if (Dl_info driver; dladdr(*reinterpret_cast<void**>(device), &driver))
-        offload::refuseMixedLlvm(id, driver.dli_fname);
+    if (const std::string driver = libraryAt(*reinterpret_cast<void**>(device)); !driver.empty())
+        refuseMixedLlvm(id, driver.c_str());
     return std::make_unique<OpenClDevice>(device, id);
 }
 

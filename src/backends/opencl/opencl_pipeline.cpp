@@ -1,11 +1,11 @@
 #include "backends/opencl/opencl_pipeline.h"
 
 #include "backends/opencl/description.h"
-#include "backends/opencl/fault_handlers.h"
 #include "backends/opencl/opencl_channel.h"
-#include "runtime/cache.h"
+#include "device/cache.h"
 #include "support/compiler_stack.h"
 #include "support/error.h"
+#include "system/fault_handlers.h"
 
 namespace kiln::opencl {
 namespace {

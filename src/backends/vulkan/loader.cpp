@@ -1,6 +1,6 @@
 #include "backends/vulkan/loader.h"
 
-#include "support/library.h"
+#include "system/library.h"
 
 namespace kiln::vulkan {
 namespace {
@@ -24,7 +24,7 @@ std::string describe(VkResult result) {
 Instance openInstance() {
     constexpr const char* title = "The Vulkan loader";
     PFN_vkGetInstanceProcAddr lookUp = nullptr;
-    Library("libvulkan.so.1", title).find(lookUp, "vkGetInstanceProcAddr");
+    Library(library_files::vulkan, title).find(lookUp, "vkGetInstanceProcAddr");
     VkInstance handle = nullptr;
     auto find = [&]<typename Function>(Function& function, const char* name) {
         function = reinterpret_cast<Function>(lookUp(handle, name));

@@ -1,7 +1,7 @@
 #include "backends/vulkan/spirv.h"
 
 #include "support/compiler_stack.h"
-#include "support/library.h"
+#include "system/library.h"
 
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
@@ -25,17 +25,15 @@ struct Glslang {
     const glslang_resource_t* limits = nullptr;
 };
 
-constexpr const char* glslangFile = "libkiln_glslang.so";
-
 Glslang openGlslang() {
     constexpr const char* title = "The shader compiler that belongs beside Kiln's library";
-    const Library library(besideKiln(glslangFile), title);
+    const Library library(besideKiln(library_files::glslang), title);
     Glslang glslang;
 #define KILN_GLSLANG_FUNCTION(name) library.find(glslang.name, "glslang_" #name);
     KILN_GLSLANG_FUNCTIONS(KILN_GLSLANG_FUNCTION)
 #undef KILN_GLSLANG_FUNCTION
     decltype(&glslang_default_resource) defaultLimits = nullptr;
-    Library(besideKiln("libkiln_glslang_limits.so"), title).find(defaultLimits, "glslang_default_resource");
+    Library(besideKiln(library_files::glslangLimits), title).find(defaultLimits, "glslang_default_resource");
     glslang.limits = defaultLimits();
     glslang.initialize_process();
     return glslang;
@@ -73,8 +71,8 @@ std::string compile(const std::string& glsl) {
 } // namespace
 
 void requireSpirvCompiler() {
-    if (!llvm::sys::fs::exists(besideKiln(glslangFile)))
-        throw DeviceError(std::string("Vulkan needs the shader compiler ") + glslangFile +
+    if (!llvm::sys::fs::exists(besideKiln(library_files::glslang)))
+        throw DeviceError(std::string("Vulkan needs the shader compiler ") + library_files::glslang +
                           " beside Kiln's library, which the package has only for the platform that built it.");
 }
 

@@ -3,8 +3,9 @@
 #include "backends/vulkan/description.h"
 #include "backends/vulkan/spirv.h"
 #include "backends/vulkan/vulkan_gpu.h"
-#include "offload/mixed_llvm.h"
 #include "offload/shader_device.h"
+#include "system/library.h"
+#include "system/mixed_llvm.h"
 
 namespace kiln {
 namespace vulkan {
@@ -37,7 +38,7 @@ size_t count() {
 std::unique_ptr<Device> open(size_t index, const std::string& id) {
     auto physical = std::make_unique<PhysicalDevice>(vk().physicalDevices[index], id);
     if (physical->version12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE)
-        offload::refuseMixedLlvm(id, "libvulkan_lvp.so");
+        refuseMixedLlvm(id, library_files::lavapipe);
     return std::make_unique<VulkanDevice>(id, std::move(physical));
 }
 

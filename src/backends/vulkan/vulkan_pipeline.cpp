@@ -2,7 +2,7 @@
 
 #include "backends/vulkan/spirv.h"
 #include "backends/vulkan/vulkan_channel.h"
-#include "runtime/cache.h"
+#include "device/cache.h"
 #include "support/compiler_stack.h"
 
 #include <llvm/ADT/ScopeExit.h>

@@ -1,6 +1,6 @@
 #include "backends/vulkan/vulkan_sharing.h"
 
-#include "offload/descriptor.h"
+#include "system/descriptor.h"
 
 namespace kiln::vulkan {
 namespace {
@@ -91,7 +91,7 @@ offload::ExternalBlock VulkanSharing::import(const kiln_external_memory& externa
         throw ArgumentError(llvm::formatv("{0} needs memory of {1:N} bytes for this array, and the handle's has {2:N}.",
                                           context_.id, needs->size, external.size));
 
-    offload::DescriptorCopy descriptor(external.descriptor);
+    DescriptorCopy descriptor(external.descriptor);
     uint32_t types = needs->memoryTypeBits;
     if (external.type == KILN_DMA_BUF) {
         auto askTypes = context_.find<PFN_vkGetMemoryFdPropertiesKHR>("vkGetMemoryFdPropertiesKHR");

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "device/memory.h"
 #include "kiln/diagnostics.h"
-#include "runtime/memory.h"
 
 #include <chrono>
 #include <functional>

@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace kiln::offload {
+namespace kiln {
 
 /// Throws a DeviceError if the driver in the loaded `library` compiles with an LLVM that is mixed with another.
 ///
@@ -11,4 +11,4 @@ namespace kiln::offload {
 /// and then ends the process when it compiles a kernel. The earlier one is unharmed.
 void refuseMixedLlvm(const std::string& id, const char* library);
 
-} // namespace kiln::offload
+} // namespace kiln

@@ -8,7 +8,13 @@
 
 namespace kiln {
 
-class Queue;
+/// Work that ends in the order of its tickets, as a stream's does.
+class Timeline : public std::enable_shared_from_this<Timeline> {
+public:
+    virtual ~Timeline() = default;
+    virtual bool hasFinished(uint64_t ticket) const = 0;
+    virtual void waitFor(uint64_t ticket) = 0;
+};
 
 enum class Access { Read, Write };
 
@@ -16,14 +22,14 @@ enum class Access { Read, Write };
 class QueuedUses {
 public:
     /// Notes that the work with this ticket in `queue` uses the buffer.
-    void add(Queue& queue, uint64_t ticket, Access access);
+    void add(Timeline& queue, uint64_t ticket, Access access);
 
     /// Waits for the work that writes the buffer and, before a write, also for the work that reads it.
     void waitBefore(Access access);
 
 private:
     struct Use {
-        std::shared_ptr<Queue> queue;
+        std::shared_ptr<Timeline> queue;
         uint64_t lastUse = 0;
         uint64_t lastWrite = 0;
     };

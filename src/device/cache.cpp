@@ -1,6 +1,6 @@
-#include "runtime/cache.h"
+#include "device/cache.h"
 
-#include "runtime/memory_cache.h"
+#include "device/memory_cache.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>

@@ -1,13 +1,11 @@
-#include "runtime/queued_uses.h"
-
-#include "runtime/queue.h"
+#include "device/queued_uses.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 
 namespace kiln {
 
-void QueuedUses::add(Queue& queue, uint64_t ticket, Access access) {
+void QueuedUses::add(Timeline& queue, uint64_t ticket, Access access) {
     std::lock_guard lock(mutex_);
     auto use = llvm::find_if(uses_, [&](const Use& use) { return use.queue.get() == &queue; });
     if (use == uses_.end()) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/disk_cache.h"
+#include "device/disk_cache.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>

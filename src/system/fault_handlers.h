@@ -1,6 +1,6 @@
 #pragma once
 
-namespace kiln::opencl {
+namespace kiln {
 
 /// Puts back the process's handlers of hardware faults, if a driver replaces them while this lives.
 ///
@@ -14,4 +14,4 @@ public:
     ~KeepFaultHandlers();
 };
 
-} // namespace kiln::opencl
+} // namespace kiln

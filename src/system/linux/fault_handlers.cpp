@@ -1,10 +1,10 @@
-#include "backends/opencl/fault_handlers.h"
+#include "system/fault_handlers.h"
 
 #include <array>
 #include <csignal>
 #include <mutex>
 
-namespace kiln::opencl {
+namespace kiln {
 namespace {
 
 constexpr std::array faults = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
@@ -30,4 +30,4 @@ KeepFaultHandlers::~KeepFaultHandlers() {
         sigaction(fault, &handler, nullptr);
 }
 
-} // namespace kiln::opencl
+} // namespace kiln

@@ -1,4 +1,6 @@
-#include "runtime/disk_cache.h"
+#include "device/disk_cache.h"
+
+#include "system/process.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
@@ -7,9 +9,6 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
-
-#include <sys/stat.h>
-#include <unistd.h>
 
 using namespace llvm;
 namespace fs = llvm::sys::fs;
@@ -27,11 +26,6 @@ std::string checksum(StringRef key, StringRef contents) {
     digest.update(key);
     digest.update(contents);
     return toStringRef(digest.final()).str();
-}
-
-bool isPrivateFile(const fs::file_status& status) {
-    return fs::is_regular_file(status) && status.getUser() == geteuid() &&
-           !(status.permissions() & (fs::group_write | fs::others_write));
 }
 
 /// Whether the name is that of an entry, or of one that a process died writing.
@@ -87,11 +81,13 @@ std::optional<std::string> DiskCache::find(const std::string& key) const {
     int descriptor = -1;
     if (!fs::is_regular_file(path) || fs::openFileForRead(path, descriptor))
         return std::nullopt;
-    const scope_exit closeFile([&] { close(descriptor); });
+    fs::file_t handle = fs::convertFDToNativeFile(descriptor);
+    const scope_exit closeFile([&] { std::ignore = fs::closeFile(handle); });
     fs::file_status status;
-    if (fs::status(descriptor, status) || !isPrivateFile(status) || status.getSize() > byteLimit_)
+    if (fs::status(descriptor, status) || !fs::is_regular_file(status) || !isWritableOnlyByUser(status) ||
+        status.getSize() > byteLimit_)
         return std::nullopt;
-    const auto file = MemoryBuffer::getOpenFile(descriptor, path, status.getSize(), /*RequiresNullTerminator=*/true,
+    const auto file = MemoryBuffer::getOpenFile(handle, path, status.getSize(), /*RequiresNullTerminator=*/true,
                                                 /*IsVolatile=*/true);
     if (!file)
         return std::nullopt;
@@ -99,7 +95,7 @@ std::optional<std::string> DiskCache::find(const std::string& key) const {
     if (!bytes.starts_with(checksum(key, contents)))
         return std::nullopt;
     // Pruning goes by this time.
-    futimens(descriptor, nullptr);
+    std::ignore = fs::setLastAccessAndModificationTime(descriptor, std::chrono::system_clock::now());
     return contents.str();
 }
 

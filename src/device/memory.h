@@ -1,7 +1,7 @@
 #pragma once
 
+#include "device/queued_uses.h"
 #include "kiln/interop.h"
-#include "runtime/queued_uses.h"
 
 #include <cstdint>
 #include <memory>

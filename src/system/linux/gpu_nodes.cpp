@@ -1,9 +1,9 @@
-#include "offload/gpu_nodes.h"
+#include "system/gpu_nodes.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
-namespace kiln::offload {
+namespace kiln {
 
 bool hasGpuNodes() {
     // Linux's own drivers; those of NVIDIA, Tegra, ROCm and WSL; and those of Arm, Qualcomm, Vivante and Imagination.
@@ -19,4 +19,4 @@ bool hasGpuNodes() {
     return static_cast<bool>(error);
 }
 
-} // namespace kiln::offload
+} // namespace kiln

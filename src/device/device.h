@@ -1,9 +1,9 @@
 #pragma once
 
+#include "device/memory.h"
 #include "ir/item.h"
 #include "ir/options.h"
 #include "kiln/kiln.h"
-#include "runtime/memory.h"
 #include "support/dump.h"
 
 #include <memory>

@@ -2,7 +2,6 @@
 
 #include "support/error.h"
 
-#include <dlfcn.h>
 #include <string>
 #include <variant>
 
@@ -28,19 +27,23 @@ const auto& openOnce() {
 /// The path of a file in the folder that holds Kiln's own library.
 std::string besideKiln(const char* file);
 
+/// The path of the loaded library in which the address lies, or an empty string.
+std::string libraryAt(const void* address);
+
+/// A symbol that the whole process sees, such as one of the C library, or null.
+void* findInProcess(const char* symbol);
+
 /// A shared library that stays open, because drivers have threads of their own. Failures are DeviceErrors that begin
-/// with its title.
+/// with its title. LLVM's DynamicLibrary would make the symbols global, and drivers would bind to each other's.
 class Library {
 public:
-    Library(const std::string& file, std::string title)
-        : handle_(dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL)), title_(std::move(title)) {
-        if (!handle_)
-            throw DeviceError(title_ + " could not be loaded (" + dlerror() + ").");
-    }
+    Library(const std::string& file, std::string title);
+
+    void* findOrNull(const char* symbol) const;
 
     template <typename Function>
     void find(Function*& function, const char* symbol) const {
-        function = reinterpret_cast<Function*>(dlsym(handle_, symbol));
+        function = reinterpret_cast<Function*>(findOrNull(symbol));
         if (!function)
             throw DeviceError(title_ + " is too old: it lacks " + symbol + ".");
     }
@@ -49,5 +52,16 @@ private:
     void* handle_;
     std::string title_;
 };
+
+/// What this system calls the libraries that Kiln opens.
+namespace library_files {
+extern const char* const cuda;
+extern const char* const vulkan;
+extern const char* const openCl;
+extern const char* const lavapipe;
+extern const char* const sleef;
+extern const char* const glslang;
+extern const char* const glslangLimits;
+} // namespace library_files
 
 } // namespace kiln

@@ -1,4 +1,4 @@
-#include "offload/mixed_llvm.h"
+#include "system/mixed_llvm.h"
 
 #include "support/error.h"
 
@@ -10,7 +10,7 @@
 
 #include <span>
 
-namespace kiln::offload {
+namespace kiln {
 namespace {
 
 /// The LLVM that a loaded library is or depends on, or null.
@@ -88,4 +88,4 @@ void refuseMixedLlvm(const std::string& id, const char* library) {
     }
 }
 
-} // namespace kiln::offload
+} // namespace kiln

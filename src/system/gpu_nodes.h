@@ -1,8 +1,8 @@
 #pragma once
 
-namespace kiln::offload {
+namespace kiln {
 
 /// Whether the system shows this process a device file of any GPU. Without one, only a software driver can work.
 bool hasGpuNodes();
 
-} // namespace kiln::offload
+} // namespace kiln

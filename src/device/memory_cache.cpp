@@ -1,4 +1,4 @@
-#include "runtime/memory_cache.h"
+#include "device/memory_cache.h"
 
 namespace kiln {
 
