@@ -28,6 +28,9 @@ lint_cpp() {
     sources '*.cpp' ':!tests/deployment' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$build/native"
 }
 
+# dotnet format wraps no lines.
+lint_csharp_width() { ! git grep --untracked -nP '^.{121,}' -- '*.cs'; }
+
 lint_csharp() { dotnet format Kiln.slnx --verify-no-changes; }
 
 cd "$root"
@@ -35,7 +38,7 @@ require_packages git shellcheck clang-format-22 clang-tidy-22
 require_dotnet
 
 failed=()
-for linter in shell layers cpp_format cpp csharp; do
+for linter in shell layers cpp_format cpp csharp_width csharp; do
     say "Linting: $linter"
     "lint_$linter" || failed+=("$linter")
 done

@@ -184,8 +184,9 @@ TEST_F(QueueTest, ThreadsLaunchAProgramWhileItIsReplacedOrFindsNoMemoryForThat) 
         auto make = [&] { return hasMemory ? std::make_shared<Adder>() : throw std::bad_alloc(); };
         auto specialize = [&](const Launch&) { return make(); };
         const std::chrono::nanoseconds atOnce(0);
-        SpecializingProgram changing(std::make_shared<RacingProgram>(program, make, atOnce), {{.bits = 32}}, specialize,
-                                     std::chrono::microseconds(500));
+        constexpr Compiling compiling = Compiling::InBackground;
+        SpecializingProgram changing(std::make_shared<RacingProgram>(program, make, atOnce, compiling), {{.bits = 32}},
+                                     specialize, std::chrono::microseconds(500), compiling);
         onThreads(4, [&](int thread) {
             const std::shared_ptr<Buffer> ones = allocate(), sums = allocate();
             std::fill_n(static_cast<int*>(ones->address()), itemCount, 1);

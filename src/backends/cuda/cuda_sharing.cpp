@@ -1,5 +1,6 @@
 #include "backends/cuda/cuda_sharing.h"
 
+#include "support/error.h"
 #include "system/descriptor.h"
 
 #include <llvm/ADT/FunctionExtras.h>

@@ -1,5 +1,6 @@
 #include "backends/vulkan/vulkan_sharing.h"
 
+#include "support/error.h"
 #include "system/descriptor.h"
 
 namespace kiln::vulkan {
