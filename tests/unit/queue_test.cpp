@@ -181,8 +181,8 @@ TEST_F(QueueTest, WatchedLaunchesKeepTheirPlaceAmongOthers) {
 
 TEST_F(QueueTest, ThreadsLaunchAProgramWhileItIsReplacedOrFindsNoMemoryForThat) {
     for (const bool hasMemory : {true, false}) {
-        auto make = [&] { return hasMemory ? std::make_shared<Adder>() : throw std::bad_alloc(); };
-        auto specialize = [&](const Launch&) { return make(); };
+        auto make = [hasMemory] { return hasMemory ? std::make_shared<Adder>() : throw std::bad_alloc(); };
+        auto specialize = [make](const auto&) { return make(); };
         const std::chrono::nanoseconds atOnce(0);
         constexpr Compiling compiling = Compiling::InBackground;
         SpecializingProgram changing(std::make_shared<RacingProgram>(program, make, atOnce, compiling), {{.bits = 32}},
