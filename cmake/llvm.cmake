@@ -21,6 +21,7 @@ endif()
 
 add_library(kiln_llvm INTERFACE)
 target_include_directories(kiln_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_include_directories(kiln_llvm INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(kiln_llvm INTERFACE
+    ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/support/assertions ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(kiln_llvm INTERFACE -fvisibility=hidden -fvisibility-inlines-hidden -fpch-instantiate-templates)
 target_link_libraries(kiln_llvm INTERFACE ${llvm_libraries})

@@ -8,7 +8,7 @@ sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 lint_shell() { sources '*.sh' .ci/run | xargs -0 shellcheck; }
 
-lint_cpp_format() { sources '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror; }
+lint_cpp_format() { sources '*.c' '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror; }
 
 # The folders of src/ may not include each other in a circle, and only src/system may use the operating system.
 lint_layers() {

@@ -45,12 +45,24 @@ static MPI_Errhandler handler(int handle) {
     int exported_##name(__VA_ARGS__) __asm__(#name);                                                                   \
     int exported_##name(__VA_ARGS__)
 
-EXPORT(MPI_Comm_rank, int comm, int* rank) { return PMPI_Comm_rank(communicator(comm), rank); }
-EXPORT(MPI_Comm_size, int comm, int* size) { return PMPI_Comm_size(communicator(comm), size); }
-EXPORT(MPI_Comm_test_inter, int comm, int* flag) { return PMPI_Comm_test_inter(communicator(comm), flag); }
-EXPORT(MPI_Topo_test, int comm, int* topology) { return PMPI_Topo_test(communicator(comm), topology); }
-EXPORT(MPI_Errhandler_set, int comm, int to) { return PMPI_Comm_set_errhandler(communicator(comm), handler(to)); }
-EXPORT(MPI_Abort, int comm, int status) { return PMPI_Abort(communicator(comm), status); }
+EXPORT(MPI_Comm_rank, int comm, int* rank) {
+    return PMPI_Comm_rank(communicator(comm), rank);
+}
+EXPORT(MPI_Comm_size, int comm, int* size) {
+    return PMPI_Comm_size(communicator(comm), size);
+}
+EXPORT(MPI_Comm_test_inter, int comm, int* flag) {
+    return PMPI_Comm_test_inter(communicator(comm), flag);
+}
+EXPORT(MPI_Topo_test, int comm, int* topology) {
+    return PMPI_Topo_test(communicator(comm), topology);
+}
+EXPORT(MPI_Errhandler_set, int comm, int to) {
+    return PMPI_Comm_set_errhandler(communicator(comm), handler(to));
+}
+EXPORT(MPI_Abort, int comm, int status) {
+    return PMPI_Abort(communicator(comm), status);
+}
 
 EXPORT(MPI_Type_extent, int type, MPI_Aint* extent) {
     MPI_Aint lowerBound;
@@ -64,7 +76,9 @@ EXPORT(MPI_Type_contiguous, int count, int element, int* type) {
     return status;
 }
 
-EXPORT(MPI_Type_commit, const int* type) { return PMPI_Type_commit(&(MPI_Datatype){datatype(*type)}); }
+EXPORT(MPI_Type_commit, const int* type) {
+    return PMPI_Type_commit(&(MPI_Datatype){datatype(*type)});
+}
 
 EXPORT(MPI_Allgatherv, void* own, int count, int ownType, void* all, int* counts, int* offsets, int type, int comm) {
     return PMPI_Allgatherv(own, count, datatype(ownType), all, counts, offsets, datatype(type), communicator(comm));
