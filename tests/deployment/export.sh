@@ -14,11 +14,12 @@ expect 0 '' "${compile[@]}" -I cpu Exported/on_cpu.cpp cpu/*.o -lsleef -o on-cpu
 expect 0 "$(<Exported/on_cpu.pattern)" ./on-cpu
 
 echo "The manual's C compiles"
+fence='```'
 gcc -std=c11 -Wall -Wextra -Werror -fsyntax-only -x c - <<EOF
 #include "cpu/Saxpy.h"
 #include <stdio.h>
 void example(float* x, float* y, int n) {
-$(sed -n '/^```c$/,/^```$/{/^```/!p}' "$manual")
+$(sed -n "/^${fence}c$/,/^$fence$/{/^$fence/!p}" "$manual")
 }
 EOF
 

@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using System.Runtime.CompilerServices;
 using System.Runtime.Loader;
 
@@ -13,6 +14,7 @@ internal static class OwnContext
     }
 
     /// <summary>For values of Kiln's own types, which would keep it loaded for as long as any key lives.</summary>
+    [UnconditionalSuppressMessage("Trimming", "IL2091", Justification = "No table constructs its values itself.")]
     public static ConditionalWeakTable<TKey, TValue> WeakTable<TKey, TValue>() where TKey : class where TValue : class
     {
         ConditionalWeakTable<TKey, TValue> table = [];

@@ -48,7 +48,8 @@ public static class QueriesPage
     public sealed record Order(double Price);
 
     public static readonly DeviceArray<float> x = device.Upload(Ramp(4)), y = device.Upload(Ramp(4));
-    public static readonly DeviceArray<float> weights = device.Upload(Ramp(4));
+    public static readonly DeviceArray<float> weights = device.Upload(Ramp(4)), dot = device.Allocate<float>(1);
+    public static readonly DeviceStream stream = device.CreateStream();
     public static readonly DeviceArray<int> counts = device.Upload([1, 2, 3]), offsets = device.Allocate<int>(3);
     public static readonly DeviceArray<int> columns = device.Upload([0, 1, 2, 3]);
     public static readonly DeviceArray<int> rowStarts = device.Upload([0, 1, 2, 3, 4]);
