@@ -99,8 +99,9 @@ public:
             return;
         partType_ = bundles_[0].parts[0]->getType();
         partCount_ = bundles_[0].parts.size();
-        for (size_t next = 0; next < bundles_.size(); next++)
-            addUsers(Values(bundles_[next].fields));
+        // The list grows meanwhile.
+        for (size_t next = 0; next < bundles_.size();)
+            addUsers(Values(bundles_[next++].fields));
         for (bool dropped = true; dropped;)
             dropped = dropImpossible();
         if (savesShuffles())

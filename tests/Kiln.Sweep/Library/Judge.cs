@@ -11,6 +11,9 @@ internal static class Judge
 {
     private const int Ulps = 8, Nudges = 8;
 
+    /// <summary>Their series cancel inside, so the CLR's own results are some 100 ULPs from the true ones.</summary>
+    private const int SpecialUlps = 1024;
+
     public static Verdict Of(Trial trial, ulong[] row, Outcome expected, Outcome actual)
     {
         if (expected.IsIdenticalTo(actual))
@@ -76,6 +79,8 @@ internal static class Judge
         double slack = near
             .SelectMany(parts => parts.Zip(wanted, (moved, part) => Math.Abs(RealOf(moved) - RealOf(part) ?? 0)))
             .Where(double.IsFinite).Concat(wanted.Select(UlpOf)).Max();
+        if (trial.Subject.IsSpecialFunction)
+            slack = Math.Max(slack, SpecialUlps / Ulps * wanted.Max(UlpOf));
 
         bool IsNear(object part, int index) => RealOf(part) is { } real && !double.IsFinite(real)
             ? near.Any(parts => AreSame(parts[index], part))

@@ -46,8 +46,10 @@ internal sealed record Subject(Type Owner, MethodInfo Method, MethodInfo Code)
 
     public bool FormatsText => Method.ReturnType == typeof(string);
 
+    public bool IsSpecialFunction => Owner == typeof(SpecialFunctions);
+
     /// <summary>Whether its time or memory grows with the value of an argument.</summary>
-    public bool NeedsModestInputs => Owner == typeof(SpecialFunctions) ||
+    public bool NeedsModestInputs => IsSpecialFunction ||
         (Owner == typeof(BigInteger) && Method.Name is "Pow" or "op_LeftShift" or "op_RightShift"
             or "op_UnsignedRightShift");
 

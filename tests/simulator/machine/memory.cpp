@@ -123,8 +123,8 @@ std::uint64_t Memory::reserve(std::uint64_t size, std::uint64_t alignment) {
     return address;
 }
 
-Allocation& Memory::map(int device, std::uint64_t address, std::uint64_t size, std::shared_ptr<Pages> pages) {
-    return allocations_.try_emplace(address, device, address, size, std::move(pages)).first->second;
+Allocation& Memory::map(int device, std::uint64_t address, std::uint64_t size, const std::shared_ptr<Pages>& pages) {
+    return allocations_.try_emplace(address, device, address, size, pages).first->second;
 }
 
 void Memory::release(std::uint64_t address) {

@@ -77,7 +77,7 @@ public:
     Allocation& adopt(int device, std::span<std::byte> registered);
     /// Addresses that nothing else will have.
     std::uint64_t reserve(std::uint64_t size, std::uint64_t alignment);
-    Allocation& map(int device, std::uint64_t address, std::uint64_t size, std::shared_ptr<Pages> pages);
+    Allocation& map(int device, std::uint64_t address, std::uint64_t size, const std::shared_ptr<Pages>& pages);
     /// Counts memory that is no allocation as in use, or with a negative size as free again.
     void charge(int device, std::int64_t size) { bytesInUse_[device] += size; }
     void release(std::uint64_t address);
