@@ -1,5 +1,6 @@
 #include "backends/cpu/thread_pool.h"
 
+#include <llvm/ADT/Twine.h>
 #include <llvm/Support/Threading.h>
 
 #include <algorithm>
