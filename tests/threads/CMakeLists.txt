@@ -6,6 +6,7 @@ endif()
 set(tests cache queue racing_program thread_pool)
 list(TRANSFORM tests REPLACE ".+" "../unit/\\0_test.cpp")
 set(tested
+    backends/cpu/better_code
     backends/cpu/cpu_memory backends/cpu/cpu_stream backends/cpu/racing_program backends/cpu/specializing_program
     backends/cpu/thread_pool offload/watching_stream device/memory_cache device/queued_uses runtime/queue
     runtime/snapshots)
