@@ -30,8 +30,4 @@ find_arm64_root() {
     done < <(find "$arm64_root" -lname '/*' -print0)
 }
 
-build_arm64() {
-    configure_native arm64
-    say "Building the native code for linux-arm64"
-    cmake --build "${build:?}/arm64" --parallel "$(nproc)" --target kiln -- --quiet >&2
-}
+build_arm64() { build_preset arm64 arm64 kiln; }

@@ -37,12 +37,15 @@ configure_native() {
     (cd "$root" && quietly cmake --preset "${1:-release}" -DKILN_LIBDEVICE_REQUIRED=$required)
 }
 
-# build_native TARGET...
-build_native() {
-    configure_native
-    say "Building the native code ($*)"
-    cmake --build "$build/native" --parallel "$(nproc)" --target "$@" -- --quiet >&2
+# build_preset PRESET FOLDER TARGET...
+build_preset() {
+    configure_native "$1"
+    say "Building the $2 code (${*:3})"
+    cmake --build "$build/$2" --parallel "$(nproc)" --target "${@:3}" -- --quiet >&2
 }
+
+# build_native TARGET...
+build_native() { build_preset release native "$@"; }
 
 # build_dotnet PROJECT [CONFIGURATION]
 build_dotnet() {
